@@ -1,0 +1,49 @@
+"""Exact, proved answers about Gaussian graphical models with symmetries.
+
+Each package lists its public names in its own ``__init__.pyi``. A name is imported when it is first used,
+so that ``import rdag_exact`` does not wait for sympy or numpy.
+"""
+
+from typing import TYPE_CHECKING
+
+from . import algebra, data, display, errors, estimation, inference, models, proofs, ranks, search, structure, symbolic
+
+if TYPE_CHECKING:
+    from .algebra import *
+    from .data import *
+    from .display import *
+    from .errors import *
+    from .estimation import *
+    from .inference import *
+    from .models import *
+    from .proofs import *
+    from .ranks import *
+    from .search import *
+    from .structure import *
+    from .symbolic import *
+else:
+    _PACKAGES = (
+        errors,
+        algebra,
+        display,
+        models,
+        data,
+        proofs,
+        symbolic,
+        structure,
+        ranks,
+        estimation,
+        inference,
+        search,
+    )
+    _HOME = {name: package for package in _PACKAGES for name in package.__all__}
+    __all__ = sorted(_HOME)
+
+    def __getattr__(name: str) -> object:
+        if name not in _HOME:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        globals()[name] = value = getattr(_HOME[name], name)
+        return value
+
+    def __dir__() -> list[str]:
+        return list(__all__)

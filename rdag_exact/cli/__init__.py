@@ -1,0 +1,1 @@
+"""The `rdag` command: arguments in, results out, no mathematics."""

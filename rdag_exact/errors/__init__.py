@@ -1,0 +1,23 @@
+"""The errors that the library raises on purpose, and the limits that it states."""
+
+from .classes import (
+    ArgumentError,
+    DataError,
+    LimitError,
+    MissingExtraError,
+    ModelError,
+    NoEstimateError,
+    NotApplicableError,
+    RdagError,
+)
+
+__all__ = [
+    "ArgumentError",
+    "DataError",
+    "LimitError",
+    "MissingExtraError",
+    "ModelError",
+    "NoEstimateError",
+    "NotApplicableError",
+    "RdagError",
+]

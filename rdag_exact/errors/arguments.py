@@ -1,0 +1,41 @@
+"""Checks that public functions apply to their arguments."""
+
+import operator
+import reprlib
+from collections.abc import Collection
+from typing import Any, TypeVar
+
+from .classes import ArgumentError
+
+T = TypeVar("T")
+
+_BRIEF = reprlib.Repr()
+_BRIEF.maxstring = _BRIEF.maxother = 80
+
+
+def brief(value: object) -> str:
+    """Return ``repr(value)``, shortened to fit in a message."""
+    if isinstance(value, int) and value.bit_length() > 256:
+        return f"a number of about {round(value.bit_length() * 0.30103):,} digits"
+    return _BRIEF.repr(value)
+
+
+def whole_number(name: str, value: Any, least: int = 0) -> int:
+    """Return ``value`` as an ``int``, or refuse it if it is no integer from ``least`` on."""
+    if isinstance(value, bool) or not hasattr(value, "__index__") or operator.index(value) < least:
+        raise ArgumentError(f"{name} must be an integer of at least {least}, not {brief(value)}")
+    return operator.index(value)
+
+
+def one_of(name: str, value: T, options: Collection[str]) -> T:
+    """Return ``value``, or refuse it if it is not among the options."""
+    if not isinstance(value, str) or value not in options:
+        raise ArgumentError(f"{name} must be {' or '.join(map(repr, options))}, not {brief(value)}")
+    return value
+
+
+def instance(name: str, value: object, kind: type[T]) -> T:
+    """Return ``value``, or refuse it if it is of another class."""
+    if not isinstance(value, kind):
+        raise ArgumentError(f"{name} must be of type {kind.__name__}, not {type(value).__name__}")
+    return value

@@ -1,0 +1,5 @@
+"""Coloured graphs and invariant models, their text format, named examples and families."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,5 @@
+"""Generic ranks and maximum likelihood thresholds."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

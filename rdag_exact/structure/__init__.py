@@ -1,0 +1,5 @@
+"""Verdicts on compatibility, RCON equality, groups, containment and isomorphism."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
