@@ -1,0 +1,253 @@
+"""What directed and undirected models share: labelled, coloured vertices and edges as an immutable value."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from itertools import count
+from operator import eq
+from types import MappingProxyType
+from typing import TYPE_CHECKING, Any, ClassVar, NoReturn, Self
+
+from rdag_exact.errors import ArgumentError, ModelError
+from rdag_exact.errors.arguments import brief
+from rdag_exact.errors.limits import EDGES, VERTICES
+
+from .colouring import Colour, Edge, Label, grouped, number_colours
+from .numbered import Numbered
+
+if TYPE_CHECKING:
+    import networkx as nx
+
+
+class ColouredGraph:
+    """The base of `RDAG` and `RCON`. Two models are ``==`` when they have the same labels and colours, in any order.
+
+    Attributes
+    ----------
+    vertices, edges : tuple
+        In the order given. Matrices have their rows in the order of ``vertices``.
+    vertex_colour_keys, edge_colour_keys : tuple
+        Each colour once, in order of first use.
+    numbered : Numbered
+        The same graph on positions in those four tuples.
+    """
+
+    directed: ClassVar[bool]
+
+    vertices: tuple[Label, ...]
+    edges: tuple[Edge, ...]
+    vertex_colour_keys: tuple[Colour, ...]
+    edge_colour_keys: tuple[Colour, ...]
+    numbered: Numbered
+
+    def __init__(
+        self, vertices: Mapping[Label, Colour] | Iterable[Label], edges: Mapping[Edge, Colour] | Iterable[Edge] = ()
+    ) -> None:
+        labels, vertex_colours = _members_and_colours("vertices", vertices)
+        pairs, edge_colours = _members_and_colours("edges", edges)
+        if not labels:
+            raise ModelError("a model needs at least one vertex")
+        VERTICES.check(len(labels))
+        EDGES.check(len(pairs))
+        position = dict(zip(labels, count()))
+        if None in position:
+            raise ModelError("None cannot be the label of a vertex")
+        tails, heads = _ends(pairs, position)
+        if any(map(eq, tails, heads)):
+            loop = next(pair for pair in pairs if position[pair[0]] == position[pair[1]])
+            raise ModelError(f"the edge {self.edge_text(loop)} is a loop")
+        if not self.directed:
+            tails, heads = tuple(map(min, tails, heads)), tuple(map(max, tails, heads))
+            if len(set(zip(tails, heads, strict=True))) < len(pairs):
+                given = set(pairs)
+                twice = next(pair for pair in pairs if pair[::-1] in given)
+                raise ModelError(f"the edge {self.edge_text(twice)} is given in both directions")
+        vertex_colour, vertex_keys = _numbered_colours("vertex", labels, vertex_colours)
+        edge_colour, edge_keys = _numbered_colours("edge", pairs, edge_colours)
+        vars(self).update(
+            vertices=labels,
+            edges=pairs,
+            vertex_colour_keys=vertex_keys,
+            edge_colour_keys=edge_keys,
+            numbered=Numbered(vertex_colour, tails, heads, edge_colour, len(vertex_keys), len(edge_keys)),
+        )
+
+    @cached_property
+    def position(self) -> Mapping[Label, int]:
+        """The place of each label in ``vertices``."""
+        return MappingProxyType(dict(zip(self.vertices, count())))
+
+    @cached_property
+    def vertex_colours(self) -> Mapping[Label, Colour]:
+        """``{vertex: colour}``."""
+        colours = map(self.vertex_colour_keys.__getitem__, self.numbered.vertex_colour)
+        return MappingProxyType(dict(zip(self.vertices, colours, strict=True)))
+
+    @cached_property
+    def edge_colours(self) -> Mapping[Edge, Colour]:
+        """``{edge: colour}``."""
+        colours = map(self.edge_colour_keys.__getitem__, self.numbered.edge_colour)
+        return MappingProxyType(dict(zip(self.edges, colours, strict=True)))
+
+    @cached_property
+    def vertex_classes(self) -> Mapping[Colour, tuple[Label, ...]]:
+        """``{colour: its vertices}``."""
+        classes = grouped(self.numbered.vertex_colour, self.vertices, len(self.vertex_colour_keys))
+        return MappingProxyType(dict(zip(self.vertex_colour_keys, classes, strict=True)))
+
+    @cached_property
+    def edge_classes(self) -> Mapping[Colour, tuple[Edge, ...]]:
+        """``{colour: its edges}``."""
+        classes = grouped(self.numbered.edge_colour, self.edges, len(self.edge_colour_keys))
+        return MappingProxyType(dict(zip(self.edge_colour_keys, classes, strict=True)))
+
+    @property
+    def dimension(self) -> int:
+        """The number of free parameters, which is the number of colours."""
+        return len(self.vertex_colour_keys) + len(self.edge_colour_keys)
+
+    def vertex_number(self, vertex: Label) -> int:
+        """Return the place of a vertex in ``vertices``, or raise an error that lists the vertices."""
+        return _place("vertex", vertex, self.vertices)
+
+    def vertex_colour_number(self, colour: Colour) -> int:
+        """Return the place of a colour in ``vertex_colour_keys``, or raise an error that lists the colours."""
+        return _place("vertex colour", colour, self.vertex_colour_keys)
+
+    def edge_text(self, edge: Edge) -> str:
+        """Return an edge as messages write it: ``3 -> 1`` or ``3 -- 1``."""
+        return f"{edge[0]} {'->' if self.directed else '--'} {edge[1]}"
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        """Build a model from the text format: one colour class to a line, or between semicolons.
+
+        Examples
+        --------
+        >>> import rdag_exact as rd
+        >>> rd.RDAG.parse("blue: 1, 2; red: 3 -> 1, 3 -> 2").edge_classes["red"]
+        ((3, 1), (3, 2))
+        """
+        from .text_reader import parse_model
+
+        model = parse_model(text, directed_if_no_edges=cls.directed)
+        if not isinstance(model, cls):
+            found = type(model).__name__
+            raise ModelError(f"the text describes an {found}, not an {cls.__name__}: use {found}.parse or parse_model")
+        return model
+
+    def to_text(self) -> str:
+        """Return the model in the text format. Labels and colours other than integers come back as strings.
+
+        Examples
+        --------
+        >>> import rdag_exact as rd
+        >>> print(rd.RDAG({1: "blue", 2: "blue", 3: None}, {(3, 1): "red", (3, 2): "red"}).to_text())
+        blue: 1, 2
+        3
+        red: 3 -> 1, 3 -> 2
+        """
+        from .text_writer import graph_text
+
+        return graph_text(self)
+
+    @classmethod
+    def from_networkx(cls, graph: nx.Graph, colour: str = "colour") -> Self:
+        """Build a model from a networkx graph. A node or edge without the attribute ``colour`` has its own colour."""
+        from .networkx_graphs import vertices_and_edges
+
+        return cls(*vertices_and_edges(graph, colour, directed=cls.directed))
+
+    def to_networkx(self, colour: str = "colour") -> nx.Graph:
+        """Return a ``DiGraph`` or ``Graph`` with each named colour in the attribute ``colour``."""
+        from .networkx_graphs import networkx_graph
+
+        return networkx_graph(self, colour)
+
+    def _value(self) -> tuple[frozenset[Any], frozenset[Any]]:
+        edges = self.edges if self.directed else map(frozenset, self.edges)
+        return frozenset(self.vertex_colours.items()), frozenset(zip(edges, self.edge_colours.values(), strict=True))
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, ColouredGraph) or type(other) is not type(self):
+            return NotImplemented
+        return self._value() == other._value()
+
+    @cached_property
+    def _hash(self) -> int:
+        return hash(self._value())
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (dict(self.vertex_colours), dict(self.edge_colours))
+
+    def __setattr__(self, name: str, value: object = None) -> NoReturn:
+        raise AttributeError(f"a model is immutable: build a new one instead of changing {name!r}")
+
+    __delattr__ = __setattr__
+
+    def __repr__(self) -> str:
+        from .text_writer import summary
+
+        return summary(self)
+
+
+def _members_and_colours(name: str, given: Any) -> tuple[tuple[Any, ...], tuple[Colour, ...]]:
+    if isinstance(given, Mapping):
+        return tuple(given), tuple(given.values())
+    if isinstance(given, str | bytes) or not isinstance(given, Iterable):
+        raise ArgumentError(
+            f"{name} must be a mapping to colours or a list, not {brief(given)}; to read text, use parse"
+        )
+    if isinstance(given, range):
+        (VERTICES if name == "vertices" else EDGES).check((given.stop - given.start) // given.step)
+    if isinstance(given, set | frozenset):
+        # The order of a set changes with the hash seed, and results must not.
+        given = sorted(given, key=lambda member: (0, member) if isinstance(member, int) else (1, repr(member)))
+    members: dict[Any, None] = {}
+    for member in given:
+        key = tuple(member) if name == "edges" and isinstance(member, list) else member
+        try:
+            if key in members:
+                raise ModelError(f"{brief(member)} is listed twice in {name}")
+        except TypeError:
+            raise ModelError(f"{brief(member)} in {name} is not hashable, so it cannot be a label") from None
+        members[key] = None
+    return tuple(members), (None,) * len(members)
+
+
+def _ends(pairs: tuple[Any, ...], position: dict[Label, int]) -> tuple[tuple[int, ...], tuple[int, ...]]:
+    try:
+        if set(map(type, pairs)) <= {tuple} or all(isinstance(pair, tuple) for pair in pairs):
+            return tuple([position[tail] for tail, _ in pairs]), tuple([position[head] for _, head in pairs])
+    except (KeyError, ValueError):
+        pass
+    pair = next(p for p in pairs if not isinstance(p, tuple) or len(p) != 2 or not position.keys() >= set(p))
+    if not isinstance(pair, tuple) or len(pair) != 2:
+        raise ModelError(f"an edge must be a pair of vertices, not {brief(pair)}")
+    stranger = next(end for end in pair if end not in position)
+    raise ModelError(f"the edge {brief(pair)} has the end {brief(stranger)}, which is not among the vertices")
+
+
+def _numbered_colours(
+    kind: str, members: tuple[Any, ...], colours: tuple[Colour, ...]
+) -> tuple[tuple[int, ...], tuple[Colour, ...]]:
+    try:
+        numbers, keys = number_colours(members, colours)
+    except TypeError as error:
+        raise ModelError(f"every {kind} colour must be hashable: {error}") from None
+    # NaN, a data frame's blank, equals nothing, so whether two of them merged would depend on their addresses.
+    if not all(map(eq, keys, keys)):
+        member = next(member for member, colour in zip(members, colours, strict=True) if colour != colour)
+        raise ModelError(f"the {kind} {brief(member)} has the colour NaN; use None for a colour of its own")
+    return numbers, keys
+
+
+def _place(kind: str, item: Any, items: tuple[Any, ...]) -> int:
+    try:
+        return items.index(item)
+    except ValueError:
+        raise ArgumentError(f"the model has no {kind} {brief(item)}; it has {brief(list(items))}") from None

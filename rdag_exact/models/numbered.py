@@ -1,0 +1,78 @@
+"""A coloured graph on the numbers 0, 1, ..., which is what the algorithms work on."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from graphlib import TopologicalSorter
+from operator import gt, lt
+
+from .colouring import grouped
+
+
+@dataclass(frozen=True)
+class Numbered:
+    """Vertices, edges and colours by position. Edge ``k`` runs from ``tails[k]``, the parent, to ``heads[k]``.
+
+    Colours are numbered in order of first use. An undirected edge has its earlier vertex as its tail.
+    """
+
+    vertex_colour: tuple[int, ...]
+    tails: tuple[int, ...]
+    heads: tuple[int, ...]
+    edge_colour: tuple[int, ...]
+    vertex_colour_count: int
+    edge_colour_count: int
+
+    @property
+    def size(self) -> int:
+        """The number of vertices."""
+        return len(self.vertex_colour)
+
+    @cached_property
+    def vertex_classes(self) -> tuple[tuple[int, ...], ...]:
+        """The vertices of each vertex colour."""
+        return grouped(self.vertex_colour, range(self.size), self.vertex_colour_count)
+
+    @cached_property
+    def edge_classes(self) -> tuple[tuple[int, ...], ...]:
+        """The edges of each edge colour."""
+        return grouped(self.edge_colour, range(len(self.tails)), self.edge_colour_count)
+
+    @cached_property
+    def incoming(self) -> tuple[dict[int, int], ...]:
+        """For each vertex, ``{parent: edge colour}``. Shared between callers: read only."""
+        return self._neighbours(self.heads, self.tails)
+
+    @cached_property
+    def outgoing(self) -> tuple[dict[int, int], ...]:
+        """For each vertex, ``{child: edge colour}``. Shared between callers: read only."""
+        return self._neighbours(self.tails, self.heads)
+
+    def _neighbours(self, here: tuple[int, ...], there: tuple[int, ...]) -> tuple[dict[int, int], ...]:
+        neighbours: list[dict[int, int]] = [{} for _ in self.vertex_colour]
+        for vertex, other, colour in zip(here, there, self.edge_colour, strict=True):
+            neighbours[vertex][other] = colour
+        return tuple(neighbours)
+
+    @cached_property
+    def order(self) -> tuple[int, ...]:
+        """The vertices, parents before children. Raises ``graphlib.CycleError`` if there is no such order."""
+        # Most graphs are listed in one of the two directions, which is ten times quicker to confirm than to sort.
+        if all(map(lt, self.tails, self.heads)):
+            return tuple(range(self.size))
+        if all(map(gt, self.tails, self.heads)):
+            return tuple(reversed(range(self.size)))
+        return tuple(TopologicalSorter(dict(enumerate(self.incoming))).static_order())
+
+    @cached_property
+    def clash(self) -> tuple[int, int] | None:
+        """Two edges of one colour whose children differ in colour; ``None`` if the colouring is compatible."""
+        if self.edge_colour_count == len(self.heads):
+            return None
+        if len({self.vertex_colour[child] for child in set(self.heads)}) == 1:
+            return None
+        for first, *others in self.edge_classes:
+            colour = self.vertex_colour[self.heads[first]]
+            for other in others:
+                if self.vertex_colour[self.heads[other]] != colour:
+                    return first, other
+        return None

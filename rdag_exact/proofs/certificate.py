@@ -1,0 +1,34 @@
+"""The envelope of a certificate, which `docs/certificates.md` specifies."""
+
+from collections.abc import Sequence
+from typing import Any, TypeAlias
+
+from rdag_exact.models.coloured_graph import ColouredGraph
+
+from .checker.reading import FORMAT
+
+Certificate: TypeAlias = dict[str, Any]
+
+
+def model_record(model: ColouredGraph) -> dict[str, Any]:
+    """Return a model as JSON-ready columns. Vertices and colours are positions; names are text for the reader."""
+    graph = model.numbered
+    return {
+        "kind": "RDAG" if model.directed else "RCON",
+        "vertices": _names(model.vertices),
+        "vertex_colours": list(graph.vertex_colour),
+        "tails": list(graph.tails),
+        "heads": list(graph.heads),
+        "edge_colours": list(graph.edge_colour),
+        "vertex_colour_names": _names(model.vertex_colour_keys),
+        "edge_colour_names": _names(model.edge_colour_keys),
+    }
+
+
+def _names(keys: Sequence[Any]) -> list[str]:
+    return [f"{key}" for key in keys]
+
+
+def certificate(model: ColouredGraph, claim: dict[str, Any], evidence: Any) -> Certificate:
+    """Put a claim about a model, and its evidence, into the envelope."""
+    return {"format": FORMAT, "model": model_record(model), "claim": claim, "evidence": evidence}

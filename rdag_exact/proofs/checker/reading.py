@@ -1,0 +1,103 @@
+"""Read the parts of a certificate, trusting none of them."""
+
+import re
+from graphlib import CycleError, TopologicalSorter
+from typing import Any, NamedTuple
+
+from flint import fmpq, fmpz
+
+from rdag_exact.errors.limits import CHARACTERISTIC_BITS
+
+FORMAT = "rdag_exact/1"
+
+_RATIONAL = re.compile(r"-?[0-9]+(/[1-9][0-9]*)?")
+
+
+class Rejected(Exception):
+    """The certificate does not prove its claim."""
+
+
+def require(condition: object, reason: str) -> None:
+    """Reject the certificate unless the condition holds."""
+    if not condition:
+        raise Rejected(reason)
+
+
+def fields(record: Any, *keys: str) -> list[Any]:
+    """Return the values of an object that has these keys and no others: an unknown key would go unchecked."""
+    require(isinstance(record, dict) and set(record) == set(keys), f"expected an object with {', '.join(keys)}")
+    return [record[key] for key in keys]
+
+
+def integer(value: Any, least: int = 0, most: int = 2**53) -> int:
+    """Return a JSON integer in a range."""
+    require(type(value) is int and least <= value <= most, f"expected an integer from {least} to {most}")
+    return int(value)
+
+
+def positions(values: Any, size: int) -> list[int]:
+    """Return a list of integers from 0 to ``size - 1``."""
+    valid = isinstance(values, list) and all(type(value) is int and 0 <= value < size for value in values)
+    require(valid, f"expected a list of positions below {size}")
+    return list(values)
+
+
+def rational(text: Any) -> fmpq:
+    """Return a number written as a string, ``"-12"`` or ``"3/4"``."""
+    require(isinstance(text, str) and _RATIONAL.fullmatch(text), "expected a number as a string, such as '-3/4'")
+    return fmpq(*map(fmpz, text.split("/")))
+
+
+def characteristic(text: Any) -> int:
+    """Return 0 or a prime, written as a string."""
+    value = rational(text)
+    require(value.q == 1 and 0 <= value.p < 2**CHARACTERISTIC_BITS.most, "the characteristic is out of range")
+    require(value == 0 or value.p.is_prime(), "the characteristic is not 0 or a prime")
+    return int(value.p)
+
+
+class Model(NamedTuple):
+    """A valid coloured graph. ``edges`` holds (tail, head, colour); ``order`` puts parents first in an RDAG."""
+
+    directed: bool
+    labels: list[str]
+    vertex_colours: list[int]
+    edges: list[tuple[int, int, int]]
+    vertex_colour_names: list[str]
+    edge_colour_names: list[str]
+    order: list[int]
+
+
+def read_model(record: Any) -> Model:
+    """Return a model, after checking that it is a simple graph, acyclic if directed, that uses all its colours."""
+    kind, labels, vertex_colours, tails, heads, edge_colours, vertex_names, edge_names = fields(
+        record,
+        *("kind", "vertices", "vertex_colours", "tails", "heads", "edge_colours"),
+        *("vertex_colour_names", "edge_colour_names"),
+    )
+    require(kind in ("RDAG", "RCON"), "the kind of model is not RDAG or RCON")
+    for names in labels, vertex_names, edge_names:
+        require(isinstance(names, list) and all(type(name) is str for name in names), "names must be strings")
+    size = len(labels)
+    require(size == len(vertex_colours) > 0, "each vertex needs one colour")
+    require(len(tails) == len(heads) == len(edge_colours), "each edge needs a tail, a head and a colour")
+    for colours, names in (vertex_colours, vertex_names), (edge_colours, edge_names):
+        require(len(set(positions(colours, len(names)))) == len(names), "a colour is not used")
+    edges = list(zip(positions(tails, size), positions(heads, size), edge_colours, strict=True))
+    require(all(tail != head for tail, head, _ in edges), "the graph has a loop")
+    require(len({min(edge[:2]) * size + max(edge[:2]) for edge in edges}) == len(edges), "an edge is repeated")
+    parents: dict[int, list[int]] = {vertex: [] for vertex in range(size)}
+    for tail, head, _ in edges if kind == "RDAG" else ():
+        parents[head].append(tail)
+    try:
+        order = list(TopologicalSorter(parents).static_order())
+    except CycleError:
+        raise Rejected("the graph has a cycle") from None
+    return Model(kind == "RDAG", labels, vertex_colours, edges, vertex_names, edge_names, order)
+
+
+def is_compatible(model: Model) -> bool:
+    """Whether edges of one colour always have children of one colour."""
+    return len({(colour, model.vertex_colours[head]) for _, head, colour in model.edges}) == len(
+        model.edge_colour_names
+    )
