@@ -1,0 +1,80 @@
+"""The data argument and the reader's options, for each subcommand that takes a sample.
+
+A subcommand lists none of the options itself::
+
+    @with_data_options
+    def command(model: ModelArgument, data: DataArgument, **data_options: Any) -> None:
+        sample = load_sample(data, **data_options)
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from inspect import Parameter, signature
+from typing import Annotated, Any, Literal, TypeVar
+
+import typer
+
+import rdag_exact as rd
+from rdag_exact.errors.arguments import brief
+
+Command = TypeVar("Command", bound=Callable[..., None])
+
+_FRETS = "example:frets"
+
+DataArgument = Annotated[
+    str, typer.Argument(help=f"A CSV, TSV, space-separated or xlsx file, one row an observation, or {_FRETS}.")
+]
+
+
+def load_sample(
+    data: str,
+    *,
+    mean: Annotated[str, typer.Option(help="estimate, zero, or known means such as x=1.5,y=0.")] = "estimate",
+    drop_incomplete: Annotated[
+        bool, typer.Option("--drop-incomplete", help="Leave out rows that lack a value which the model uses.")
+    ] = False,
+    separator: Annotated[str | None, typer.Option(help="What separates fields: a character, tab or space.")] = None,
+    decimal: Annotated[str | None, typer.Option(help="The decimal mark: . or ,")] = None,
+    header_row: Annotated[int | None, typer.Option(help="The row that names the columns, counted from 1.")] = None,
+    skip_row: Annotated[list[int] | None, typer.Option(help="A row to leave out. May be repeated.")] = None,
+    sheet: Annotated[str | None, typer.Option(help="The sheet of a workbook, by name.")] = None,
+    encoding: Annotated[str | None, typer.Option(help="The encoding of a text file, such as cp1252.")] = None,
+) -> Any:
+    """Return the `Sample` that the data argument and the options describe."""
+    if data == _FRETS:
+        return rd.frets_heads(_mean(mean))
+    return rd.read_sample(
+        data,
+        _mean(mean),
+        drop_incomplete=drop_incomplete,
+        separator={"tab": "\t", "\\t": "\t", "space": " "}.get(separator or "", separator),
+        decimal=decimal,
+        header_row=header_row,
+        skip_rows=skip_row or (),
+        sheet=sheet,
+        encoding=encoding,
+    )
+
+
+def with_data_options(command: Command) -> Command:
+    """Show typer the options of `load_sample` in place of the command's ``**data_options``."""
+    own = signature(command, eval_str=True)
+    kept = [p for p in own.parameters.values() if p.kind is not Parameter.VAR_KEYWORD]
+    added = [p for p in signature(load_sample, eval_str=True).parameters.values() if p.kind is Parameter.KEYWORD_ONLY]
+    vars(command)["__signature__"] = own.replace(parameters=[*kept, *added])
+    return command
+
+
+def _mean(text: str) -> Literal["estimate", "zero"] | dict[str, str]:
+    if text == "estimate":
+        return "estimate"
+    if text == "zero":
+        return "zero"
+    pairs = [item.rpartition("=") for item in text.split(",")]
+    means = {name.strip(): value.strip() for name, _, value in pairs}
+    if "" in means or len(means) < len(pairs):
+        raise rd.ArgumentError(
+            f"--mean must be estimate, zero, or one mean for each variable, such as x=1.5,y=0, not {brief(text)}"
+        )
+    return means
