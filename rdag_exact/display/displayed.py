@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 
-from .parts import Formula, Report, Table, WithDecimal
+from .parts import Report
 
 
 class Displayed(ABC):
@@ -13,14 +13,6 @@ class Displayed(ABC):
         """Describe the result as plain data."""
 
     def __repr__(self) -> str:
-        report = self.report()
-        lines = [f"{report.title} [{report.status}]"]
-        for part in report.parts:
-            if isinstance(part, str):
-                lines.append(part)
-            elif isinstance(part, Formula):
-                lines.append(f"{part.name} = {part.value}")
-            elif isinstance(part, Table):
-                rows = [part.header, *part.rows]
-                lines += ["  ".join(str(c.value if isinstance(c, WithDecimal) else c) for c in row) for row in rows]
-        return "\n".join(lines)
+        from .terminal import report_text
+
+        return report_text(self.report())

@@ -1,0 +1,82 @@
+"""Users' text, made safe for each format so that it stays text."""
+
+import html
+import re
+import unicodedata
+
+# Controls, line breaks, changes of writing direction, and code points that UTF-8 or XML cannot hold.
+_INVISIBLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+_LATEX_TEXT = {character: "\\" + character for character in "#$%&_{}"} | {
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    '"': r"\texttt{\char34}",
+    "`": r"\textasciigrave{}",
+    # After the end of a table's row, a bare bracket or star would be read as an argument of the line break.
+    "[": "{[}",
+    "]": "{]}",
+    "*": "{*}",
+    "…": r"\dots{}",
+    "–": r"\textendash{}",
+    "—": r"\textemdash{}",
+    "’": "'",
+    "“": "``",
+    "”": "''",
+}
+_MATHS = dict(
+    zip(
+        "≈≤≥≠±×·−→←↔∞∈∉⊂⊆⊗⊕∘∑∏√′ℓ∩∪⋮⋯⋱∂∼≅⟨⟩ᵀ⊤ℚℝℂℤ𝔽ςϵϕο",
+        r"""\approx \le \ge \ne \pm \times \cdot - \to \leftarrow \leftrightarrow \infty \in \notin \subset \subseteq
+        \otimes \oplus \circ \sum \prod \surd {}' \ell \cap \cup \vdots \cdots \ddots \partial \sim \cong \langle
+        \rangle {}^\top \top \mathbf{Q} \mathbf{R} \mathbf{C} \mathbf{Z} \mathbf{F} \varsigma \epsilon \phi o""".split(),  # noqa: SIM905
+        strict=True,
+    )
+)
+_MATHS |= {
+    letter: "\\" + unicodedata.name(letter).split()[-1].lower().replace("lamda", "lambda")
+    for letter in "αβγδεζηθικλμνξπρστυφχψω"
+}
+_MATHS |= {letter: _MATHS[letter.lower()].title() for letter in "ΓΔΘΛΞΠΣΥΦΨΩ"}
+_MATHS |= {small: f"{{}}_{{{plain}}}" for small, plain in zip("₀₁₂₃₄₅₆₇₈₉₊₋ᵢⱼₖₙₛₜ", "0123456789+-ijknst", strict=True)}
+_MATHS |= {small: f"{{}}^{{{plain}}}" for small, plain in zip("⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ⁿ", "0123456789+-n", strict=True)}
+
+
+def visible(text: str) -> str:
+    """Write control characters as escapes, so that text can neither steer a terminal nor break a line."""
+    return _INVISIBLE.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def shortened(text: str, most: int) -> str:
+    """Cut the middle out of a long text. Both ends stay, as names often differ only in their last characters."""
+    return text if len(text) <= most else f"{text[: most - most // 3 - 1]}…{text[-(most // 3) :]}"
+
+
+def html_text(text: str) -> str:
+    """Escape for HTML, and for MathJax, which finds no formula across the border of an element."""
+    return re.sub(r"[$\\]", r"<span>\g<0></span>", html.escape(visible(text)))
+
+
+def markdown_text(text: str) -> str:
+    """Escape for a cell of a Markdown table."""
+    return re.sub(r"[\\`*_\[\]|$~]", r"\\\g<0>", html.escape(visible(text), quote=False))
+
+
+def latex_text(text: str) -> str:
+    """Escape for LaTeX's text mode. Greek letters and common signs become commands that pdfLaTeX knows."""
+    characters = re.findall(r".\u0302?", unicodedata.normalize("NFC", visible(text)))
+    # The empty group keeps two hyphens from turning into a dash.
+    return re.sub("-(?=-)", "-{}", "".join(map(_latex_character, characters)))
+
+
+def _latex_character(character: str) -> str:
+    if len(character) == 2:
+        return rf"\ensuremath{{\hat{{{_MATHS.get(character[0]) or _latex_character(character[0])}}}}}"
+    return rf"\ensuremath{{{_MATHS[character]}}}" if character in _MATHS else _LATEX_TEXT.get(character, character)
+
+
+def spreadsheet_text(text: str) -> str:
+    """Put an apostrophe before text that a spreadsheet would run as a formula."""
+    return "'" + text if text.lstrip().startswith(("=", "+", "-", "@")) or text.startswith(("\t", "\r")) else text

@@ -1,0 +1,44 @@
+"""The part of a long table or a large matrix that fits on a screen."""
+
+from typing import Any
+
+from .parts import Table
+
+_MOST_ROWS = 40
+_MOST_COLUMNS = 16
+_MOST_MATRIX_SIDE = 10
+LONGEST_PARAGRAPH = 2000
+
+
+def _kept(size: int, most: int) -> list[int | None]:
+    """Return the first and last positions, with ``None`` for those between."""
+    if size <= most:
+        return list(range(size))
+    return [*range(most // 2), None, *range(size - most // 5, size)]
+
+
+def table_excerpt(table: Table) -> tuple[list[str], list[list[Any] | None], str]:
+    """Return the header, the rows with ``None`` for a gap, and a note of the true size if anything is left out."""
+    rows, columns = _kept(len(table.rows), _MOST_ROWS), _kept(len(table.header), _MOST_COLUMNS)
+    header = ["…" if column is None else table.header[column] for column in columns]
+    body = [
+        None if row is None else ["…" if column is None else table.rows[row][column] for column in columns]
+        for row in rows
+    ]
+    sizes = [f"{len(table.rows):,} rows"] * (None in rows) + [f"{len(table.header):,} columns"] * (None in columns)
+    return header, body, f"({' and '.join(sizes)} in all)" if sizes else ""
+
+
+def matrix_excerpt(matrix: Any) -> tuple[list[list[Any]], str]:
+    """Return a sympy matrix's entries with dots for the gaps, and a note of the true size if there are gaps."""
+    rows, columns = _kept(matrix.rows, _MOST_MATRIX_SIDE), _kept(matrix.cols, _MOST_MATRIX_SIDE)
+    entries = [
+        [("⋱" if j is None else "⋮") if i is None else "⋯" if j is None else matrix[i, j] for j in columns]
+        for i in rows
+    ]
+    return entries, f"({matrix.rows:,} × {matrix.cols:,})" if None in rows + columns or not all(matrix.shape) else ""
+
+
+def is_matrix(value: object) -> bool:
+    """Whether a value is a sympy matrix."""
+    return bool(getattr(value, "is_Matrix", False))

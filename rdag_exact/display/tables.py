@@ -1,0 +1,92 @@
+"""Tables for files and papers. No row is left out."""
+
+import csv
+import io
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from .cells import cell_latex, cell_text, is_maths, whole_cell_text
+from .escaping import latex_text, markdown_text, spreadsheet_text
+from .numbers import decimal_value, is_number
+from .parts import Table, WithDecimal
+
+
+def numeric_columns(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> list[bool]:
+    """Say for each column whether it holds only numbers and blanks, and so is aligned to the right."""
+    numeric = [True] * len(header)
+    for row in rows:
+        for column, cell in enumerate(row):
+            if numeric[column] and not (is_maths(cell) or cell is None or cell == ""):
+                numeric[column] = False
+    return numeric
+
+
+def to_csv(table: Table) -> str:
+    """Return a table as CSV, with every digit of each number and a further column for each column of decimals.
+
+    Text that a spreadsheet would run as a formula gets an apostrophe in front.
+
+    Examples
+    --------
+    >>> print(to_csv(Table(["label", "value"], [["=A1", -3]])), end="")
+    label,value
+    '=A1,-3
+    """
+    doubled = {column for row in table.rows for column, cell in enumerate(row) if isinstance(cell, WithDecimal)}
+    file = io.StringIO()
+    # With both characters in the terminator, the writer quotes a field that holds either.
+    writer = csv.writer(file, lineterminator="\r\n")
+    lines = []
+    for number, row in enumerate([table.header, *table.rows]):
+        fields = []
+        for column, cell in enumerate(row):
+            value = cell.value if isinstance(cell, WithDecimal) else cell
+            fields.append(_field(value))
+            if column in doubled:
+                fields.append(_decimal_field(value) if number else _field(f"{value} (decimal)"))
+        writer.writerow(fields)
+        lines.append(file.getvalue().removesuffix("\r\n") + "\n")
+        file.seek(0)
+        file.truncate()
+    return "".join(lines)
+
+
+def _field(value: Any) -> str:
+    text = whole_cell_text(value)
+    # An expression such as -x holds names that users chose, so it is guarded like text.
+    return text if is_number(value) and not getattr(value, "free_symbols", None) else spreadsheet_text(text)
+
+
+def _decimal_field(value: Any) -> str:
+    decimal = decimal_value(value)
+    return decimal[1] if decimal else _field(value)
+
+
+def to_markdown(table: Table) -> str:
+    """Return a table in GitHub's Markdown, under its caption.
+
+    Examples
+    --------
+    >>> print(to_markdown(Table(["label", "value"], [["a_1", 3]])), end="")
+    | label | value |
+    |:--|--:|
+    | a\\_1 | 3 |
+    """
+    header, *rows = (
+        f"| {' | '.join(markdown_text(cell_text(cell)) for cell in row)} |" for row in [table.header, *table.rows]
+    )
+    rule = "|".join("--:" if right else ":--" for right in numeric_columns(table.header, table.rows))
+    caption = [markdown_text(table.caption), ""] if table.caption else []
+    return "\n".join([*caption, header, f"|{rule}|", *rows, ""])
+
+
+def to_latex(table: Table) -> str:
+    """Return a table as a LaTeX ``tabular``, with its caption as a comment. Formulas in it need ``amsmath``."""
+    header, *rows = (" & ".join(map(cell_latex, row)) + r" \\" for row in [table.header, *table.rows])
+    columns = "".join("r" if right else "l" for right in numeric_columns(table.header, table.rows))
+    if any(r"\frac" in row for row in rows):
+        rows = [row + "[3pt]" for row in rows]
+        rows[0] = r"\rule{0pt}{2.8ex}" + rows[0]
+    caption = [f"% {latex_text(table.caption)}"] if table.caption else []
+    body = [r"\hline", header, r"\hline", *rows, r"\hline"]
+    return "\n".join([*caption, rf"\begin{{tabular}}{{{columns}}}", *body, r"\end{tabular}", ""])
