@@ -2,12 +2,114 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+import re
+import sys
+from collections.abc import Iterable
+from decimal import Decimal
+from numbers import Integral, Rational
+from typing import TYPE_CHECKING, Any
 
 from flint import fmpq, fmpq_mat, fmpz
 
+from rdag_exact.errors import ArgumentError
+from rdag_exact.errors.arguments import brief
+from rdag_exact.errors.limits import Limit
+
 if TYPE_CHECKING:
     import sympy
+
+NUMBER_LENGTH = Limit(1_000_000, "the number of characters in a number")
+DECIMAL_EXPONENT = Limit(100_000, "the size of a decimal exponent")
+
+_DECIMAL = re.compile(r"([+-]?)(?=\.?[0-9])([0-9]*+)\.?([0-9]*+)(?:[eE]([+-]?[0-9]+))?")
+_FRACTION = re.compile(r"\+?((?<!\+)-[0-9]+|[0-9]+) */ *(0*[1-9][0-9]*)")
+
+
+def to_fmpq(value: Any) -> fmpq:
+    """Return any exact input as a FLINT rational. A float is the shortest decimal that gives it back.
+
+    Raises
+    ------
+    ArgumentError
+        For anything but a finite rational number. Text is matched against a pattern, never evaluated.
+
+    Examples
+    --------
+    >>> [to_fmpq(x) for x in (0.1, "-2.5e-1", "1/3")]
+    [1/10, -1/4, 1/3]
+    """
+    if isinstance(value, str):
+        return _from_text(value)
+    if isinstance(value, bool):
+        raise ArgumentError(f"{value} is a truth value, not a number")
+    if isinstance(value, int | fmpz | fmpq):
+        return fmpq(value)
+    if isinstance(value, float):
+        return _from_text(float.__repr__(value))
+    numpy = sys.modules.get("numpy")
+    if isinstance(value, Decimal) or (numpy and isinstance(value, numpy.floating)):
+        return _from_text(str(value))
+    # numpy counts a duration among its integers.
+    if isinstance(value, Integral) and hasattr(value, "__index__"):
+        return fmpq(int(value))
+    if isinstance(value, Rational) and not isinstance(value, Integral):
+        return fmpq(int(value.numerator), int(value.denominator))
+    if getattr(value, "is_Float", False) is True:
+        double = float(value)
+        return _from_text(repr(double) if value._prec == 53 and 1e-300 < abs(double) < 1e300 else str(value))
+    raise ArgumentError(f"{brief(value)} is not a rational number")
+
+
+def _from_text(text: str) -> fmpq:
+    NUMBER_LENGTH.check(len(text))
+    plain = text.strip().replace("−", "-")
+    if decimal := _DECIMAL.fullmatch(plain):
+        sign, whole, fraction, written = decimal.groups("0")
+        exponent = int(fmpz(written.removeprefix("+")))
+        DECIMAL_EXPONENT.check(abs(exponent))
+        return fmpz(sign.removeprefix("+") + whole + fraction) * fmpq(10) ** (exponent - len(fraction))
+    if ratio := _FRACTION.fullmatch(plain):
+        return fmpq(*map(fmpz, ratio.groups()))
+    raise ArgumentError(f"{brief(text)} is not a finite number")
+
+
+def to_fmpq_matrix(matrix: Any, name: str = "the matrix") -> fmpq_mat:
+    """Return nested lists, or a numpy, sympy or FLINT matrix, as a FLINT matrix. Errors name the entry."""
+    rows = matrix_rows(matrix, name)
+    entries = []
+    for i, row in enumerate(rows, 1):
+        for j, value in enumerate(row, 1):
+            try:
+                entries.append(to_fmpq(value))
+            except ArgumentError as error:
+                raise ArgumentError(f"{name}, row {i}, column {j}: {error}") from None
+    return fmpq_mat(len(rows), len(rows[0]) if rows else 0, entries)
+
+
+def matrix_rows(matrix: Any, name: str) -> list[list[Any]]:
+    """Return the rows of any kind of matrix, with its entries as they are."""
+    numpy = sys.modules.get("numpy")
+    if hasattr(matrix, "to_numpy"):
+        matrix = matrix.to_numpy()
+    if numpy and isinstance(matrix, numpy.ndarray):
+        # `tolist` would widen a float32, and so change the decimal that it stands for.
+        matrix = numpy.asarray(matrix) if isinstance(matrix, numpy.matrix) else matrix
+        matrix = matrix if matrix.ndim else None
+    elif hasattr(matrix, "tolist"):
+        matrix = matrix.tolist()
+    given = list(matrix) if is_list_like(matrix) else [None]
+    if not all(map(is_list_like, given)):
+        raise ArgumentError(f"{name} must be a matrix or a list of rows, not {brief(matrix)}")
+    rows = [list(row) for row in given]
+    for number, row in enumerate(rows, 1):
+        if len(row) != len(rows[0]):
+            raise ArgumentError(f"row {number} of {name} has {len(row)} entries, but row 1 has {len(rows[0])}")
+    return rows
+
+
+def is_list_like(value: Any) -> bool:
+    """Whether a value lists its items in order. Text, sets and dicts iterate over something else."""
+    return isinstance(value, Iterable) and not isinstance(value, str | bytes | set | frozenset | dict)
 
 
 def to_sympy(value: fmpq | fmpz | int) -> sympy.Rational:
