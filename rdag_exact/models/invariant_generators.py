@@ -1,0 +1,138 @@
+"""Symmetries as users give them: mappings, cycle notation and sympy's permutations."""
+
+import sys
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, TypeAlias
+
+from rdag_exact.errors import ArgumentError, ModelError
+from rdag_exact.errors.arguments import brief
+
+from .colouring import Label
+from .invariant_blocks import BlockGraph, listed
+from .text_reader import _Draft
+from .text_tokens import statements, word
+
+Symmetry: TypeAlias = Mapping[Label, Label]
+
+
+def read_generators(graph: BlockGraph, generators: Any) -> list[dict[Label, Label]]:
+    """Return the distinct generators other than the identity, each checked, on the blocks that it moves."""
+    if isinstance(generators, set | frozenset):
+        generators = sorted(generators, key=repr)
+    elif isinstance(generators, str | Mapping) or _sympy_permutations(generators) is not None:
+        generators = [generators]
+    found = [images for given in listed("generators", generators) for images in _read(graph, given)]
+    return list({frozenset(images.items()): images for images in found if images}.values())
+
+
+def read_symmetry(graph: BlockGraph, symmetry: Any) -> dict[Label, Label]:
+    """Return one checked automorphism."""
+    found = _read(graph, symmetry)
+    if len(found) != 1:
+        raise ArgumentError(f"one permutation is needed, not {brief(symmetry)}")
+    return found[0]
+
+
+def cycle_text(images: Symmetry) -> str:
+    """Return a permutation in cycle notation."""
+    return "".join(f"({' '.join(map(word, cycle))})" for cycle in cycles(images))
+
+
+def cycles(images: Symmetry) -> Iterator[list[Label]]:
+    """Yield the cycles of a permutation."""
+    left = dict(images)
+    for point in images:
+        cycle = []
+        while point in left:
+            cycle.append(point)
+            point = left.pop(point)
+        if cycle:
+            yield cycle
+
+
+def _read(graph: BlockGraph, given: Any) -> list[dict[Label, Label]]:
+    found: Iterable[Symmetry]
+    if isinstance(given, Mapping):
+        found = [given]
+    elif isinstance(given, str):
+        found = _from_text(graph, given)
+    elif (permutations := _sympy_permutations(given)) is not None:
+        found = _from_sympy(graph, permutations)
+    else:
+        kinds = 'a mapping {block: image}, a text such as "(a b)(c d)" or a sympy permutation'
+        raise ArgumentError(f"a generator must be {kinds}, not {brief(given)}")
+    return [_checked(graph, images) for images in found]
+
+
+def _from_text(graph: BlockGraph, text: str) -> list[dict[Label, Label]]:
+    draft = _Draft()
+    try:
+        for draft.line, tokens in statements(text):
+            draft.add_generator(tokens)
+    except ModelError as error:
+        raise ModelError(f"the generator {brief(text)}: {error}") from None
+    if all(graph.has(label) for images in draft.generators for label in images):
+        return draft.generators
+
+    # The text 1 also names the block "1".
+    by_text = {str(block): block for block in graph.blocks}
+
+    def block(label: Label) -> Label:
+        return label if graph.has(label) else by_text.get(str(label), label)
+
+    return [{block(v): block(w) for v, w in images.items()} for images in draft.generators]
+
+
+def _sympy_permutations(given: Any) -> list[Any] | None:
+    # Whoever holds one of sympy's permutations has loaded the module.
+    if (module := sys.modules.get("sympy.combinatorics")) is None:
+        return None
+    if isinstance(given, module.PermutationGroup):
+        return list(given.generators)
+    return [given] if isinstance(given, module.Permutation) else None
+
+
+def _from_sympy(graph: BlockGraph, permutations: list[Any]) -> list[dict[Label, Label]]:
+    names = graph.dag.vertices
+    moves = [{v: w for v, w in enumerate(permutation.array_form) if v != w} for permutation in permutations]
+    points = set().union(*moves)
+    if max(points, default=0) >= len(names):
+        numbering = f"its points are the blocks in the order listed, from 0 to {len(names) - 1}"
+        raise ModelError(f"a sympy permutation moves the point {max(points)}, but {numbering}")
+    if all(map(graph.has, points)) and any(names[point] != point for point in points):
+        raise ModelError(
+            f"the points {brief(sorted(points))} of a sympy permutation could be labels of blocks or their positions; "
+            "give a mapping or cycle notation, which use labels"
+        )
+    return [{names[v]: names[w] for v, w in images.items()} for images in moves]
+
+
+def _checked(graph: BlockGraph, given: Symmetry) -> dict[Label, Label]:
+    for label in (*given, *given.values()):
+        if not graph.has(label):
+            blocks = brief(list(graph.blocks))
+            raise ModelError(f"the generator {brief(dict(given))} names {brief(label)}, which is not among {blocks}")
+    # Stored under the blocks' own labels, since 1.0 and numpy's 1 also find the block 1.
+    names, position = graph.dag.vertices, graph.dag.position
+    images = {names[position[v]]: names[position[w]] for v, w in given.items() if v != w}
+    hit = set(images.values())
+    if hit != images.keys():
+        missed = next(block for block in images if block not in hit)
+        raise ModelError(f"the generator {brief(dict(given))} is no permutation: nothing is sent to {brief(missed)}")
+
+    def error(cause: str) -> ModelError:
+        text = cycle_text(images)
+        return ModelError(f"the generator {text if len(text) <= 200 else text[:200] + '...'} {cause}")
+
+    incoming, outgoing = graph.dag.numbered.incoming, graph.dag.numbered.outgoing
+    for v, w in images.items():
+        if len(graph.blocks[v]) != len(graph.blocks[w]):
+            sizes = f"{len(graph.blocks[v])} and {len(graph.blocks[w])}"
+            raise error(f"sends {v} to {w}, but these blocks have different sizes, {sizes}")
+        touching = [(parent, v) for parent in graph.parents[v]] + [(v, names[k]) for k in outgoing[position[v]]]
+        for edge in touching:
+            tail, head = (images.get(end, end) for end in edge)
+            if position[tail] not in incoming[position[head]]:
+                moved = f"{graph.dag.edge_text(edge)} to {graph.dag.edge_text((tail, head))}"
+                raise error(f"is no automorphism: it sends {moved}, which is not an edge")
+    return images
