@@ -26,19 +26,27 @@ class Verdict(Displayed):
     proved : bool
     certificate : dict or None
         For `verify`. ``None`` where the witness says it all, or where the answer is not proved.
+    error_bits : int or None
+        Where the answer rests on a random test, it is wrong with probability at most ``2**-error_bits``.
     """
 
     statement: str
     holds: bool
     reason: str
-    witness: Any = None
     proved: bool = True
-    # Both are called on demand, and must pickle: pass a functools.partial or a bound method, not a lambda.
+    # These are called on demand, and must pickle: pass a functools.partial or a bound method, not a lambda.
+    find_witness: Callable[[], Any] | None = None
     certify: Callable[[], Certificate] | None = None
-    details: Callable[[], Sequence[Part]] | None = None
+    details: Callable[["Verdict"], Sequence[Part]] | None = None
+    error_bits: int | None = None
 
     def __bool__(self) -> bool:
         return self.holds
+
+    @cached_property
+    def witness(self) -> Any:
+        """What shows the answer. It is built when first asked for."""
+        return self.find_witness() if self.find_witness else None
 
     @cached_property
     def certificate(self) -> Certificate | None:
@@ -47,5 +55,6 @@ class Verdict(Displayed):
 
     def report(self) -> Report:
         """Describe the verdict as plain data."""
-        parts = [self.reason, *(self.details() if self.details else ())]
-        return Report(self.statement, "proved" if self.proved else "not proved", parts, self.proved)
+        parts = [self.reason, *(self.details(self) if self.details else ())]
+        chance = f": error at most 2^-{self.error_bits}" if self.error_bits else ""
+        return Report(self.statement, "proved" if self.proved else f"not proved{chance}", parts, self.proved)

@@ -1,0 +1,110 @@
+"""Theorem 3.4 and Proposition B.2 of Makam, Reichenbach and Seigal, on plain integers.
+
+Each function returns ``None`` where the criterion holds, and otherwise the entries of Ψ or gh whose identity breaks.
+An edge j → i is the entry (i, j).
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+
+from rdag_exact.models.numbered import Numbered
+from rdag_exact.symbolic.products import Entry, Failure, concentration_product, first_failure, group_product
+
+
+def rcon_failure(graph: Numbered, characteristic: int = 0) -> Failure | None:
+    """Return what keeps the RDAG model from being its RCON model."""
+    if graph.clash:
+        return _clash(graph, graph.clash)
+    failure = _collider(graph) or _unlike_vertices(graph) or _unlike_edges(graph, _common_children)
+    if failure and _counts_can_wrap(graph, characteristic):
+        product = concentration_product(graph, directed=True)
+        return first_failure(product, graph, symmetric=True, modulus=characteristic)
+    return failure
+
+
+def group_failure(graph: Numbered, characteristic: int = 0) -> Failure | None:
+    """Return what keeps A(G,c) from being closed under multiplication."""
+    if graph.clash:
+        return _clash(graph, graph.clash)
+    failure = _missing_shortcut(graph) or _unlike_edges(graph, _butterfly)
+    if failure and _counts_can_wrap(graph, characteristic):
+        return first_failure(group_product(graph), graph, symmetric=False, modulus=characteristic)
+    return failure
+
+
+def _counts_can_wrap(graph: Numbered, characteristic: int) -> bool:
+    """Each coefficient counts children of one vertex, so a prime past every such count changes nothing."""
+    return characteristic > 0 and characteristic <= max(map(len, graph.outgoing))
+
+
+def _entry(graph: Numbered, edge: int) -> Entry:
+    return graph.heads[edge], graph.tails[edge]
+
+
+def _clash(graph: Numbered, edges: tuple[int, int]) -> Failure:
+    return Failure(_entry(graph, edges[0]), _entry(graph, edges[1]))
+
+
+def _collider(graph: Numbered) -> Failure | None:
+    incoming = graph.incoming
+    place: dict[int, int] = {}
+    for parents in incoming:
+        if len(parents) > 1:
+            # If at every vertex the last parent is a child of the others, then by induction all parents are joined.
+            place = place or {vertex: k for k, vertex in enumerate(graph.order)}
+            last = max(parents, key=place.__getitem__)
+            for parent in parents:
+                if parent != last and parent not in incoming[last]:
+                    return Failure((min(parent, last), max(parent, last)), None)
+    return None
+
+
+def _missing_shortcut(graph: Numbered) -> Failure | None:
+    incoming = graph.incoming
+    for child, parents in enumerate(incoming):
+        # A parent of a parent that has passed needs no test. Taking the fullest first makes dense graphs quadratic.
+        dense = len(parents) > 8
+        covered: set[int] = set()
+        for parent in sorted(parents, key=lambda vertex: -len(incoming[vertex])) if dense else parents:
+            if (above := incoming[parent]) and parent not in covered:
+                if not above.keys() <= parents.keys():
+                    return Failure((child, min(above.keys() - parents.keys())), None)
+                covered.update(above)
+    return None
+
+
+def _unlike_vertices(graph: Numbered) -> Failure | None:
+    if graph.vertex_colour_count == graph.size:
+        return None
+    seen: dict[int, tuple[int, list[int]]] = {}
+    for vertex, children in enumerate(graph.outgoing):
+        colours = sorted(children.values())
+        first, expected = seen.setdefault(graph.vertex_colour[vertex], (vertex, colours))
+        if colours != expected:
+            return Failure((first, first), (vertex, vertex))
+    return None
+
+
+def _unlike_edges(graph: Numbered, signature: Callable[[Numbered, int, int], Sequence[object]]) -> Failure | None:
+    if graph.edge_colour_count == len(graph.heads):
+        return None
+    heads, tails = graph.heads, graph.tails
+    for first, *others in graph.edge_classes:
+        if others:
+            expected = signature(graph, heads[first], tails[first])
+            for edge in others:
+                if signature(graph, heads[edge], tails[edge]) != expected:
+                    return Failure(_entry(graph, first), _entry(graph, edge))
+    return None
+
+
+def _colour_pairs(first: Mapping[int, int], second: Mapping[int, int]) -> list[tuple[int, int]]:
+    return [(first[vertex], second[vertex]) for vertex in first.keys() & second.keys()]
+
+
+def _common_children(graph: Numbered, child: int, parent: int) -> Sequence[object]:
+    pairs = _colour_pairs(graph.outgoing[child], graph.outgoing[parent])
+    return sorted([(s, t) if s < t else (t, s) for s, t in pairs])
+
+
+def _butterfly(graph: Numbered, child: int, parent: int) -> Sequence[object]:
+    return graph.vertex_colour[parent], sorted(_colour_pairs(graph.incoming[child], graph.outgoing[parent]))

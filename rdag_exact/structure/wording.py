@@ -1,0 +1,78 @@
+"""What the verdicts of this package share: the check of their argument, and pieces of their reasons and reports."""
+
+from functools import partial
+
+from rdag_exact.display.parts import Figure, Formula, Part
+from rdag_exact.errors import NotApplicableError
+from rdag_exact.errors.arguments import instance
+from rdag_exact.models.coloured_graph import ColouredGraph
+from rdag_exact.models.colouring import Colour, Edge
+from rdag_exact.models.directed import RDAG
+from rdag_exact.models.undirected import RCON
+from rdag_exact.proofs.verdict import Verdict
+from rdag_exact.symbolic.products import Entry, Failure
+
+# A report builds and shows matrices up to this size. Larger ones wait until the witness is asked for.
+SHOWN_ROWS = 12
+
+
+def require_directed(model: object, purpose: str) -> RDAG:
+    """Return an RDAG. An RCON model is refused, as its orientations can give different answers."""
+    if isinstance(model, RCON):
+        raise NotApplicableError(f"{purpose} needs directed edges: find_orientation gives them to an RCON model")
+    return instance("model", model, RDAG)
+
+
+def colour_of(model: ColouredGraph, variable: int) -> Colour:
+    """Return the colour that a variable stands for."""
+    vertex_colours = len(model.vertex_colour_keys)
+    if variable < vertex_colours:
+        return model.vertex_colour_keys[variable]
+    return model.edge_colour_keys[variable - vertex_colours]
+
+
+def edge_at(model: ColouredGraph, entry: Entry) -> Edge:
+    """Return the edge j → i, or j − i, of the entry (i, j), as the model lists it."""
+    edge = model.vertices[entry[1]], model.vertices[entry[0]]
+    return edge[::-1] if edge[::-1] in model.edge_colours else edge
+
+
+def two_edges_text(model: ColouredGraph, first: Entry, second: Entry) -> str:
+    """Name two edges of one colour."""
+    one, other = edge_at(model, first), edge_at(model, second)
+    return f"the edges {model.edge_text(one)} and {model.edge_text(other)} share the colour {model.edge_colours[one]}"
+
+
+def entry_text(model: ColouredGraph, matrix: str, entry: Entry | None) -> str:
+    """Write an entry by the labels of its row and column; ``None`` stands for zero."""
+    return f"{matrix}[{model.vertices[entry[0]]}, {model.vertices[entry[1]]}]" if entry else "0"
+
+
+def in_characteristic(characteristic: int) -> str:
+    """Return the words that qualify a statement in a prime characteristic."""
+    return f" in characteristic {characteristic}" if characteristic else ""
+
+
+def modulo(characteristic: int) -> str:
+    """Return the words that qualify a count in a prime characteristic."""
+    return f" modulo {characteristic}" if characteristic else ""
+
+
+def picture(model: ColouredGraph, failure: Failure | None = None) -> Figure:
+    """Return the graph, with the place of a failure marked."""
+    from rdag_exact.models.pictures import drawing
+
+    entries = [entry for entry in failure or () if entry]
+    edges = [edge for entry in entries if (edge := edge_at(model, entry)) in model.edge_colours]
+    vertices = [] if edges else [model.vertices[vertex] for entry in entries for vertex in entry]
+    return Figure(partial(drawing, model, vertices, edges))
+
+
+def witness_parts(verdict: Verdict) -> list[Part]:
+    """Return the details of a verdict whose witness has a report of its own."""
+    return list(verdict.witness.report().parts)
+
+
+def matrix_parts(model: ColouredGraph, name: str, verdict: Verdict) -> list[Part]:
+    """Return the details of a verdict whose witness is a matrix."""
+    return [Formula(name, verdict.witness)] if len(model.vertices) <= SHOWN_ROWS else []
