@@ -1,0 +1,126 @@
+"""Count models without listing them. Shares no code with the enumeration, so that each checks the other."""
+
+from collections import Counter
+from collections.abc import Iterator
+from functools import cache
+from itertools import product
+from math import comb, factorial, gcd, lcm, prod
+from typing import TypeAlias
+
+from rdag_exact.errors.arguments import instance, whole_number
+from rdag_exact.errors.limits import Limit
+
+COUNTED_VERTICES = Limit(8, "the number of vertices of the models to count")
+
+# The lengths of the cycles of a permutation, in increasing order.
+Cycles: TypeAlias = tuple[int, ...]
+# Cycles of vertices that share their colours, and the number of colours that the permutation moves them through.
+Orbit: TypeAlias = tuple[Cycles, int]
+
+
+def count_models(vertices: int, *, include_incompatible: bool = False) -> int:
+    """Count the compatibly coloured DAGs up to relabelling vertices and renaming colours, by Burnside's lemma.
+
+    Parameters
+    ----------
+    vertices : int
+        From 1 to 8.
+    include_incompatible : bool
+        Count every colouring, compatible or not.
+
+    Examples
+    --------
+    >>> import rdag_exact as rd
+    >>> [rd.count_models(m) for m in range(1, 7)]
+    [1, 4, 45, 3085, 2166684, 26418553602]
+    """
+    vertices = whole_number("vertices", vertices, 1)
+    COUNTED_VERTICES.check(vertices)
+    instance("include_incompatible", include_incompatible, bool)
+    total = 0
+    for cycles in _cycle_types(vertices, 1):
+        centraliser = prod(length**times * factorial(times) for length, times in Counter(cycles).items())
+        if include_incompatible:
+            fixed = _fixed_partitions(cycles) * _fixed_coloured_edges(((cycles, 1),))
+        else:
+            fixed = sum(ways * _fixed_coloured_edges(orbits) for orbits, ways in _fixed_colourings(cycles).items())
+        total += factorial(vertices) // centraliser * fixed
+    return total // factorial(vertices)
+
+
+def _cycle_types(size: int, least: int) -> Iterator[Cycles]:
+    if size == 0:
+        yield ()
+    for first in range(least, size + 1):
+        for rest in _cycle_types(size - first, first):
+            yield (first, *rest)
+
+
+def _splits(items: tuple[int, ...]) -> Iterator[tuple[tuple[int, ...], tuple[int, ...], int]]:
+    """Yield each multiset of the items, the rest, and the number of subsets that give it."""
+    times = Counter(items)
+    for chosen in product(*(range(most + 1) for most in times.values())):
+        taken = Counter(dict(zip(times, chosen, strict=True)))
+        yield tuple(taken.elements()), tuple((times - taken).elements()), prod(map(comb, times.values(), chosen))
+
+
+def _first_orbits(cycles: Cycles) -> Iterator[tuple[Orbit, Cycles, int]]:
+    """Yield the orbits of blocks that can hold the first cycle, the cycles left over, and the number of ways."""
+    for others, rest, ways in _splits(cycles[1:]):
+        members = (cycles[0], *others)
+        for blocks in range(1, cycles[0] + 1):
+            if gcd(*members) % blocks == 0:
+                yield (members, blocks), rest, ways * blocks ** len(others)
+
+
+@cache
+def _fixed_partitions(cycles: Cycles) -> int:
+    """Count the set partitions that a permutation fixes."""
+    return sum(ways * _fixed_partitions(rest) for _, rest, ways in _first_orbits(cycles)) if cycles else 1
+
+
+def _fixed_colourings(cycles: Cycles) -> Counter[tuple[Orbit, ...]]:
+    """Count the vertex colourings that a permutation fixes, by the orbits of their classes."""
+    found: Counter[tuple[Orbit, ...]] = Counter() if cycles else Counter([()])
+    for orbit, rest, ways in _first_orbits(cycles) if cycles else ():
+        for orbits, more_ways in _fixed_colourings(rest).items():
+            found[tuple(sorted((orbit, *orbits)))] += ways * more_ways
+    return found
+
+
+def _fixed_coloured_edges(orbits: tuple[Orbit, ...]) -> int:
+    """Count the fixed DAGs with a fixed partition of the edges into each vertex class."""
+    from flint import fmpz_mpoly_ctx
+
+    # A kind of vertex cycle is its length and its orbit. A variable is a length of edge cycle and its orbit.
+    kinds = [(length, orbit) for orbit, (cycles, _) in enumerate(orbits) for length in cycles]
+    variables = sorted({(lcm(tail, head), orbit) for tail, _ in kinds for head, orbit in kinds})
+    ring = fmpz_mpoly_ctx.get(("y", len(variables)))
+    variable = dict(zip(variables, ring.gens(), strict=True))
+
+    @cache
+    def graphs(members: tuple[int, ...]):  # type: ignore[no-untyped-def]
+        """Inclusion and exclusion over the sinks. An exponent is a number of edge cycles that may be present."""
+        total = ring.constant(0 if members else 1)
+        for sinks, rest, ways in _splits(members):
+            if sinks:
+                term = ring.constant(ways if len(sinks) % 2 else -ways)
+                for (head, orbit), (tail, _) in product((kinds[k] for k in sinks), (kinds[k] for k in rest)):
+                    term *= variable[lcm(tail, head), orbit] ** gcd(tail, head)
+                total += term * graphs(rest)
+        return total
+
+    places = [[k for k, (_, home) in enumerate(variables) if home == orbit] for orbit in range(len(orbits))]
+
+    @cache
+    def partitions(orbit: int, exponents: tuple[int, ...]) -> int:
+        # One more fixed point marks the block of the absent edges.
+        cycles = [1]
+        for place, times in zip(places[orbit], exponents, strict=True):
+            cycles += [variables[place][0] // orbits[orbit][1]] * times
+        return _fixed_partitions(tuple(sorted(cycles)))
+
+    return sum(
+        int(coefficient) * prod(partitions(orbit, tuple(exponents[k] for k in own)) for orbit, own in enumerate(places))
+        for exponents, coefficient in graphs(tuple(sorted(map(kinds.index, kinds)))).terms()
+    )

@@ -1,0 +1,80 @@
+"""Uncoloured DAGs up to isomorphism. Vertices are 0, 1, ..., and every edge runs from a larger to a smaller one."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cache
+from itertools import combinations, permutations
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rdag_exact.errors.limits import Limit
+
+ENUMERATED_VERTICES = Limit(8, "the number of vertices of the models to enumerate")
+
+Edges: TypeAlias = tuple[tuple[int, int], ...]
+
+_UPHILL = 1 << 40
+
+
+@dataclass(frozen=True, eq=False)
+class Dag:
+    """Edges as (parent, child), and the automorphisms as rows, the identity first."""
+
+    size: int
+    edges: Edges
+    automorphisms: NDArray[np.uint8]
+
+
+def _slots(size: int) -> Edges:
+    return tuple((parent, child) for child, parent in combinations(range(size), 2))
+
+
+@cache
+def _relabellings(size: int) -> tuple[NDArray[np.uint8], NDArray[np.int64]]:
+    """Return every permutation, and what each adds to the code of a graph for the edge ``parent * size + child``.
+
+    A code has a bit for each edge, and the least code is the canonical form. On so few vertices this is as quick as
+    a library's canonical form, and it cannot change with a library's version, which would void checkpoints.
+    """
+    images = np.array(list(permutations(range(size))), dtype=np.uint8)
+    bit = np.full((size, size), _UPHILL)
+    for place, slot in enumerate(_slots(size)):
+        bit[slot] = 1 << place
+    return images, np.ascontiguousarray(bit[images.T[:, None], images.T[None, :]].reshape(size * size, -1))
+
+
+def _codes(size: int, edges: Edges) -> NDArray[np.int64]:
+    codes: NDArray[np.int64] = _relabellings(size)[1][[parent * size + child for parent, child in edges]].sum(axis=0)
+    return codes
+
+
+def with_automorphisms(size: int, edges: Edges) -> Dag:
+    """Return a graph with its automorphisms."""
+    codes = _codes(size, edges)
+    return Dag(size, edges, _relabellings(size)[0][codes == codes[0]])
+
+
+def all_dags(size: int, most_edges: int, worth_growing: Callable[[Edges], bool]) -> Iterator[Dag]:
+    """Yield each DAG once, by number of edges and then by code.
+
+    Only graphs that pass ``worth_growing`` are yielded and given further edges. So each graph that passes must have
+    an edge without which it still does.
+    """
+    slots, weights = _slots(size), _relabellings(size)[1]
+    level = {0}
+    while level:
+        following: set[int] = set()
+        for code in sorted(level):
+            edges = tuple(slot for place, slot in enumerate(slots) if code >> place & 1)
+            if not worth_growing(edges):
+                continue
+            yield with_automorphisms(size, edges)
+            if len(edges) < min(most_edges, len(slots)):
+                codes = _codes(size, edges)
+                orders = np.flatnonzero(codes < _UPHILL)
+                absent = [j * size + i for j, i in permutations(range(size), 2) if (j, i) not in edges]
+                least = (weights[np.ix_(absent, orders)] + codes[orders]).min(axis=1)
+                following.update(least[least < _UPHILL].tolist())
+        level = following

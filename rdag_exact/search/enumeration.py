@@ -1,0 +1,59 @@
+"""Every model on a number of vertices, each once."""
+
+from collections.abc import Iterator
+from typing import Unpack
+
+from rdag_exact.models.directed import RDAG
+
+from .dags import ENUMERATED_VERTICES
+from .frames import all_frames
+from .restrictions import RestrictionKeywords, Restrictions
+
+_ROWS_AT_ONCE = 20_000
+
+
+def all_models(vertices: int | None = None, **restrictions: Unpack[RestrictionKeywords]) -> Iterator[RDAG]:
+    """Yield the compatibly coloured DAGs, each once up to relabelling vertices and renaming colours.
+
+    The order is fixed, with fewer edges first. Vertices are 1, 2, ..., with parents above their children; vertex
+    colours are ``"s1"``, ``"s2"``, ... and edge colours ``"t1"``, ``"t2"``, ...
+
+    Parameters
+    ----------
+    vertices : int
+        From 1 to 8. Optional if ``dag`` is given.
+    dag : RDAG, optional
+        Only colourings of this graph, with its labels. Its own colours are ignored.
+    edges, vertex_colours, edge_colours : int or range, optional
+        How many there must be.
+    connected, transitive, edges_inside_colours, equals_rcon, is_group : bool, optional
+        ``True`` keeps the models with the property, and ``False`` those without it.
+    patterns : bool
+        Only two layers: vertices coloured ``"parent"``, each with a child, over vertices coloured ``"child"``.
+        The ranks and thresholds of any vertex colour of any model are those of such a pattern.
+    include_incompatible : bool
+        Also yield the colourings that are not compatible.
+
+    Returns
+    -------
+    iterator of RDAG
+
+    Examples
+    --------
+    >>> import rdag_exact as rd
+    >>> for model in rd.all_models(2, edges=1):
+    ...     model
+    RDAG.parse('s1: 1, 2; t1: 2 -> 1')
+    RDAG.parse('s1: 1; s2: 2; t1: 2 -> 1')
+    >>> sum(1 for _ in rd.all_models(4, is_group=True))
+    328
+    """
+    checked = Restrictions.read(restrictions)
+    size = checked.vertices(vertices)
+    ENUMERATED_VERTICES.check(size)
+    return (
+        frame.model(row)
+        for frame in all_frames(size, checked)
+        for part in frame.colourings.split(_ROWS_AT_ONCE)
+        for row in frame.rows(part).tolist()
+    )

@@ -1,0 +1,120 @@
+"""A frame is a DAG with its vertex colours. Every model is an edge colouring of exactly one frame."""
+
+from collections.abc import Iterator, Sequence
+from functools import cache, cached_property
+from typing import TypeAlias
+
+import numpy as np
+
+from rdag_exact.models.directed import RDAG
+
+from .colourings import Colourings, Mask, Rows, least_in_orbits, pairs
+from .dags import Dag, Edges, all_dags, with_automorphisms
+from .restrictions import Restrictions, layers
+from .shapes import CRITERIA, Shape, shape_of
+
+# A model as plain data: the vertex colours, the edges, and their colours.
+Coded: TypeAlias = tuple[Sequence[int], Sequence[Sequence[int]], Sequence[int]]
+
+
+def decoded(coded: Coded, restrictions: Restrictions) -> RDAG:
+    """Return a model with the labels and colour names that users see."""
+    vertex_colour, edges, edge_colour = coded
+    labels = restrictions.labels or range(1, len(vertex_colour) + 1)
+    names = [("child", "parent")[colour] if restrictions.patterns else f"s{colour + 1}" for colour in vertex_colour]
+    return RDAG(
+        dict(zip(labels, names, strict=True)),
+        {(labels[j], labels[i]): f"t{colour + 1}" for (j, i), colour in zip(edges, edge_colour, strict=True)},
+    )
+
+
+class Frame:
+    """A vertex-coloured DAG, with its edges listed bin by bin."""
+
+    def __init__(self, dag: Dag, colour: tuple[int, ...], bins: list[list[int]], restrictions: Restrictions) -> None:
+        self.dag, self.colour, self.restrictions = dag, colour, restrictions
+        self.order = [edge for members in bins for edge in members]
+        self.colourings = Colourings(tuple(map(len, bins)), restrictions.edge_colours)
+
+    @cached_property
+    def edges(self) -> Edges:
+        """The edges, in the order of the columns of a colouring."""
+        return tuple(self.dag.edges[edge] for edge in self.order)
+
+    @property
+    def shape(self) -> Shape:
+        """The graph's properties."""
+        return shape_of(self.dag.size, self.dag.edges)
+
+    def coded(self, row: Sequence[int]) -> Coded:
+        """Return the model with these edge colours as plain data."""
+        return self.colour, self.edges, row
+
+    def model(self, row: Sequence[int]) -> RDAG:
+        """Return the model with these edge colours."""
+        return decoded(self.coded(row), self.restrictions)
+
+    def rows(self, part: Colourings) -> Rows:
+        """Return the colourings in a part that stand for their isomorphism class and meet the restrictions."""
+        rows = part.rows()
+        if len(self.dag.automorphisms) > 1 and len(self.edges) > 2:
+            rows = least_in_orbits(rows, self._edge_symmetries())
+        for name, wanted in self.restrictions.criteria.items():
+            rows = rows[self.meets(name, rows) == wanted]
+        return rows
+
+    def meets(self, name: str, rows: Rows) -> Mask:
+        """Say for each colouring whether a criterion holds."""
+        keys = CRITERIA[name].keys(self.shape, self.colour)
+        if keys is None:
+            return np.zeros(len(rows), dtype=np.bool_)
+        kind = np.array([keys.index(keys[edge]) for edge in self.order], dtype=np.intp)
+        earlier, later = pairs(len(kind))
+        apart = kind[earlier] != kind[later]
+        meets: Mask = (rows.T[earlier[apart]] != rows.T[later[apart]]).all(axis=0)
+        meets[meets] = [CRITERIA[name].holds(self.model(row)) for row in rows[meets].tolist()]
+        return meets
+
+    def _edge_symmetries(self) -> Rows:
+        """Return the permutations of the edges, other than the identity, that respect the vertex classes."""
+        images, colour = self.dag.automorphisms[1:], np.array(self.colour)
+        earlier, later = pairs(self.dag.size)
+        moved = colour[images]
+        images = images[((moved[:, earlier] == moved[:, later]) == (colour[earlier] == colour[later])).all(axis=1)]
+        tails, heads = np.array(self.edges).T
+        place = np.zeros((self.dag.size, self.dag.size), dtype=np.uint8)
+        place[tails, heads] = np.arange(len(tails))
+        symmetries: Rows = place[images[:, tails], images[:, heads]]
+        return symmetries[(symmetries != np.arange(len(tails))).any(axis=1)]
+
+
+def admitted_dags(size: int, restrictions: Restrictions) -> Iterator[Dag]:
+    """Yield each graph that meets the restrictions, fewest edges first."""
+    if restrictions.dag is None:
+        dags = all_dags(size, restrictions.edges[-1], lambda edges: restrictions.worth_growing(shape_of(size, edges)))
+    else:
+        dags = iter([with_automorphisms(size, restrictions.dag)])
+    return (dag for dag in dags if restrictions.admits_graph(shape_of(size, dag.edges)))
+
+
+@cache
+def _partitions(size: int) -> list[tuple[int, ...]]:
+    return list(map(tuple, Colourings((size,)).rows().tolist()))
+
+
+def vertex_colourings(dag: Dag, restrictions: Restrictions, *, one_per_orbit: bool) -> list[tuple[int, ...]]:
+    """Return the colourings of a graph's vertices, fixed by the layers in a pattern."""
+    if restrictions.patterns:
+        return [layers(shape_of(dag.size, dag.edges))]
+    if one_per_orbit and len(dag.automorphisms) > 1:
+        return list(map(tuple, least_in_orbits(Colourings((dag.size,)).rows(), dag.automorphisms[1:]).tolist()))
+    return _partitions(dag.size)
+
+
+def all_frames(size: int, restrictions: Restrictions) -> Iterator[Frame]:
+    """Yield each frame once up to isomorphism, fewest edges first."""
+    for dag in admitted_dags(size, restrictions):
+        shape = shape_of(size, dag.edges)
+        for colour in vertex_colourings(dag, restrictions, one_per_orbit=True):
+            if (bins := restrictions.bins(shape, colour)) is not None:
+                yield Frame(dag, colour, bins, restrictions)
