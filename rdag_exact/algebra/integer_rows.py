@@ -1,0 +1,149 @@
+"""Exact inner products between the rows of a large integer matrix, through BLAS.
+
+A float holds every integer up to 2^53, so a product of integer matrices is exact, in any order of summation, while
+the sum of the absolute values of its terms stays below that. Entries are cut into limbs, and rows into stretches,
+so that it does.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import accumulate, chain
+from typing import Any
+
+import numpy as np
+
+from .decimals import MANTISSA_DIGITS, Array
+
+_LIMB_DIGITS = 6
+_BASE = 10**_LIMB_DIGITS
+_MOST_LIMBS = 12
+_EXACT = 2**53
+# The entries of one temporary array, and the multiplications of one call that Ctrl-C must wait for.
+_WORKSPACE = 1 << 18
+_MULTIPLICATIONS = 1 << 33
+
+
+class IntegerRows:
+    """A matrix worth the sum of ``limbs[k] * 10**(6 * k)``.
+
+    The limbs are floats that hold integers of size at most ``bound``. Or there is one limb, of Python objects,
+    which need only add and multiply; ``bound`` is then ``None``.
+    """
+
+    def __init__(self, limbs: Array, bound: int | None) -> None:
+        self.limbs, self.bound = limbs, bound
+        self.depth, self.height, self.length = map(int, limbs.shape)
+
+    @classmethod
+    def of(cls, integers: Array) -> IntegerRows:
+        """Hold a matrix of Python objects, of int64, or of floats that are integers."""
+        return cls(integers[None], None) if integers.dtype == object else cls._carried(integers[None])
+
+    @classmethod
+    def _carried(cls, limbs: Array) -> IntegerRows:
+        while (bound := int(max(limbs.max(), -limbs.min(), 1))) ** 2 * min(limbs.shape[2], 1024) > _EXACT:
+            high, low = np.divmod(limbs.astype(np.int64) + _BASE // 2, _BASE)
+            limbs = np.concatenate([low - _BASE // 2, np.zeros_like(low[:1])])
+            limbs[1:] += high
+            limbs = limbs if limbs[-1].any() else limbs[:-1]
+        return cls(limbs.astype(float, copy=False), bound)
+
+    @classmethod
+    def shifted(cls, mantissas: Array, shifts: Array) -> IntegerRows | None:
+        """Hold ``mantissas * 10**shifts``, with no shift negative; ``None`` if that takes too many limbs."""
+        most = int(shifts.max())
+        if most > _MOST_LIMBS * _LIMB_DIGITS - MANTISSA_DIGITS:
+            return None
+        powers = 10.0 ** np.arange(most + 1)
+        largest = float(np.abs(mantissas * powers[shifts]).max()) * 1.001
+        if largest < 10**6:
+            return cls.of(mantissas * powers[shifts])
+        depth = int(np.log10(largest)) // _LIMB_DIGITS + 1
+        # float32 holds a limb, in half the memory.
+        limbs = np.empty((depth, mantissas.size), np.float32)
+        # Limb k takes the digits of the mantissa from place 6k - shift on.
+        places = _LIMB_DIGITS * np.arange(depth)[:, None] - np.arange(most + 1)
+        divisors = 10 ** np.clip(places, 0, MANTISSA_DIGITS)
+        factors = 10 ** np.clip(-places, 0, _LIMB_DIGITS)
+        for part in _slices(mantissas.size, _WORKSPACE // 16):
+            values, shift = mantissas.reshape(-1)[part].astype(np.int64), shifts.reshape(-1)[part].astype(np.intp)
+            sizes, signs = np.abs(values), np.sign(values)
+            for limb, divisor, factor in zip(limbs, divisors, factors, strict=True):
+                limb[part] = _low(_low(sizes // divisor[shift]) * factor[shift]) * signs
+        return cls(limbs.reshape(depth, *mantissas.shape), _BASE)
+
+    def with_sums(self, groups: Sequence[Sequence[int]]) -> IntegerRows:
+        """Return the matrix whose rows are the sums of these groups of rows."""
+        kind = object if self.bound is None else np.int64
+        sums = np.empty((self.depth, len(groups), self.length), kind)
+        members = np.fromiter(chain.from_iterable(groups), np.intp)
+        starts = [0, *accumulate(map(len, groups[:-1]))]
+        for part in _slices(self.length, 16 * _WORKSPACE // (len(members) * self.depth)):
+            sums[:, :, part] = np.add.reduceat(self.limbs[:, :, part].astype(kind)[:, members], starts, axis=1)
+        return IntegerRows(sums, None) if self.bound is None else self._carried(sums)
+
+    def entries(self, rows: Sequence[int]) -> list[list[Any]]:
+        """Return some rows as lists."""
+        limbs = self.limbs[:, list(rows)]
+        return list(_joined(limbs if self.bound is None else limbs.astype(np.int64)))
+
+    @cached_property
+    def totals(self) -> list[Any]:
+        """The sum of each row."""
+        return _joined(self.limbs.sum(axis=2, dtype=object if self.bound is None else np.int64))
+
+    def products(self, left: Sequence[int], right: Sequence[int], at: Sequence[int]) -> list[Any]:
+        """Return the inner product of the rows ``at[left[k]]`` and ``at[right[k]]``, for each k."""
+        pairs = np.array(at, np.intp)[np.array([left, right], np.intp)]
+        # BLAS is about a hundred times quicker, product for product, than picking rows out.
+        if self.bound and self.height**2 <= min(100 * len(left), 64 * _WORKSPACE // self.depth**2):
+            return _joined(self._gram[:, pairs[0], pairs[1]])
+        keys, places = np.unique(pairs.min(axis=0) * self.height + pairs.max(axis=0), return_inverse=True)
+        sums = self._zeros(len(keys))
+        for stretch in self._stretches(_WORKSPACE // self.depth):
+            for part in _slices(len(keys), _WORKSPACE // (stretch.shape[2] * self.depth)):
+                first, second = (stretch[:, rows] for rows in np.divmod(keys[part], self.height))
+                if self.bound:
+                    self._add(sums[:, part], np.einsum("apn,bpn->abp", first, second))
+                else:
+                    sums[:, part] += (first * second).sum(axis=2)
+        return list(map(_joined(sums).__getitem__, places.tolist()))
+
+    @cached_property
+    def _gram(self) -> Array:
+        sums, rows = self._zeros(self.height, self.height), self.depth * self.height
+        for stretch in self._stretches(min(_MULTIPLICATIONS // rows**2, 16 * _WORKSPACE // rows)):
+            flat = stretch.reshape(rows, -1)
+            self._add(sums, (flat @ flat.T).reshape(self.depth, self.height, self.depth, -1).transpose(0, 2, 1, 3))
+        return sums
+
+    def _stretches(self, most: int) -> Iterator[Array]:
+        for part in _slices(self.length, min(most, _EXACT // self.bound**2) if self.bound else 1024):
+            yield self.limbs[:, :, part].astype(float if self.bound else object, copy=False)
+
+    def _zeros(self, *shape: int) -> Array:
+        fits = self.bound and self.bound**2 * self.length * self.depth < 2**63
+        return np.zeros((2 * self.depth - 1, *shape), np.int64 if fits else object)
+
+    def _add(self, sums: Array, limb_products: Array) -> None:
+        for place, products in enumerate(limb_products):
+            sums[place : place + self.depth] += products.astype(np.int64).astype(sums.dtype, copy=False)
+
+
+def _slices(length: int, step: int) -> Iterator[slice]:
+    step = max(step, 1)
+    return (slice(start, start + step) for start in range(0, length, step))
+
+
+def _low(values: Array) -> Array:
+    # numpy divides by a constant far faster than it takes a remainder.
+    return values - values // _BASE * _BASE
+
+
+def _joined(limbs: Array) -> list[Any]:
+    total = limbs[-1]
+    for limb in limbs[-2::-1]:
+        total = total.astype(object, copy=False) * _BASE + limb.astype(object)
+    return list(total.tolist())

@@ -1,0 +1,185 @@
+"""Turn the columns that a model uses into exact numbers, and find the cells that are missing or unreadable."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from decimal import Decimal
+from itertools import chain, groupby
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rdag_exact.algebra.decimals import MANTISSA_DIGITS, Array, Decimals, read_floats, read_text
+from rdag_exact.algebra.numbers import to_fmpq
+from rdag_exact.errors import ArgumentError, DataError, LimitError
+
+MISSING_TEXT = frozenset({"", ".", "na", "n/a", "#n/a", "<na>", "nan", "null", "none"})
+
+# The relative error that a float may have gathered. Centring in float64 loses a few digits to cancellation.
+_ROUNDING = {2: 2.0**-9, 4: 2.0**-21, 8: 2.0**-44}
+_FLOAT_BYTES = {float: 8, np.float64: 8, np.longdouble: 8, np.float32: 4, np.float16: 2}
+_BATCH_CELLS = 1 << 16
+
+Place = Callable[[int, int], str]
+
+
+class Cells(NamedTuple):
+    """Columns of a sample, one to a row of each array. A cell is worth ``mantissas / 10**places + others``.
+
+    ``places`` has one column where each variable has one scale. ``others`` holds FLINT rationals and sympy
+    expressions. ``rounding`` is each variable's relative error: zero unless it came as floats.
+    """
+
+    mantissas: Array
+    places: Array
+    rounding: Array
+    others: Array | None = None
+    missing: Array | None = None
+
+    def of_variables(self, rows: list[int]) -> Cells:
+        """Keep some variables."""
+        if rows == list(range(len(self.mantissas))):
+            return self
+        mantissas, places, rounding = (part[rows] for part in self[:3])
+        others, missing = (part[rows] if part is not None and part[rows].any() else None for part in self[3:])
+        return Cells(mantissas, places, rounding, others, missing)
+
+    def of_observations(self, kept: Array) -> Cells:
+        """Keep some observations, which are complete."""
+        places = self.places if self.places.shape[1] == 1 else self.places[:, kept]
+        others = None if self.others is None else self.others[:, kept]
+        return Cells(self.mantissas[:, kept], places, self.rounding, others)
+
+
+def stacked(blocks: Sequence[Cells]) -> Cells:
+    """Join blocks of variables."""
+    if len(blocks) == 1:
+        return blocks[0]
+    width = max(block.places.shape[1] for block in blocks)
+
+    def joined(parts: list[Array | None], kind: type) -> Array | None:
+        if all(part is None for part in parts):
+            return None
+        shapes = (block.mantissas.shape for block in blocks)
+        return np.concatenate([np.zeros(s, kind) if p is None else p for p, s in zip(parts, shapes, strict=True)])
+
+    return Cells(
+        np.concatenate([block.mantissas for block in blocks], dtype=np.int64, casting="unsafe"),
+        np.concatenate([np.broadcast_to(block.places, (len(block.places), width)) for block in blocks]),
+        np.concatenate([block.rounding for block in blocks]),
+        joined([block.others for block in blocks], object),
+        joined([block.missing for block in blocks], bool),
+    )
+
+
+def read_columns(columns: Any, positions: list[int], n: int, place: Place) -> Cells:
+    """Read some columns. ``place(position, observation)`` names a cell for an error."""
+    if isinstance(columns, np.ndarray):
+        whole = positions == list(range(len(columns)))
+        return _read_array(columns if whole else columns[positions], lambda i, j: place(positions[i], j))
+    blocks: list[Cells] = []
+    step = max(_BATCH_CELLS // n, 1)
+    for start in range(0, len(positions), step):
+        # Short columns of one kind are read together, as numpy's cost is then per call, not per cell.
+        batch = ((position, columns[position][:]) for position in positions[start : start + step])
+        for _, alike in groupby(batch, lambda item: str(getattr(item[1], "dtype", ""))):
+            some, values = zip(*alike, strict=True)
+            blocks.append(_read_array(_as_array(values), lambda i, j, some=some: place(some[i], j)))  # type: ignore[misc]
+    return stacked(blocks)
+
+
+def _as_array(columns: Sequence[Any]) -> Array:
+    if isinstance(columns[0], np.ndarray):
+        return columns[0][None] if len(columns) == 1 else np.stack(columns)
+    return np.fromiter(chain.from_iterable(columns), object).reshape(len(columns), -1)
+
+
+def _read_array(values: Array, place: Place) -> Cells:
+    rounding = np.zeros(len(values))
+    if values.dtype.kind == "f":
+        rounding += _ROUNDING[min(values.dtype.itemsize, 8)]
+    elif values.dtype == object:
+        kinds = [set(map(type, row)) for row in values.tolist()]
+        rounding += [max((_ROUNDING[_FLOAT_BYTES[k]] for k in row if k in _FLOAT_BYTES), default=0) for row in kinds]
+        values = _narrowed(values, set.union(*kinds))
+    mantissas, places, unread = _read_decimals(values)
+    if isinstance(places, int):
+        places = np.full((len(values), 1), places, np.int16)
+    if unread is None:
+        return Cells(mantissas, places, rounding)
+    others, missing = None, np.zeros(values.shape, bool)
+    for i, j in np.argwhere(unread).tolist():
+        try:
+            number = exact_cell(values[i, j])
+        except (ArgumentError, LimitError) as error:
+            raise (LimitError if isinstance(error, LimitError) else DataError)(f"{place(i, j)}: {error}") from None
+        if number is None:
+            missing[i, j] = True
+        else:
+            others = np.zeros(values.shape, object) if others is None else others
+            others[i, j] = number
+    return Cells(mantissas, places, rounding, others, missing if missing.any() else None)
+
+
+def _narrowed(values: Array, kinds: set[type]) -> Array:
+    if kinds <= {float, np.float64}:
+        return values.astype(float)
+    if kinds <= {int, np.int64}:
+        with suppress(OverflowError):
+            return values.astype(np.int64)
+    return values
+
+
+def _read_decimals(values: Array) -> Decimals:
+    if values.dtype == np.float64:
+        mantissas, places, unread = read_floats(values)
+        if unread is None:
+            return Decimals(mantissas, places)
+        assert not isinstance(places, int)
+        mantissas[unread], places[unread], left = read_text(values[unread].astype("S"))
+        unread[unread.copy()] = False if left is None else left
+        return Decimals(mantissas, places, unread)
+    if values.dtype.kind in "iu":
+        unread = (values >= 10**MANTISSA_DIGITS) | (values <= -(10**MANTISSA_DIGITS))
+        return Decimals(np.where(unread, 0, values).astype(np.int64), 0, unread if unread.any() else None)
+    if values.dtype.kind == "f":
+        return read_text(values.astype("S"))
+    if values.dtype.kind in "SUT":
+        return read_text(values)
+    if values.dtype == object:
+        return read_text(np.array(list(map(_plain_text, values.flat)), "S").reshape(values.shape))
+    return Decimals(np.zeros(values.shape, np.int64), 0, np.ones(values.shape, bool))
+
+
+def _plain_text(cell: Any) -> str:
+    """Return a cell as short text for the quick reader, or as text that it will leave unread."""
+    kind = type(cell)
+    if kind is not str:
+        short = kind in _FLOAT_BYTES or kind is Decimal or (kind is int and abs(cell) < 10**MANTISSA_DIGITS)
+        cell = str(cell) if short else ""
+    return cell if len(cell) <= 40 and cell.isascii() and "\0" not in cell else ""
+
+
+def exact_cell(cell: Any) -> Any:
+    """Return a cell as a FLINT rational, as a sympy expression if it is not rational, or ``None`` if it is missing."""
+    if isinstance(cell, bytes):
+        cell = cell.decode(errors="replace")
+    if isinstance(cell, str):
+        return None if cell.strip().lower() in MISSING_TEXT else to_fmpq(str(cell))
+    pandas, sympy = sys.modules.get("pandas"), sys.modules.get("sympy")
+    if cell is None or cell is np.ma.masked or (pandas and cell is pandas.NA) or (sympy and cell is sympy.nan):
+        return None
+    if cell.is_nan() if isinstance(cell, Decimal) else isinstance(cell, float | np.inexact) and cell != cell:
+        return None
+    if isinstance(cell, complex | np.complexfloating):
+        from rdag_exact.algebra.symbolic_ring import gaussian_rational
+
+        cell, sympy = gaussian_rational(cell), sys.modules["sympy"]
+    if sympy and isinstance(cell, sympy.Expr) and not cell.is_Number:
+        from rdag_exact.algebra.symbolic_ring import irrational_parts
+
+        irrational_parts(cell)
+        return cell
+    return to_fmpq(cell)

@@ -1,0 +1,102 @@
+"""Check that a matrix can be the covariance of a sample of a given size."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from flint import fmpq
+
+from rdag_exact.algebra.numbers import matrix_rows, to_sympy
+from rdag_exact.algebra.semidefinite import semidefinite_rank, symbolic_elimination
+from rdag_exact.errors import ArgumentError, DataError
+from rdag_exact.errors.arguments import brief, whole_number
+from rdag_exact.errors.limits import Limit
+
+from .cells import exact_cell
+from .moments import ScatterMoments
+from .sources import Scatter
+
+STATED_OBSERVATIONS = Limit(10**15, "the number of observations")
+COVARIANCE_SIZE = Limit(1_000, "the number of variables in a covariance matrix")
+
+
+def checked_scatter(covariance: Any, n: int, divisor: Any, *, estimated: bool) -> Scatter:
+    """Return a covariance matrix as the source of a sample."""
+    STATED_OBSERVATIONS.check(n := whole_number("n", n, 1))
+    if divisor is None or isinstance(divisor, str):
+        if divisor is None or divisor.replace(" ", "") not in ("n", "n-1"):
+            raise ArgumentError(f"state the divisor of the covariance matrix as 'n' or 'n-1', not {brief(divisor)}")
+        divisor = n if divisor.strip() == "n" else n - 1
+    STATED_OBSERVATIONS.check(divisor := whole_number("the divisor", divisor, 1))
+    rows = matrix_rows(covariance, "the covariance matrix")
+    if not rows or len(rows) != len(rows[0]):
+        raise DataError(f"the covariance matrix must be square, not {len(rows)} by {len(rows[0]) if rows else 0}")
+    COVARIANCE_SIZE.check(len(rows))
+    _check_labels(covariance)
+    kinds = {kind for row in rows for kind in map(type, row) if issubclass(kind, float | np.floating)}
+    error = max((16 * float(np.finfo(kind).eps) for kind in kinds), default=0.0)
+    entries = [[_entry(x, i, j) for j, x in enumerate(row, 1)] for i, row in enumerate(rows, 1)]
+    _check_symmetric(entries)
+    scatter = Scatter(entries, divisor, n, error)
+    rank = _symbolic_rank(scatter.whole) if scatter.whole.ring else semidefinite_rank(scatter.whole.entries)
+    hint = "; if rounding did that, pass the observations instead"
+    if rank is None:
+        raise DataError(f"the covariance matrix is not positive semidefinite{hint}")
+    if rank > n - estimated:
+        about = " about their own mean" if estimated else ""
+        raise DataError(f"the covariance matrix has rank {rank}, which {n} observations{about} cannot give{hint}")
+    return scatter
+
+
+def _check_labels(frame: Any) -> None:
+    if hasattr(frame, "columns") and hasattr(frame, "index"):
+        rows, columns = list(map(str, frame.index)), list(map(str, frame.columns))
+        if rows != columns and sorted(rows) == sorted(columns):
+            raise DataError("the covariance matrix has its rows and its columns in different orders")
+
+
+def _entry(value: Any, row: int, column: int) -> Any:
+    try:
+        if (number := exact_cell(value)) is None:
+            raise ArgumentError("the value is missing")
+    except ArgumentError as error:
+        raise DataError(f"the covariance matrix, row {row}, column {column}: {error}") from None
+    return number
+
+
+def _check_symmetric(entries: list[list[Any]]) -> None:
+    for i, row in enumerate(entries):
+        for j in range(i + 1):
+            if not _are_conjugate(row[j], entries[j][i]):
+                raise DataError(
+                    f"the covariance matrix is not symmetric in row {i + 1}, column {j + 1}; "
+                    "if rounding did that, pass the mean of the matrix and its transpose"
+                )
+
+
+def _are_conjugate(first: Any, second: Any) -> bool:
+    if isinstance(first, fmpq) and isinstance(second, fmpq):
+        return bool(first == second)
+    from rdag_exact.algebra.symbolic_ring import SymbolicRing
+
+    first, second = (to_sympy(x) if isinstance(x, fmpq) else x for x in (first, second))
+    ring = SymbolicRing([first, second])
+    ([a], b), ([c], d) = ring.cleared([first]), ring.cleared([second], conjugate=True)
+    return ring.reduced(a * d - b * c).is_zero()
+
+
+def _symbolic_rank(moments: ScatterMoments) -> int | None:
+    """Return the rank, unless the matrix is clearly not semidefinite. With symbols, that it is remains an assumption."""
+    ring, size = moments.ring, len(moments.entries)
+    assert ring is not None
+    rows, pivots, minors = symbolic_elimination(moments.entries, size, ring)
+    if any(ring.reduced(x) for k in range(size) if k not in pivots for x in rows[k]):
+        return None
+    # A skipped row that later pivots cleared was not zero when it was skipped.
+    if any(ring.reduced(rows[p][k]) for k in range(size) if k not in pivots for p in pivots if p > k):
+        return None
+    values = (ring.expression(minor) for minor in minors)
+    if any(x.is_number and x.evalf(15, maxn=100_000).as_real_imag()[0] < 0 for x in values):
+        return None
+    return len(pivots)

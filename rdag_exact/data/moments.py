@@ -1,0 +1,221 @@
+"""The centred sums of products of a sample's variables, which are all that a Gaussian likelihood depends on."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from math import lcm
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import numpy as np
+from flint import fmpq
+
+from rdag_exact.algebra.decimals import Array
+from rdag_exact.algebra.integer_rows import IntegerRows
+from rdag_exact.algebra.numbers import to_sympy
+from rdag_exact.errors.limits import Limit
+
+from .cells import Cells
+
+if TYPE_CHECKING:
+    from rdag_exact.algebra.symbolic_ring import SymbolicRing
+
+SCALED_DIGITS = Limit(1_000_000_000, "the number of digits in the data over their common denominator")
+SYMBOLIC_CELLS = Limit(5_000, "the number of cells in a sample with symbols or irrational numbers")
+
+# The known mean of each variable, or None to estimate them.
+Means: TypeAlias = Sequence[Any] | None
+
+
+class Moments(ABC):
+    """The scatter matrix of some variables, numbered from 0, as integers over one ``scale``.
+
+    Attributes
+    ----------
+    n : int
+        The number of observations, without those dropped.
+    ring : SymbolicRing or None
+        For data that are not rational. Its elements then take the place of the integers.
+    is_complex : bool
+    """
+
+    n: int
+    scale: Any
+    ring: SymbolicRing | None = None
+    is_complex: bool = False
+
+    @abstractmethod
+    def products(self, left: Sequence[int], right: Sequence[int]) -> list[Any]:
+        """Return, for each k, ``scale`` times the sum of the conjugate of variable ``left[k]`` times ``right[k]``."""
+
+    def of_sums(self, groups: Sequence[Sequence[int]]) -> Moments | None:
+        """Return the moments of the sums of groups of variables, if that is quicker than adding up products."""
+        return None
+
+    @abstractmethod
+    def rounding(self) -> list[fmpq]:
+        """Return for each variable the norm of the error that floats may have left in it."""
+
+    def observations(self) -> list[list[Any]] | None:
+        """Return the centred observations of each variable, or ``None`` if only the scatter matrix is known."""
+        return None
+
+
+@dataclass(eq=False)
+class RowMoments(Moments):
+    """Rational observations: variable k is row ``at[k]`` of ``rows``, over ``denominator``."""
+
+    rows: IntegerRows
+    denominator: int
+    relative_errors: Array
+    at: Sequence[int]
+    means: Means
+
+    def __post_init__(self) -> None:
+        self.n = self.rows.length
+        self._unit = self.n if self.means is None else 1
+        self._known: list[int] = []
+        if self.means is not None and any(self.means):
+            scaled = [mean * self.denominator for mean in self.means]
+            self._unit = lcm(*(int(mean.q) for mean in scaled))
+            self._known = [int(mean * self._unit) for mean in scaled]
+        self.scale = self.denominator**2 * (self._unit**2 if self._known else self._unit)
+
+    @cached_property
+    def _totals(self) -> list[int]:
+        return list(map(self.rows.totals.__getitem__, self.at))
+
+    def products(self, left: Sequence[int], right: Sequence[int]) -> list[Any]:
+        raw = self.rows.products(left, right, self.at)
+        if self.means is not None and not self._known:
+            return raw
+        n, unit, totals, known = self.n, self._unit, self._totals, self._known
+        terms = zip(raw, left, right, strict=True)
+        if not known:
+            return [n * product - totals[i] * totals[j] for product, i, j in terms]
+        return [
+            unit * (unit * product - known[i] * totals[j] - known[j] * totals[i]) + n * known[i] * known[j]
+            for product, i, j in terms
+        ]
+
+    def of_sums(self, groups: Sequence[Sequence[int]]) -> Moments:
+        rows = self.rows.with_sums([[self.at[k] for k in group] for group in groups])
+        means = None if self.means is None else [sum((self.means[k] for k in group), fmpq(0)) for group in groups]
+        return RowMoments(rows, self.denominator, np.zeros(len(groups)), range(len(groups)), means)
+
+    def rounding(self) -> list[fmpq]:
+        errors = self.relative_errors[list(self.at)].tolist()
+        if not any(errors):
+            return [fmpq(0)] * len(errors)
+        squares = self.rows.products(range(len(errors)), range(len(errors)), self.at)
+        return [_error(e, fmpq(square, self.denominator**2)) for e, square in zip(errors, squares, strict=True)]
+
+    def observations(self) -> list[list[Any]]:
+        means = [fmpq(total, self.n * self.denominator) for total in self._totals] if self.means is None else self.means
+        rows = zip(self.rows.entries(self.at), means, strict=True)
+        return [[fmpq(x, self.denominator) - mean for x in row] for row, mean in rows]
+
+
+@dataclass(eq=False)
+class ScatterMoments(Moments):
+    """A scatter matrix given whole: variable k has row and column ``at[k]``."""
+
+    entries: Sequence[Sequence[Any]]
+    scale: Any
+    n: int
+    at: Sequence[int]
+    relative_error: float = 0.0
+    ring: SymbolicRing | None = None
+    is_complex: bool = False
+
+    def products(self, left: Sequence[int], right: Sequence[int]) -> list[Any]:
+        return [self.entries[self.at[i]][self.at[j]] for i, j in zip(left, right, strict=True)]
+
+    def rounding(self) -> list[fmpq]:
+        if not self.relative_error:
+            return [fmpq(0)] * len(self.at)
+        return [_error(self.relative_error**0.5, fmpq(self.entries[k][k], self.scale)) for k in self.at]
+
+
+class SymbolicMoments(Moments):
+    """Observations with symbols, algebraic numbers or Gaussian rationals among them."""
+
+    ring: SymbolicRing
+
+    def __init__(self, values: Sequence[Sequence[Any]], means: Means) -> None:
+        from rdag_exact.algebra.symbolic_ring import SymbolicRing
+
+        self.n = n = len(values[0])
+        given = [[to_sympy(x) if isinstance(x, fmpq) else x for x in row] for row in [*values, means or ()]]
+        flat = [x for row in given for x in row]
+        self.ring = SymbolicRing(flat)
+        centred = []
+        for conjugate in True, False:
+            cells, below = self.ring.cleared(flat, conjugate=conjugate)
+            rows = [cells[k * n : (k + 1) * n] for k in range(len(values))]
+            totals = [sum(row) for row in rows] if means is None else [n * x for x in cells[len(values) * n :]]
+            centred.append(([[n * x - t for x in row] for row, t in zip(rows, totals, strict=True)], n * below))
+        (self._conjugates, mirrored), (self._rows, self._below) = centred
+        self.scale = self.ring.reduced(self.ring.times(mirrored, self._below))
+        self.is_complex = any(
+            self.ring.reduced(x * mirrored - y * self._below)
+            for row, conjugates in zip(self._rows, self._conjugates, strict=True)
+            for x, y in zip(row, conjugates, strict=True)
+        )
+
+    def products(self, left: Sequence[int], right: Sequence[int]) -> list[Any]:
+        pairs, ring = list(zip(left, right, strict=True)), self.ring
+        known = {(i, j): ring.reduced(sum(map(ring.times, self._conjugates[i], self._rows[j]))) for i, j in set(pairs)}
+        return [known[pair] for pair in pairs]
+
+    def rounding(self) -> list[fmpq]:
+        return [fmpq(0)] * len(self._rows)
+
+    def observations(self) -> list[list[Any]]:
+        return [[self.ring.expression(x, self._below) for x in row] for row in self._rows]
+
+
+def _error(relative: float, square: fmpq) -> fmpq:
+    """Return about ``relative * sqrt(square)``, for numbers of any size."""
+    return fmpq(*relative.as_integer_ratio()) * fmpq((square.p * square.q << 40).isqrt(), square.q << 20)
+
+
+def is_rational(cells: Cells, means: Means) -> bool:
+    """Whether there is no symbol and no irrational number among the cells and means."""
+    kinds = set(map(type, means or ())) | (set() if cells.others is None else set(map(type, cells.others.flat)))
+    return kinds <= {int, fmpq}
+
+
+def symbolic_moments(cells: Cells, means: Means) -> SymbolicMoments:
+    """Return the moments of cells that are not all rational."""
+    SYMBOLIC_CELLS.check(cells.mantissas.size)
+    others = np.zeros(cells.mantissas.shape, object) if cells.others is None else cells.others
+    columns = zip(*(part.tolist() for part in np.broadcast_arrays(cells.mantissas, cells.places, others)), strict=True)
+    values = [[x or int(m) / fmpq(10) ** p for m, p, x in zip(*column, strict=True)] for column in columns]
+    return SymbolicMoments(values, means)
+
+
+def integer_rows(cells: Cells) -> tuple[IntegerRows, int]:
+    """Return rational cells as integers over a common denominator."""
+    most = max(int(cells.places.max()), 0)
+    shifts = most - cells.places
+    if cells.others is None:
+        if not shifts.any():
+            return IntegerRows.of(cells.mantissas), 10**most
+        if rows := IntegerRows.shifted(cells.mantissas, np.broadcast_to(shifts, cells.mantissas.shape)):
+            return rows, 10**most
+    others = [] if cells.others is None else cells.others.reshape(-1).tolist()
+    denominator = 10**most
+    for below in {int(x.q) for x in others if x}:
+        denominator = lcm(denominator, below)
+        SCALED_DIGITS.check(cells.mantissas.size * denominator.bit_length() * 3 // 10)
+    SCALED_DIGITS.check(cells.mantissas.size * int(shifts.max()) + sum(x.height_bits() for x in others if x) * 3 // 10)
+    factors = np.zeros(int(shifts.max()) + 1, object)
+    for shift in np.unique(shifts).tolist():
+        factors[shift] = denominator // 10**most * 10**shift
+    integers = cells.mantissas.astype(np.int64).astype(object) * factors[shifts]
+    if others:
+        integers += np.array([int(x * denominator) for x in others], object).reshape(integers.shape)
+    return IntegerRows.of(integers), denominator

@@ -1,0 +1,310 @@
+"""`Sample`: exact data with named variables and a stated mean."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
+from itertools import count
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+
+import numpy as np
+from flint import fmpq
+
+from rdag_exact.algebra.numbers import is_list_like, to_sympy
+from rdag_exact.display.displayed import Displayed
+from rdag_exact.display.parts import Report
+from rdag_exact.errors import ArgumentError, DataError, NotApplicableError
+from rdag_exact.errors.arguments import brief, instance, one_of
+
+from .cells import exact_cell
+from .inputs import CONSTRUCTORS, matrix_columns, table_columns
+from .moments import Means, Moments
+from .sources import Observations, Scatter
+
+if TYPE_CHECKING:
+    import sympy
+
+Mean: TypeAlias = Literal["estimate", "zero"] | Mapping[Any, Any]
+
+MEAN_TEXT = {"estimate": "means estimated", "zero": "means taken as zero", "known": "means known"}
+
+
+class Sample(Displayed):
+    """Observations of named variables, held exactly. Build one with a ``from_...`` method or `read_sample`.
+
+    A cell may be an integer, a fraction, a ``Decimal``, text such as ``"1.5e-3"`` or ``"1/3"``, or a float, which
+    stands for the shortest decimal that gives it back. In a small sample it may also be a sympy expression in real
+    symbols, algebraic numbers and ``I``. ``None``, NaN, an empty text and ``NA`` are missing values.
+
+    A column is read when a model first uses it, so the others may hold anything. Variables meet vertices by name,
+    as text. The work done on the data is kept for the next model.
+
+    Parameters
+    ----------
+    variables : sequence
+    columns : sequence
+        One for each variable, and not copied. Each has a length, and ``column[:]`` gives a list or a numpy array.
+        An array of bytes or strings is the cheapest way to pass text.
+    mean, drop_incomplete
+        As for `from_table`.
+    source : str
+    row_numbers : sequence of int, optional
+        The file, and the row in it of each observation, for messages.
+
+    Attributes
+    ----------
+    variables : tuple
+    n : int
+        The number of observations, incomplete ones included.
+    mean : {"estimate", "zero", "known"}
+
+    Examples
+    --------
+    >>> import rdag_exact as rd
+    >>> sample = rd.Sample.from_table({"x": [0.1, 0.3], "y": ["1/3", 1], "note": ["a", None]})
+    >>> sample.matrix(["x", "y"])
+    Matrix([
+    [-1/10, 1/10],
+    [ -1/3,  1/3]])
+    """
+
+    def __init__(
+        self,
+        variables: Sequence[Any],
+        columns: Any = None,
+        mean: Mean = "estimate",
+        *,
+        drop_incomplete: bool = False,
+        source: str = "",
+        row_numbers: Sequence[int] | None = None,
+    ) -> None:
+        if columns is None or not is_list_like(variables):
+            raise ArgumentError(f"a sample needs names and columns: {CONSTRUCTORS}")
+        self._variables, self._source_name, self._row_numbers = tuple(variables), source, row_numbers
+        self._mean, self._known_means = _checked_mean(mean)
+        self._observation = "row"
+        self._source: Observations | Scatter = columns
+        if not isinstance(columns, Scatter):
+            instance("drop_incomplete", drop_incomplete, bool)
+            self._source = Observations(columns, self._common_length(columns), drop_incomplete)
+
+    def _common_length(self, columns: Any) -> int:
+        if len(columns) != len(self._variables):
+            raise DataError(
+                f"{len(self._variables):,} variables are named, but the matrix has {len(columns):,} rows; "
+                "it needs one row for each variable"
+            )
+        if not self._variables:
+            raise DataError("a sample needs at least one variable")
+        n = len(columns[0])
+        for name, column in () if isinstance(columns, np.ndarray) else zip(self._variables, columns, strict=True):
+            if len(column) != n:
+                raise DataError(f"{brief(name)} has {len(column):,} values, but {brief(self._variables[0])} has {n:,}")
+        if not n:
+            raise DataError("a sample needs at least one observation")
+        return n
+
+    @classmethod
+    def from_table(cls, columns: Any, mean: Mean = "estimate", *, drop_incomplete: bool = False) -> Sample:
+        """Build a sample from named columns, one row an observation.
+
+        Parameters
+        ----------
+        columns : mapping or data frame
+            ``{variable: values}``, or a pandas or polars frame.
+        mean : "estimate", "zero" or mapping
+            Subtract the sample mean, nothing, or the known mean of each variable.
+        drop_incomplete : bool
+            Leave out the rows that lack a value which the model uses. Otherwise such a row is an error.
+        """
+        return cls(*table_columns(columns), mean, drop_incomplete=drop_incomplete)
+
+    @classmethod
+    def from_matrix(
+        cls, Y: Any, variables: Iterable[Any] | None = None, mean: Mean = "zero", *, drop_incomplete: bool = False
+    ) -> Sample:
+        """Build a sample from the matrix Y of Makam, Reichenbach and Seigal: one row a variable.
+
+        Parameters
+        ----------
+        Y : nested lists, numpy array or sympy matrix
+        variables : list
+            The name of each row.
+        mean, drop_incomplete
+            As for `from_table`, but the mean is zero by default, as in the paper.
+        """
+        rows = matrix_columns(Y, "Y")
+        sample = cls(_names(variables, len(rows)), rows, mean, drop_incomplete=drop_incomplete)
+        sample._observation = "observation"
+        return sample
+
+    @classmethod
+    def from_covariance(
+        cls,
+        covariance: Any,
+        n: int,
+        *,
+        divisor: Literal["n", "n-1"] | int | None = None,
+        variables: Iterable[Any] | None = None,
+        mean: Literal["estimate", "zero"] = "estimate",
+    ) -> Sample:
+        """Build a sample from its covariance matrix.
+
+        Parameters
+        ----------
+        covariance : matrix or pandas frame
+            Symmetric, positive semidefinite, and of a rank that ``n`` observations can give.
+        n : int
+            The number of observations.
+        divisor : "n", "n-1" or int
+            What the sums of products were divided by. It has no default: R, numpy and pandas use ``"n-1"``.
+        variables : list
+            The name of each row. A frame brings its own.
+        mean : "estimate" or "zero"
+            Whether the sample mean was subtracted before the products were taken.
+
+        Examples
+        --------
+        >>> import rdag_exact as rd
+        >>> sample = rd.Sample.from_covariance([[2, 1], [1, 3]], 10, divisor="n-1", variables=["x", "y"])
+        >>> sample.covariance()[0, 0]
+        9/5
+        """
+        from .given_covariance import checked_scatter
+
+        one_of("mean", mean, ("estimate", "zero"))
+        scatter = checked_scatter(covariance, n, divisor, estimated=mean == "estimate")
+        labels = getattr(covariance, "columns", None)
+        names = _names(labels if variables is None else variables, len(scatter.covariance))
+        if labels is not None and sorted(map(str, labels)) == sorted(map(str, names)) and list(labels) != list(names):
+            raise DataError("variables lists the frame's columns in another order: leave it out")
+        return cls(names, scatter, mean)
+
+    @property
+    def variables(self) -> tuple[Any, ...]:
+        """The names of the variables."""
+        return self._variables
+
+    @property
+    def n(self) -> int:
+        """The number of observations, incomplete ones included."""
+        return self._source.n
+
+    @property
+    def mean(self) -> str:
+        """How the data are centred: ``"estimate"``, ``"zero"`` or ``"known"``."""
+        return self._mean
+
+    def moments(self, variables: Sequence[Any]) -> Moments:
+        """Return the exact sums of products of some variables, in FLINT's terms, for the library's algorithms."""
+        names = list(map(str, variables))
+        try:
+            return self._source.moments(self._positions(names), self._means(names), self._place)
+        except ArgumentError as error:
+            raise DataError(str(error)) from None
+
+    def matrix(self, variables: Iterable[Any] | None = None) -> sympy.ImmutableMatrix:
+        """Return the centred matrix Y, one row for each variable, as a sympy matrix."""
+        import sympy
+
+        rows = self.moments(self._chosen(variables)).observations()
+        if rows is None:
+            raise NotApplicableError("this sample was built from a covariance matrix, so it has no observations")
+        return sympy.ImmutableMatrix([[to_sympy(x) if isinstance(x, fmpq) else x for x in row] for row in rows])
+
+    def covariance(self, variables: Iterable[Any] | None = None) -> sympy.ImmutableMatrix:
+        """Return the sample covariance, with divisor n, as a sympy matrix."""
+        import sympy
+
+        size = len(chosen := self._chosen(variables))
+        moments = self.moments(chosen)
+        products = moments.products([*range(size)] * size, [i for i in range(size) for _ in range(size)])
+        below, ring = moments.scale * moments.n, moments.ring
+        entries = [ring.expression(x, below) if ring else to_sympy(fmpq(x, below)) for x in products]
+        return sympy.ImmutableMatrix(size, size, entries)
+
+    def _chosen(self, variables: Iterable[Any] | None) -> list[Any]:
+        if variables is not None and not (is_list_like(variables) and (variables := list(variables))):
+            raise ArgumentError(f"variables must be a list of names, not {brief(variables)}")
+        return list(self._variables if variables is None else variables)
+
+    @cached_property
+    def _position(self) -> dict[str, int | None]:
+        names = list(map(str, self._variables))
+        position: dict[str, int | None] = dict(zip(names, count()))
+        if len(position) < len(names):
+            position.update({name: None for k, name in enumerate(names) if position[name] != k})
+        return position
+
+    def _positions(self, names: list[str]) -> list[int]:
+        positions = [position for position in map(self._position.get, names) if position is not None]
+        if len(set(positions)) == len(names):
+            return positions
+        source = self._source_name or "the sample"
+        if absent := [name for name in names if name not in self._position]:
+            more = f" (nor {brief(absent[1:])})" if absent[1:] else ""
+            shown = ", ".join(map(brief, list(self._position)[:40])) + (", ..." if len(self._position) > 40 else "")
+            raise DataError(f"{source} has no variable {brief(absent[0])}{more}; it has {shown}")
+        if doubled := [name for name in names if self._position[name] is None]:
+            raise DataError(f"{source} has more than one variable named {brief(doubled[0])}")
+        last = dict(zip(names, count()))
+        name = next(name for k, name in enumerate(names) if last[name] != k)
+        raise DataError(f"two of the vertices are both named {brief(name)} as text, so they cannot meet their data")
+
+    def _means(self, names: list[str]) -> Means:
+        if self._mean != "known":
+            return [fmpq(0)] * len(names) if self._mean == "zero" else None
+        if absent := [name for name in names if self._known_means.get(name) is None]:
+            raise DataError(f"mean gives no value for {brief(absent[0])}")
+        return [self._known_means[name] for name in names]
+
+    def _place(self, position: int, observation: int) -> str:
+        number = observation + 1 if self._row_numbers is None else self._row_numbers[observation]
+        variable = f"{'column' if self._observation == 'row' else 'variable'} {brief(self._variables[position])}"
+        return f"{self._source_name}{', ' if self._source_name else ''}{self._observation} {number}, {variable}"
+
+    def report(self) -> Report:
+        """Describe the sample as plain data."""
+        names = ", ".join(map(str, self._variables[:30])) + (", ..." if len(self._variables) > 30 else "")
+        parts = [f"Variables ({len(self._variables):,}): {names}"]
+        if isinstance(self._source, Scatter):
+            parts.append(f"From a covariance matrix with divisor {self._source.divisor:,}.")
+        elif self._source.drop_incomplete:
+            parts.append("Observations that lack a value which a model uses are left out.")
+        origin = f" from {self._source_name}" if self._source_name else ""
+        return Report(f"Sample{origin} with n = {self.n:,}", MEAN_TEXT[self._mean], parts)
+
+
+def checked_sample(sample: object) -> Sample:
+    """Return a sample, or refuse bare data, whose layout would have to be guessed."""
+    if not isinstance(sample, Sample):
+        raise ArgumentError(f"sample must be a Sample, not a {type(sample).__name__}: {CONSTRUCTORS}")
+    return sample
+
+
+def _names(variables: Any, size: int) -> Sequence[Any]:
+    if not is_list_like(variables):
+        raise ArgumentError(f"variables must list the name of each of the {size:,} rows, not {brief(variables)}")
+    names = [name for name, _ in zip(variables, range(size + 1), strict=False)]
+    if len(names) != size:
+        found = f"more than {size:,}" if len(names) > size else f"{len(names):,}"
+        raise DataError(f"the matrix has {size:,} rows, one for each variable, but {found} variables are named")
+    if len(set(map(str, names))) < size:
+        raise DataError(f"variables names one variable twice: {brief(names)}")
+    return names
+
+
+def _checked_mean(mean: Any) -> tuple[str, dict[str, Any]]:
+    if isinstance(mean, str) or not hasattr(mean, "items"):
+        if not isinstance(mean, str) or mean not in ("estimate", "zero"):
+            raise ArgumentError(f"mean must be 'estimate', 'zero' or a mapping of known means, not {brief(mean)}")
+        return mean, {}
+    known = {}
+    for name, value in mean.items():
+        try:
+            if str(name) in known:
+                raise ArgumentError("it is given twice")
+            known[str(name)] = exact_cell(value)
+        except ArgumentError as error:
+            raise ArgumentError(f"the mean of {brief(name)}: {error}") from None
+    return "known", known
