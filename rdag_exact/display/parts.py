@@ -35,11 +35,15 @@ class Formula:
 
 @dataclass(frozen=True)
 class Node:
-    """A vertex of a drawing. ``colour`` indexes ``Drawing.node_colours``; ``None`` is drawn plain."""
+    """A vertex of a drawing. ``colour`` indexes ``Drawing.node_colours``; ``None`` is drawn plain.
+
+    ``note`` is a second, smaller line under the label.
+    """
 
     label: str
     colour: int | None
     marked: bool = False
+    note: str = ""
 
 
 @dataclass(frozen=True)
@@ -54,14 +58,13 @@ class Link:
 
 @dataclass(frozen=True)
 class Drawing:
-    """A coloured graph. ``groups`` are named sets of nodes, each drawn in a frame."""
+    """A coloured graph with no directed cycle. The names of its colours make the legend."""
 
     nodes: Sequence[Node]
     links: Sequence[Link]
     node_colours: Sequence[str]
     link_colours: Sequence[str]
     directed: bool = True
-    groups: Sequence[tuple[str, Sequence[int]]] = ()
 
 
 @dataclass(frozen=True)

@@ -14,13 +14,14 @@ from rdag_exact.errors.arguments import brief
 from rdag_exact.errors.limits import EDGES, VERTICES
 
 from .colouring import Colour, Edge, Label, grouped, number_colours
+from .exports import Exportable
 from .numbered import Numbered
 
 if TYPE_CHECKING:
     import networkx as nx
 
 
-class ColouredGraph:
+class ColouredGraph(Exportable):
     """The base of `RDAG` and `RCON`. Two models are ``==`` when they have the same labels and colours, in any order.
 
     Attributes

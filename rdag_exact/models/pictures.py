@@ -1,38 +1,65 @@
 """A model as plain data for the renderers."""
 
-from __future__ import annotations
-
-from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import Any
 
 from rdag_exact.display.parts import Drawing, Link, Node
 
+from .coloured_graph import ColouredGraph
 from .colouring import Colour, Edge, Label, is_unnamed
+from .invariant import InvariantModel
 
-if TYPE_CHECKING:
-    from .coloured_graph import ColouredGraph
-
-_MOST_VERTICES = 60
-_MOST_EDGES = 150
+# Past these sizes a picture that fits in a notebook's cell can no longer be read.
+_MOST_NODES = 60
+_MOST_LINKS = 200
 
 
 def drawing(
     model: ColouredGraph, marked_vertices: Iterable[Label] = (), marked_edges: Iterable[Edge] = ()
 ) -> Drawing | None:
-    """Return the picture of a model with some vertices and edges highlighted, or ``None`` if it is too large."""
-    if len(model.vertices) > _MOST_VERTICES or len(model.edges) > _MOST_EDGES:
-        return None
-    return whole_drawing(model, marked_vertices, marked_edges)
+    """Return the picture of a model with some vertices and edges highlighted, or ``None`` if it is too large.
+
+    An edge may be marked by its ends in either order. An invariant model shows its blocks unless something is marked.
+    """
+    vertices, edges = set(marked_vertices), set(map(frozenset, marked_edges))
+    if isinstance(model, InvariantModel) and not vertices and not edges:
+        return _block_drawing(model) if _is_legible(model.blocks, model.block_edges) else None
+    return _vertex_drawing(model, vertices, edges) if _is_legible(model.vertices, model.edges) else None
 
 
-def whole_drawing(
-    model: ColouredGraph, marked_vertices: Iterable[Label] = (), marked_edges: Iterable[Edge] = ()
-) -> Drawing:
-    """Return the picture of a model of any size. An edge may be marked by its ends in either order."""
+def whole_drawing(model: ColouredGraph) -> Drawing:
+    """Return the picture of a model of any size."""
+    return _block_drawing(model) if isinstance(model, InvariantModel) else _vertex_drawing(model, (), ())
+
+
+def _is_legible(nodes: Collection[Label], links: Collection[Edge]) -> bool:
+    return len(nodes) <= _MOST_NODES and len(links) <= _MOST_LINKS
+
+
+def _block_drawing(model: InvariantModel) -> Drawing:
+    """One node for each block. Each orbit of blocks or of edges is a colour, and what the group fixes is plain."""
+    place = {block: number for number, block in enumerate(model.blocks)}
+    moved = [block for block in model.representatives if len(model.orbit(block)) > 1]
+    node_colours = {block: number for number, first in enumerate(moved) for block in model.orbit(first)}
+    nodes = [
+        Node(str(block), node_colours.get(block), note="" if members == (block,) else ", ".join(map(str, members)))
+        for block, members in model.blocks.items()
+    ]
+    by_colour: dict[Colour, list[Edge]] = {}
+    for parent, child in model.block_edges:
+        colour = model.edge_colours[model.blocks[parent][0], model.blocks[child][0]]
+        by_colour.setdefault(colour, []).append((parent, child))
+    orbits = [orbit for orbit in by_colour.values() if len(orbit) > 1]
+    link_colours = {edge: number for number, orbit in enumerate(orbits) for edge in orbit}
+    links = [Link(place[edge[0]], place[edge[1]], link_colours.get(edge)) for edge in model.block_edges]
+    link_names = ["orbit of {} → {}".format(*orbit[0]) for orbit in orbits]
+    return Drawing(nodes, links, [f"orbit of {block}" for block in moved], link_names)
+
+
+def _vertex_drawing(model: ColouredGraph, vertices: Collection[Label], edges: Collection[frozenset[Label]]) -> Drawing:
     graph = model.numbered
     node_colours, node_names = _named(model.vertex_classes)
     link_colours, link_names = _named(model.edge_classes)
-    vertices, edges = set(marked_vertices), set(map(frozenset, marked_edges))
     nodes = [
         Node(str(vertex), node_colours[colour], vertex in vertices)
         for vertex, colour in zip(model.vertices, graph.vertex_colour, strict=True)
