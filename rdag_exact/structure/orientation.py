@@ -117,8 +117,12 @@ class _Removal:
     def __init__(self, model: RCON) -> None:
         self.model, self.graph = model, model.numbered
         self.edges: list[dict[int, int]] = [{} for _ in model.vertices]
+        self.inner_edges: dict[int, str] = {}
         for edge, (i, j) in enumerate(zip(self.graph.tails, self.graph.heads, strict=True)):
             self.edges[i][j] = self.edges[j][i] = edge
+            colour = self.graph.vertex_colour[i]
+            if colour == self.graph.vertex_colour[j] and colour not in self.inner_edges:
+                self.inner_edges[colour] = f"the edge {self._edge_text(edge)} lies inside it"
         # Only an edge that shares its colour can break condition (c).
         shared = [len(self.graph.edge_classes[colour]) > 1 for colour in self.graph.edge_colour]
         self.tied = [{j for j, edge in edges.items() if shared[edge]} for edges in self.edges]
@@ -130,7 +134,7 @@ class _Removal:
         waiting = deque(range(self.graph.vertex_colour_count))
         while waiting:
             colour = waiting.popleft()
-            if obstacle := self._inner_edge(colour) or self._collider(colour) or self._unequal_entries(colour):
+            if obstacle := self.inner_edges.get(colour) or self._collider(colour) or self._unequal_entries(colour):
                 self.obstacles[colour] = obstacle
                 continue
             self.removed[colour] = len(self.removed)
@@ -140,14 +144,6 @@ class _Removal:
                     self.tied[neighbour].discard(vertex)
                     if self.obstacles.pop(self.graph.vertex_colour[neighbour], None):
                         waiting.append(self.graph.vertex_colour[neighbour])
-
-    def _inner_edge(self, colour: int) -> str | None:
-        members = self.graph.vertex_classes[colour]
-        for vertex in members if len(members) > 1 else ():
-            for neighbour, edge in self.edges[vertex].items():
-                if self.graph.vertex_colour[neighbour] == colour:
-                    return f"the edge {self._edge_text(edge)} lies inside it"
-        return None
 
     def _collider(self, colour: int) -> str | None:
         for vertex in self.graph.vertex_classes[colour]:

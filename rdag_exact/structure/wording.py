@@ -48,6 +48,19 @@ def entry_text(model: ColouredGraph, matrix: str, entry: Entry | None) -> str:
     return f"{matrix}[{model.vertices[entry[0]]}, {model.vertices[entry[1]]}]" if entry else "0"
 
 
+def condition_text(model: ColouredGraph, failure: Failure, *, linear: bool) -> str:
+    """Name the condition of a model at a failure: one on Ψ if ``linear``, and otherwise one on its regressions."""
+    if linear:
+        return f"{entry_text(model, 'Ψ', failure.entry)} = {entry_text(model, 'Ψ', failure.other)}"
+    child, other = (model.vertices[vertex] for vertex in failure.entry)
+    if failure.other is None:
+        return f"that {child} be independent, given its parents, of {other} and its other non-descendants"
+    if failure.entry[0] == failure.entry[1]:
+        return f"equal error variances at {child} and {model.vertices[failure.other[0]]}"
+    first, second = (model.edge_text(edge_at(model, entry)) for entry in (failure.entry, failure.other))
+    return f"equal coefficients on {first} and {second}"
+
+
 def in_characteristic(characteristic: int) -> str:
     """Return the words that qualify a statement in a prime characteristic."""
     return f" in characteristic {characteristic}" if characteristic else ""

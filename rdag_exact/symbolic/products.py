@@ -58,7 +58,7 @@ class Product(NamedTuple):
         """Return the simplest monomial whose coefficients in the two entries differ, and those coefficients."""
         first, second = map(self.entry, failure)
         gaps = {monomial: first[monomial] - second[monomial] for monomial in first | second}
-        monomial = min(reduced(gaps, modulus), key=lambda monomial: (len(monomial), monomial))
+        monomial = min(reduced(gaps, modulus), key=lambda monomial: (len(monomial), monomial[::-1]))
         return monomial, first[monomial], second[monomial]
 
 

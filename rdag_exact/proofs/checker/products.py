@@ -1,0 +1,110 @@
+"""Expand a product of matrices of monomials, and compare it with the zeros and equalities of a coloured graph.
+
+A variable is a number: vertex colours first, then edge colours. A monomial is a sorted tuple of variables.
+"""
+
+from collections import Counter
+from collections.abc import Set
+from typing import Any, NamedTuple, TypeAlias
+
+from .reading import Model, positions, require
+
+MOST_TERMS = 100_000_000
+
+Monomial: TypeAlias = tuple[int, ...]
+Terms: TypeAlias = dict[Monomial, int]
+Matrix: TypeAlias = list[dict[int, Monomial]]
+
+
+class Product(NamedTuple):
+    """Two matrices, each a list of rows ``{column: monomial}``."""
+
+    left: Matrix
+    right: Matrix
+
+    def row(self, i: int, skipped: Set[int] = frozenset(), dropped: Set[int] = frozenset()) -> dict[int, Terms]:
+        """Return row ``i`` of their product, but for the columns ``skipped`` and the summands ``dropped``."""
+        row: dict[int, Terms] = {}
+        for k, x in self.left[i].items():
+            for j in () if k in dropped else self.right[k].keys() - skipped:
+                terms, monomial = row.setdefault(j, {}), tuple(sorted(x + self.right[k][j]))
+                terms[monomial] = terms.get(monomial, 0) + 1
+        return row
+
+    def entry(self, i: int, j: int) -> Terms:
+        """Return one entry of their product."""
+        return Counter(tuple(sorted(x + self.right[k][j])) for k, x in self.left[i].items() if j in self.right[k])
+
+
+def general_matrix(model: Model, *, symmetric: bool, shift: int = 0) -> Matrix:
+    """Return the general matrix of A(G,c), or of the RCON model, with ``shift`` added to each variable."""
+    rows: Matrix = [{i: (shift + colour,)} for i, colour in enumerate(model.vertex_colours)]
+    for tail, head, colour in model.edges:
+        rows[head][tail] = (shift + len(model.vertex_colour_names) + colour,)
+        if symmetric:
+            rows[tail][head] = rows[head][tail]
+    return rows
+
+
+def dimension(model: Model) -> int:
+    """Return the number of colours."""
+    return len(model.vertex_colour_names) + len(model.edge_colour_names)
+
+
+def concentration(model: Model) -> Product:
+    """Return Ψ: I times the RCON matrix, or (I − Λ)ᵀΩ⁻¹ times I − Λ in the variables 1/ω and −λ."""
+    general = general_matrix(model, symmetric=not model.directed)
+    if not model.directed:
+        return Product([{i: ()} for i in range(len(general))], general)
+    right = [row | {k: ()} for k, row in enumerate(general)]
+    left: Matrix = [{} for _ in general]
+    for k, row in enumerate(right):
+        for i, monomial in row.items():
+            left[i][k] = general[k][k] + monomial
+    return Product(left, right)
+
+
+def lone_variables(pattern: Matrix, *, symmetric: bool) -> set[Monomial]:
+    """Return the variables that belong to one vertex or edge only, and so impose nothing."""
+    uses = Counter(x for i, row in enumerate(pattern) for j, x in row.items() if j <= i or not symmetric)
+    return {x for x, count in uses.items() if count == 1}
+
+
+def _reduced(terms: Terms, modulus: int) -> Terms:
+    return {monomial: rest for monomial, count in terms.items() if (rest := count % modulus if modulus else count)}
+
+
+def require_pattern(product: Product, model: Model, *, symmetric: bool, modulus: int = 0) -> None:
+    """Reject unless the product is zero off the graph and constant on each colour, as polynomials."""
+    pattern = general_matrix(model, symmetric=symmetric)
+    lone = lone_variables(pattern, symmetric=symmetric)
+    values: dict[Monomial, Terms] = {}
+    work = 0
+    for i, allowed in enumerate(pattern):
+        free = {j for j, x in allowed.items() if x in lone}
+        row = product.row(i, free)
+        for j in (row.keys() | allowed.keys()) - free:
+            terms = _reduced(row.get(j, {}), modulus)
+            expected = values.setdefault(allowed[j], terms) if j in allowed else {}
+            require(terms == expected, f"the identity at the entry ({i}, {j}) fails")
+        work += sum(sum(terms.values()) for terms in row.values())
+        require(work <= MOST_TERMS, f"the product has more than {MOST_TERMS:,} terms, which is the checker's limit")
+
+
+def check_pattern(
+    holds: Any, entries: Any, product: Product, model: Model, *, symmetric: bool, modulus: int = 0
+) -> None:
+    """Reject unless the product has the model's pattern, or breaks it at the ``entries``, as ``holds`` claims."""
+    require(type(holds) is bool, "the answer must be true or false")
+    require(
+        isinstance(entries, list) and len(entries) in ((0,) if holds else (1, 2)), "the entries do not fit the answer"
+    )
+    if holds:
+        require_pattern(product, model, symmetric=symmetric, modulus=modulus)
+        return
+    pattern = general_matrix(model, symmetric=symmetric)
+    places = [positions(entry, len(pattern)) for entry in entries]
+    # A lone entry is compared with zero, which is what every place off the graph holds.
+    sides = [(pattern[i].get(j), _reduced(product.entry(i, j), modulus)) for i, j in places] + [(None, {})]
+    require(sides[0][0] == sides[1][0], "the model does not require these entries to be equal")
+    require(sides[0][1] != sides[1][1], "the entries are equal as polynomials")

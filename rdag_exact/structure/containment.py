@@ -1,0 +1,145 @@
+"""Whether one model lies in another, or equals it, on any two graphs with the same variables."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from rdag_exact.errors import NotApplicableError
+from rdag_exact.errors.arguments import brief, instance
+from rdag_exact.models.coloured_graph import ColouredGraph
+from rdag_exact.models.directed import RDAG
+from rdag_exact.models.undirected import RCON
+from rdag_exact.proofs.certificate import Certificate, certificate, model_record
+from rdag_exact.proofs.verdict import Verdict
+
+from .identities import Decision, decide
+from .separation import ERROR_BITS, separating_matrix, separating_point
+from .wording import condition_text, matrix_parts
+
+
+def is_submodel(small: ColouredGraph, large: ColouredGraph) -> Verdict:
+    """Decide whether every distribution of one model lies in another.
+
+    No is always proved. Yes is proved by polynomial identities. If those are past the limits on symbolic work, yes
+    rests on a random point: ``proved`` is then false, and ``error_bits`` bounds the chance of error.
+
+    Parameters
+    ----------
+    small, large : RDAG or RCON
+        On the same variables, in any order and with any graphs and colourings.
+
+    Returns
+    -------
+    Verdict
+        For no, the witness is a concentration matrix of ``small`` outside ``large``, with rows in the order of
+        ``small.vertices``. For a proved yes, it is ``{symbol of large: its value in the symbols of small}``.
+
+    Examples
+    --------
+    >>> import rdag_exact as rd
+    >>> bool(rd.is_submodel(rd.RDAG.parse("1 -> 2 -> 3"), rd.RDAG.parse("3 -> 2 -> 1")))
+    True
+    >>> rd.is_submodel(rd.RDAG.parse("1 -> 2 <- 3"), rd.RCON.parse("1 -- 2 -- 3")).witness.tolist()
+    [[2, -1, 1], [-1, 1, -1], [1, -1, 2]]
+    """
+    large = _aligned(instance("large", large, ColouredGraph), instance("small", small, ColouredGraph))
+    return _verdict(small, large, "first", "second")
+
+
+def is_same_model(first: ColouredGraph, second: ColouredGraph) -> Verdict:
+    """Decide whether two models hold the same distributions. ``==`` compares their coloured graphs instead.
+
+    Parameters
+    ----------
+    first, second : RDAG or RCON
+        On the same variables.
+
+    Returns
+    -------
+    Verdict
+        With the witness and the certificate of `is_submodel` for the one containment that decides it. A matrix has
+        its rows in the order of ``first.vertices``.
+
+    Examples
+    --------
+    >>> import rdag_exact as rd
+    >>> bool(rd.is_same_model(rd.RDAG.parse("1 -> 2 -> 3"), rd.RCON.parse("1 -- 2 -- 3")))
+    True
+    """
+    second = _aligned(instance("second", second, ColouredGraph), instance("first", first, ColouredGraph))
+    if first.dimension < second.dimension:
+        verdict = _verdict(second, first, "second", "first")
+    else:
+        verdict = _verdict(first, second, "first", "second")
+        # With equal dimensions either containment gives the other, and one may be easier to prove.
+        if not verdict.proved and (reverse := _verdict(second, first, "second", "first")).proved:
+            verdict = reverse
+    if not verdict:
+        return replace(verdict, statement="The models differ", reason=f"{verdict.statement}. {verdict.reason}")
+    reason = f"{verdict.statement}, and both have dimension {first.dimension}. {verdict.reason}"
+    return replace(verdict, statement="The models are equal", reason=reason)
+
+
+def _aligned(model: ColouredGraph, other: ColouredGraph) -> ColouredGraph:
+    """Return the model with its vertices in the order of another's."""
+    if model.vertices == other.vertices:
+        return model
+    if model.position.keys() != other.position.keys():
+        first = [vertex for vertex in other.vertices if vertex not in model.position]
+        second = [vertex for vertex in model.vertices if vertex not in other.position]
+        sides = [f"only the {name} has {brief(only)}" for name, only in (("first", first), ("second", second)) if only]
+        raise NotApplicableError(f"the two models must have the same variables, but {' and '.join(sides)}")
+    colours = {vertex: model.vertex_colours[vertex] for vertex in other.vertices}
+    return (RDAG if model.directed else RCON)(colours, model.edge_colours)
+
+
+def _verdict(small: ColouredGraph, large: ColouredGraph, inner: str, outer: str) -> Verdict:
+    decision = decide(small, large)
+    certify = partial(_certificate, small, large, decision)
+    if decision.failure:
+        condition = condition_text(large, decision.failure, linear=decision.method == "linear")
+        return Verdict(
+            f"The {inner} model does not lie in the {outer}",
+            False,
+            f"The {outer} model requires {condition}. The {inner} does not.",
+            find_witness=partial(separating_matrix, small, large, decision.suspects),
+            certify=certify,
+            details=partial(matrix_parts, small, f"Ψ in the {inner} model only"),
+        )
+    statement = f"The {inner} model lies in the {outer}"
+    if decision.method == "point":
+        reason = (
+            f"This is not proved: the identities are too large to expand. They hold at one random point, "
+            f"which false identities do with probability at most 2^-{ERROR_BITS}."
+        )
+        return Verdict(statement, True, reason, proved=False, error_bits=ERROR_BITS)
+    if decision.method == "linear":
+        reason = f"The concentration matrix of the {inner} has the zeros and equalities of the {outer} as polynomials."
+        reason += f" These describe the {outer}, which equals its RCON model." if large.directed else ""
+    else:
+        reason = (
+            f"In the {inner}, the regressions of each variable on those before it in an order of the {outer} "
+            f"have the zeros and equalities of the {outer}, identically in the parameters."
+        )
+    return Verdict(statement, True, reason, find_witness=partial(_parameter_map, small, large), certify=certify)
+
+
+def _parameter_map(small: ColouredGraph, large: ColouredGraph) -> dict[Any, Any]:
+    from rdag_exact.symbolic.parameter_maps import parameter_map
+
+    return parameter_map(small, large)
+
+
+def _certificate(small: ColouredGraph, large: ColouredGraph, decision: Decision) -> Certificate:
+    evidence: dict[str, Any] = {"method": decision.method}
+    if decision.method == "regressions":
+        evidence["order"] = list(decision.order)
+    elif decision.method == "point":
+        evidence["point"] = list(map(str, separating_point(small, large)))
+    else:
+        evidence["entries"] = [list(entry) for entry in decision.failure or () if entry]
+    record = model_record(large)
+    proof = certificate(small, {"is_submodel": decision.failure is None, "large": record}, evidence)
+    # Equal labels can print differently, as 1 and 1.0 do.
+    record["vertices"] = list(proof["model"]["vertices"])
+    return proof

@@ -1,0 +1,78 @@
+"""Search one model for a matrix that lies outside another. Finding one is a proof; finding none is not."""
+
+import random
+from collections.abc import Collection
+from functools import cache
+from itertools import count
+from typing import TYPE_CHECKING
+
+from flint import fmpq, fmpz, fmpz_mod_ctx
+
+from rdag_exact.models.coloured_graph import ColouredGraph
+from rdag_exact.symbolic.evaluation import Reading, concentration_at, rows_to_read
+from rdag_exact.symbolic.products import Failure, pattern_of
+
+if TYPE_CHECKING:
+    import sympy
+
+# What a pass at a random point is worth: `docs/mathematics/structure.md` derives it from the size of the prime.
+ERROR_BITS = 128
+_PRIME_BITS = 192
+_SIMPLE_ATTEMPTS = 6
+
+
+@cache
+def random_field() -> fmpz_mod_ctx:
+    """Return the integers modulo a seeded random prime."""
+    rng = random.Random(0)
+    candidates = (fmpz(rng.getrandbits(_PRIME_BITS) | 1 << _PRIME_BITS) for _ in count())
+    return fmpz_mod_ctx(next(candidate for candidate in candidates if candidate.is_probable_prime()))
+
+
+def random_failure(small: ColouredGraph, large: ColouredGraph) -> Failure | None:
+    """Test one random point modulo a prime. An identity that fails there fails over the rationals."""
+    rng, field = random.Random(1), random_field()
+    while True:
+        point = [field(rng.randrange(int(field.modulus()))) for _ in range(small.dimension)]
+        reading = Reading(large)
+        for vertex, row in rows_to_read(large, concentration_at(small, point)):
+            if row.get(vertex, 0) == 0:
+                break
+            if failure := reading.failure_in(vertex, row):
+                return failure
+        else:
+            return None
+
+
+def separating_point(small: ColouredGraph, large: ColouredGraph, suspects: Collection[int] = ()) -> list[fmpq]:
+    """Return a point of ``small`` in small integers that is outside ``large``. The caller has proved that one exists.
+
+    The first attempts move only the ``suspects`` among the variables away from the identity matrix.
+    """
+    rng, split = random.Random(0), len(small.vertex_colour_keys)
+    for attempt in count():
+        simple = suspects and attempt < _SIMPLE_ATTEMPTS
+        values = [1] * split + [0] * (small.dimension - split)
+        for variable in sorted(set(suspects)) if simple else range(small.dimension):
+            values[variable] = rng.randint(1, 1 + attempt**2)
+        if small.directed:
+            values[split:] = [-value for value in values[split:]]
+        else:
+            # A dominant diagonal makes the matrix positive definite.
+            rows = pattern_of(small.numbered, symmetric=True)
+            margin = max(sum(values[x] for x in row.values() if x >= split) for row in rows)
+            values[:split] = [value + margin for value in values[:split]]
+        point, reading = list(map(fmpq, values)), Reading(large)
+        if any(reading.failure_in(*row) for row in rows_to_read(large, concentration_at(small, point))):
+            break
+    return point
+
+
+def separating_matrix(
+    small: ColouredGraph, large: ColouredGraph, suspects: Collection[int] = ()
+) -> "sympy.ImmutableMatrix":
+    """Return the concentration matrix at `separating_point`."""
+    from rdag_exact.symbolic.expressions import MATRIX_ROWS, rational_matrix
+
+    MATRIX_ROWS.check(len(small.vertices))
+    return rational_matrix(concentration_at(small, separating_point(small, large, suspects)))

@@ -1,0 +1,89 @@
+"""Ψ at a point of a model, and back from Ψ to the point, on sparse rows over any field.
+
+A point has one value a colour, vertex colours first: 1/ω and −λ for an RDAG model, δ and ρ for an RCON model.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, TypeAlias
+
+from rdag_exact.errors.limits import Limit
+from rdag_exact.models.coloured_graph import ColouredGraph
+
+from .products import Entry, Failure, pattern_of
+
+EVALUATION_STEPS = Limit(10_000_000, "the number of steps in forming or factoring an exact matrix")
+
+Rows: TypeAlias = list[dict[int, Any]]
+
+
+def concentration_at(model: ColouredGraph, point: Sequence[Any]) -> Rows:
+    """Return Ψ at a point."""
+    pattern = pattern_of(model.numbered, symmetric=not model.directed)
+    factor = [{j: point[x] for j, x in row.items() if point[x] != 0} for row in pattern]
+    if not model.directed:
+        return factor
+    EVALUATION_STEPS.check(sum(len(row) ** 2 for row in factor) // 2)
+    rows: Rows = [{} for _ in factor]
+    for k, row in enumerate(factor):
+        precision = row.get(k, 0)
+        _add_outer(rows, row | {k: 1}, precision)
+    return rows
+
+
+def _add_outer(rows: Rows, vector: dict[int, Any], weight: Any) -> None:
+    items = list(vector.items())
+    for count, (i, x) in enumerate(items, 1):
+        row, scaled = rows[i], weight * x
+        for j, y in items[:count]:
+            row[j] = rows[j][i] = row.get(j, 0) + scaled * y
+
+
+def ldl_rows(matrix: Rows, order: Iterable[int]) -> Iterator[tuple[int, dict[int, Any]]]:
+    """Yield each vertex with its row of the LDL decomposition: the pivot at the vertex, and the nonzero multipliers.
+
+    After a pivot that is zero, nothing more can be yielded.
+    """
+    rows, steps = [dict(row) for row in matrix], 0
+    for vertex in order:
+        pivot = rows[vertex].pop(vertex, 0)
+        if pivot == 0:
+            yield vertex, {vertex: pivot}
+            return
+        for j in rows[vertex]:
+            del rows[j][vertex]
+        reciprocal = 1 / pivot
+        multipliers = {j: x * reciprocal for j, x in rows[vertex].items() if x != 0}
+        yield vertex, {vertex: pivot} | multipliers
+        steps += len(multipliers) ** 2 // 2
+        EVALUATION_STEPS.check(steps)
+        _add_outer(rows, multipliers, -pivot)
+
+
+class Reading:
+    """Reads one value a colour off the rows of a matrix, and notices where they break the model's pattern."""
+
+    def __init__(self, model: ColouredGraph) -> None:
+        self.pattern = pattern_of(model.numbered, symmetric=not model.directed)
+        self.values: dict[int, Any] = {}
+        self._places: dict[int, Entry] = {}
+        self.unequal: tuple[Any, Any] = (None, None)
+
+    def failure_in(self, i: int, row: dict[int, Any], zero: Any = 0) -> Failure | None:
+        """Take in one row. For a failure, ``unequal`` holds the two values."""
+        allowed = self.pattern[i]
+        for j in sorted(row.keys() - allowed.keys()):
+            if row[j] != zero:
+                self.unequal = row[j], zero
+                return Failure((i, j), None)
+        for j, variable in allowed.items():
+            value = row.get(j, zero)
+            if self.values.setdefault(variable, value) != value:
+                self.unequal = self.values[variable], value
+                return Failure(self._places[variable], (i, j))
+            self._places.setdefault(variable, (i, j))
+        return None
+
+
+def rows_to_read(model: ColouredGraph, concentration: Rows) -> Iterator[tuple[int, dict[int, Any]]]:
+    """Yield the rows that must have the model's pattern: those of Ψ, or for an RDAG of its LDL decomposition."""
+    return ldl_rows(concentration, reversed(model.numbered.order)) if model.directed else enumerate(concentration)

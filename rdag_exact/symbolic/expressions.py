@@ -1,0 +1,112 @@
+"""From monomials and FLINT polynomials to sympy expressions and matrices."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cmp_to_key
+from itertools import compress, groupby
+from typing import Any
+
+import sympy
+from flint import fmpz_mpoly
+from sympy.polys.matrices import DomainMatrix
+
+from rdag_exact.algebra.numbers import to_sympy
+from rdag_exact.errors.limits import Limit
+from rdag_exact.models.coloured_graph import ColouredGraph
+
+from .names import colour_symbols, in_order
+from .products import Entry, Monomial
+from .rows import Powers, Ratio
+
+MATRIX_ROWS = Limit(20_000, "the number of rows in a sympy matrix")
+
+_CANONICAL = cmp_to_key(sympy.Basic.compare)
+
+
+class Converter:
+    """Writes polynomials in numbered variables as expanded sympy expressions.
+
+    Parameters
+    ----------
+    variables : sequence
+        What each variable stands for: a symbol, its negative or its reciprocal, each symbol once.
+    """
+
+    def __init__(self, variables: Sequence[sympy.Expr]) -> None:
+        self._variables = variables
+        self._powers: dict[tuple[int, int], tuple[int, sympy.Expr]] = {}
+
+    def of_terms(self, terms: Mapping[Monomial, int]) -> sympy.Expr:
+        """Convert ``{monomial: coefficient}``."""
+        return self._sum((_powers_of(monomial), coefficient) for monomial, coefficient in terms.items())
+
+    def of_polynomial(self, polynomial: fmpz_mpoly) -> sympy.Expr:
+        """Convert a FLINT polynomial whose k-th generator is the k-th variable."""
+        return self._sum(
+            (tuple(compress(enumerate(map(int, exponents)), exponents)), int(coefficient))
+            for exponents, coefficient in zip(polynomial.monoms(), polynomial.coeffs(), strict=True)
+        )
+
+    def of_ratio(self, ratio: Ratio) -> sympy.Expr:
+        """Convert a rational function."""
+        return self._sum(ratio.numerator) / self._sum(ratio.denominator)
+
+    def _sum(self, terms: Iterable[tuple[Powers, int]]) -> sympy.Expr:
+        # sympy's constructors would look for like terms, of which there are none, and sort by slow comparisons.
+        # So the factors are ranked once, in sympy's own order, and the terms are sorted by those ranks.
+        listed = [term for term in terms if term[1]]
+        used = {power: self._power(power) for powers, _ in listed for power in powers}
+        negative = {power for power, (sign, _) in used.items() if sign < 0}
+        ranked = sorted(used, key=lambda power: _CANONICAL(used[power][1]))
+        rank, factors = {power: k for k, power in enumerate(ranked)}, [used[power][1] for power in ranked]
+        alone, products = [], []
+        for powers, count in listed:
+            coefficient = -count if len(negative.intersection(powers)) % 2 else count
+            ranks = sorted(map(rank.__getitem__, powers))
+            if len(ranks) + (coefficient != 1) < 2:
+                alone.append(factors[ranks[0]] if ranks else sympy.Integer(coefficient))
+            else:
+                products.append((coefficient, ranks))
+        numbers = sorted({sympy.Integer(coefficient) for coefficient, _ in products} - {sympy.S.One}, key=_CANONICAL)
+        number_rank = {int(number): k - len(numbers) for k, number in enumerate(numbers)}
+        keys = [ranks if coefficient == 1 else [number_rank[coefficient], *ranks] for coefficient, ranks in products]
+        factors += numbers
+        monomials = [
+            sympy.Mul._from_args(tuple(map(factors.__getitem__, key)), is_commutative=True)
+            for key in sorted(keys, key=lambda key: (len(key), key))
+        ]
+        return sympy.Add._from_args((*sympy.Add.make_args(sympy.Add(*alone)), *monomials) if alone else monomials, True)
+
+    def _power(self, power: tuple[int, int]) -> tuple[int, sympy.Expr]:
+        if power not in self._powers:
+            sign, factor = (self._variables[power[0]] ** power[1]).as_coeff_Mul()
+            self._powers[power] = int(sign), factor
+        return self._powers[power]
+
+
+def _powers_of(monomial: Monomial) -> Powers:
+    return tuple((variable, len(list(run))) for variable, run in groupby(monomial))
+
+
+def concentration_variables(model: ColouredGraph) -> list[sympy.Expr]:
+    """Return what the variables of `concentration_product` stand for: 1/ω and −λ, or δ and ρ."""
+    symbols = colour_symbols(model)
+    if not model.directed:
+        return in_order(symbols)
+    return [*(1 / omega for omega in symbols.vertices.values()), *(-slope for slope in symbols.edges.values())]
+
+
+def sparse_matrix(rows: int, columns: int, entries: Mapping[Entry, Any]) -> sympy.ImmutableMatrix:
+    """Return a sympy matrix from its nonzero sympy entries, in time that grows with their number alone."""
+    MATRIX_ROWS.check(rows)
+    rational = all(value.is_Rational for value in entries.values())
+    domain = sympy.QQ if rational else sympy.polys.domains.EXRAW
+    if rational and all(value.is_Integer for value in entries.values()):
+        domain = sympy.ZZ
+    elements = {entry: domain.from_sympy(value) for entry, value in entries.items() if value is not sympy.S.Zero}
+    return sympy.ImmutableMatrix._fromrep(DomainMatrix.from_dok(elements, (rows, columns), domain))
+
+
+def rational_matrix(rows: Sequence[Mapping[int, Any]]) -> sympy.ImmutableMatrix:
+    """Return a square sympy matrix from sparse rows of FLINT rationals."""
+    entries = {(i, j): to_sympy(value) for i, row in enumerate(rows) for j, value in row.items()}
+    return sparse_matrix(len(rows), len(rows), entries)

@@ -1,0 +1,165 @@
+"""A(G,c), Λ, Ω, Ψ and Σ as sympy matrices, with rows in the order of ``model.vertices``."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import sympy
+
+from rdag_exact.errors.arguments import instance, one_of
+from rdag_exact.errors.limits import Limit
+from rdag_exact.models.coloured_graph import ColouredGraph
+from rdag_exact.models.directed import RDAG, require_compatible
+from rdag_exact.models.numbered import Numbered
+
+from .expressions import MATRIX_ROWS, Converter, concentration_variables, sparse_matrix
+from .names import Form, colour_symbols, in_order
+from .products import Entry, Monomial, concentration_product, pattern_of
+from .rows import Budget, Elimination
+from .treks import covariance_polynomials
+
+CONCENTRATION_TERMS = Limit(2_000_000, "the number of terms in the expanded concentration matrix")
+
+
+def parametrisation(model: RDAG) -> sympy.ImmutableMatrix:
+    """Return the general matrix of A(G,c): d on the diagonal, and a at (i, j) for an edge j → i.
+
+    The RDAG model is the set of products aᵀa exactly when the colouring is compatible (Proposition 2.7).
+
+    Examples
+    --------
+    >>> import rdag_exact as rd
+    >>> rd.parametrisation(rd.example("3.2")).tolist()
+    [[d_blue, a_red], [0, d_blue]]
+    """
+    return coloured_matrix(instance("model", model, RDAG).numbered, in_order(colour_symbols(model, "cholesky")))
+
+
+def coefficient_matrix(model: RDAG) -> sympy.ImmutableMatrix:
+    """Return Λ, which has the coefficient of the edge j → i at (i, j).
+
+    Examples
+    --------
+    >>> import rdag_exact as rd
+    >>> rd.coefficient_matrix(rd.example("3.2")).tolist()
+    [[0, lambda_red], [0, 0]]
+    """
+    symbols = colour_symbols(instance("model", model, RDAG))
+    return coloured_matrix(model.numbered, [sympy.S.Zero] * len(symbols.vertices) + list(symbols.edges.values()))
+
+
+def variance_matrix(model: RDAG) -> sympy.ImmutableMatrix:
+    """Return Ω, the diagonal matrix of error variances.
+
+    Examples
+    --------
+    >>> import rdag_exact as rd
+    >>> rd.variance_matrix(rd.example("3.2")).tolist()
+    [[omega_blue, 0], [0, omega_blue]]
+    """
+    symbols = colour_symbols(instance("model", model, RDAG))
+    return coloured_matrix(model.numbered, list(symbols.vertices.values()) + [sympy.S.Zero] * len(symbols.edges))
+
+
+def concentration(model: ColouredGraph, form: Form = "regression") -> sympy.ImmutableMatrix:
+    """Return the concentration matrix Ψ, expanded.
+
+    Parameters
+    ----------
+    model : RDAG or RCON
+        An RCON model has δ on the diagonal and ρ on its edges.
+    form : {"regression", "cholesky"}
+        For an RDAG: (I − Λ)ᵀΩ⁻¹(I − Λ), or aᵀa for a in A(G,c), which needs a compatible colouring.
+
+    Examples
+    --------
+    >>> import rdag_exact as rd
+    >>> rd.concentration(rd.example("0.1"))[0, 2]
+    -lambda_red/omega_blue
+    >>> rd.concentration(rd.example("0.1"), "cholesky")[2, 2]
+    2*a_red**2 + d_black**2
+    """
+    write = ConcentrationWriter(model, cholesky=_is_cholesky(model, form))
+    size = len(model.vertices)
+    product = concentration_product(model.numbered, directed=model.directed)
+    CONCENTRATION_TERMS.check(product.size())
+    return _symmetric(size, {(i, j): write(x) for i in range(size) for j, x in product.row(i).items() if i <= j})
+
+
+def covariance(model: ColouredGraph, form: Form = "regression") -> sympy.ImmutableMatrix:
+    """Return the covariance matrix Σ, in the symbols of `concentration`, of which it is the inverse.
+
+    Parameters
+    ----------
+    model : RDAG or RCON
+        For an RDAG the entries are expanded sums over treks. For an RCON model they are quotients in lowest terms.
+    form : {"regression", "cholesky"}
+        As for `concentration`.
+
+    Raises
+    ------
+    LimitError
+        With the size, before an expansion that is too large is formed.
+
+    Examples
+    --------
+    >>> import rdag_exact as rd
+    >>> rd.covariance(rd.example("0.1"))[0, 0]
+    lambda_red**2*omega_black + omega_blue
+    """
+    cholesky, size = _is_cholesky(model, form), len(model.vertices)
+    if not model.directed:
+        return _symmetric(size, _rcon_covariance(model))
+    rows = covariance_polynomials(model.numbered, cholesky=cholesky)
+    vertices, edges = colour_symbols(model, form)
+    write = Converter([*(1 / x if cholesky else x for x in vertices.values()), *edges.values()]).of_polynomial
+    return _symmetric(size, {(i, j): write(x) for i, row in enumerate(rows) for j, x in row.items() if i <= j})
+
+
+def coloured_matrix(graph: Numbered, values: Sequence[Any]) -> sympy.ImmutableMatrix:
+    """Return the matrix in the shape of A(G,c) that has one sympy value a colour, vertex colours first."""
+    rows = enumerate(pattern_of(graph, symmetric=False))
+    return sparse_matrix(graph.size, graph.size, {(i, j): values[x] for i, row in rows for j, x in row.items()})
+
+
+class ConcentrationWriter:
+    """Writes the terms of an entry of `concentration_product` in sympy, in either parametrisation."""
+
+    def __init__(self, model: ColouredGraph, *, cholesky: bool) -> None:
+        self._cholesky = cholesky
+        variables = in_order(colour_symbols(model, "cholesky")) if cholesky else concentration_variables(model)
+        self._converter = Converter(variables)
+
+    def __call__(self, terms: Mapping[Monomial, int]) -> sympy.Expr:
+        if self._cholesky:
+            # Since a = Ω^(-1/2)(I − Λ), the terms 1/ω, −λ/ω and λλ′/ω are d², da and aa′.
+            terms = {(monomial[0], *monomial)[-2:]: count for monomial, count in terms.items()}
+        return self._converter.of_terms(terms)
+
+
+def _is_cholesky(model: ColouredGraph, form: Form) -> bool:
+    MATRIX_ROWS.check(len(instance("model", model, ColouredGraph).vertices))
+    if one_of("form", form, ("regression", "cholesky")) == "regression":
+        return False
+    require_compatible(instance("a model in the Cholesky form", model, RDAG), "the Cholesky form")
+    return True
+
+
+def _symmetric(size: int, upper: dict[Entry, Any]) -> sympy.ImmutableMatrix:
+    return sparse_matrix(size, size, upper | {(j, i): value for (i, j), value in upper.items()})
+
+
+def _rcon_covariance(model: ColouredGraph) -> dict[Entry, Any]:
+    """Reduce (Ψ | I) to diagonal form. Column j of I is keyed ``~j``."""
+    size, product = len(model.vertices), concentration_product(model.numbered, directed=False)
+    system = Elimination({i: product.row(i) | {~i: {(): 1}} for i in range(size)}, Budget())
+    holders: list[set[int]] = [set(row) for row in product.right]
+    for pivot in sorted(range(size), key=lambda vertex: len(product.right[vertex])):
+        targets = [i for i in sorted(holders[pivot]) if i != pivot and pivot in system.rows[i]]
+        system.clear(pivot, targets)
+        for column in system.rows[pivot]:
+            if column >= 0:
+                holders[column].update(targets)
+    rows = system.rows.items()
+    ratios = {(i, ~j): system.ratio(x, row[i]) for i, row in rows for j, x in row.items() if ~j >= i}
+    write = Converter(concentration_variables(model)).of_ratio
+    return {entry: write(ratio) for entry, ratio in ratios.items()}

@@ -1,0 +1,110 @@
+"""One sympy symbol a colour, named after it."""
+
+import re
+from collections.abc import Iterable
+from typing import Any, Literal, NamedTuple, TypeAlias
+
+import sympy
+from sympy.printing.latex import modifier_dict
+
+from rdag_exact.errors.arguments import brief, instance, one_of
+from rdag_exact.models.coloured_graph import ColouredGraph
+from rdag_exact.models.colouring import Colour, Own
+
+Form: TypeAlias = Literal["regression", "cholesky"]
+
+_PREFIXES = {"regression": ("omega", "lambda"), "cholesky": ("d", "a"), "rcon": ("delta", "rho")}
+_WORD = re.compile(r"[^\W_]+")
+_ACCENTS = tuple(modifier_dict)
+
+
+class ColourSymbols(NamedTuple):
+    """``{colour: symbol}`` for the vertex colours and for the edge colours."""
+
+    vertices: dict[Colour, sympy.Symbol]
+    edges: dict[Colour, sympy.Symbol]
+
+
+class _Verbatim(sympy.Symbol):  # type: ignore[misc]
+    """A symbol whose subscript sympy would take for an accent, typesetting omega_warm as ω with an upright "wa"."""
+
+    def _latex(self, printer: Any) -> str:
+        prefix, *words = self.name.split("_")
+        return f"{printer.doprint(sympy.Symbol(prefix))}_{{{' '.join(words)}}}"
+
+
+def colour_symbols(model: ColouredGraph, form: Form = "regression") -> ColourSymbols:
+    """Return the symbols that the symbolic matrices of a model use.
+
+    A name keeps the letters and digits of its colour. Where two names would agree, the later gets a number.
+
+    Parameters
+    ----------
+    model : RDAG or RCON
+    form : {"regression", "cholesky"}
+        For an RDAG: ω and λ, or the entries d and a of A(G,c). An RCON model has δ and ρ.
+
+    Returns
+    -------
+    ColourSymbols
+
+    Examples
+    --------
+    >>> import rdag_exact as rd
+    >>> rd.colour_symbols(rd.RDAG.parse("blue: 1, 2; 2 -> 1"))
+    ColourSymbols(vertices={'blue': omega_blue}, edges={(2, 1): lambda_2to1})
+    """
+    one_of("form", form, ("regression", "cholesky"))
+    return prefixed_symbols(model, *_PREFIXES[form if instance("model", model, ColouredGraph).directed else "rcon"])
+
+
+def prefixed_symbols(model: ColouredGraph, vertex_prefix: str, edge_prefix: str) -> ColourSymbols:
+    """Return symbols for the colours under any two different prefixes."""
+    edge_names = [_edge_name(model, colour) for colour in model.edge_colour_keys]
+    return ColourSymbols(
+        dict(zip(model.vertex_colour_keys, symbols_for(vertex_prefix, model.vertex_colour_keys), strict=True)),
+        dict(zip(model.edge_colour_keys, symbols_for(edge_prefix, edge_names), strict=True)),
+    )
+
+
+def in_order(symbols: ColourSymbols) -> list[sympy.Symbol]:
+    """Return the symbols as algorithms number them: the vertex colours, then the edge colours."""
+    return [*symbols.vertices.values(), *symbols.edges.values()]
+
+
+def symbols_for(prefix: str, keys: Iterable[Any]) -> list[sympy.Symbol]:
+    """Return distinct symbols named after labels or colours."""
+    return [symbol(name) for name in distinct_names(prefix, keys)]
+
+
+def distinct_names(prefix: str, keys: Iterable[Any]) -> list[str]:
+    """Return one name a key, of letters, digits and single underscores only, so that it is never markup."""
+    plain = ["_".join([prefix, *_WORD.findall(_text(key))]) for key in keys]
+    taken, names = set(plain), []
+    copies: dict[str, int] = {}
+    for stem in plain:
+        name, repeated = stem, stem in copies
+        copies.setdefault(stem, 1)
+        while repeated and name in taken:
+            copies[stem] += 1
+            name = f"{stem}_{copies[stem]}"
+        taken.add(name)
+        names.append(name)
+    return names
+
+
+def symbol(name: str) -> sympy.Symbol:
+    """Return the symbol of a name from `distinct_names`."""
+    accented = any(word.lower().endswith(_ACCENTS) for word in name.split("_")[1:])
+    return _Verbatim(name) if accented else sympy.Symbol(name)
+
+
+def _text(key: Any) -> str:
+    return brief(key) if isinstance(key, int) else str(key)
+
+
+def _edge_name(model: ColouredGraph, colour: Colour) -> Any:
+    edge = colour.member if isinstance(colour, Own) else colour
+    if model.directed and model.edge_classes[colour] == (edge,):
+        return f"{_text(edge[0])}to{_text(edge[1])}"
+    return colour
