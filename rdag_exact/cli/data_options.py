@@ -11,12 +11,15 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from inspect import Parameter, signature
-from typing import Annotated, Any, Literal, TypeVar
+from typing import TYPE_CHECKING, Annotated, Literal, TypeVar
 
 import typer
 
 import rdag_exact as rd
 from rdag_exact.errors.arguments import brief
+
+if TYPE_CHECKING:
+    from rdag_exact.data.sample import Sample
 
 Command = TypeVar("Command", bound=Callable[..., None])
 
@@ -37,10 +40,14 @@ def load_sample(
     separator: Annotated[str | None, typer.Option(help="What separates fields: a character, tab or space.")] = None,
     decimal: Annotated[str | None, typer.Option(help="The decimal mark: . or ,")] = None,
     header_row: Annotated[int | None, typer.Option(help="The row that names the columns, counted from 1.")] = None,
+    names: Annotated[str | None, typer.Option(help="Column names for a file without a header: x,y,z.")] = None,
     skip_row: Annotated[list[int] | None, typer.Option(help="A row to leave out. May be repeated.")] = None,
+    keep_totals: Annotated[
+        bool, typer.Option("--keep-totals", help="Count a row that looks like a total as an observation.")
+    ] = False,
     sheet: Annotated[str | None, typer.Option(help="The sheet of a workbook, by name.")] = None,
     encoding: Annotated[str | None, typer.Option(help="The encoding of a text file, such as cp1252.")] = None,
-) -> Any:
+) -> Sample:
     """Return the `Sample` that the data argument and the options describe."""
     if data == _FRETS:
         return rd.frets_heads(_mean(mean))
@@ -51,7 +58,9 @@ def load_sample(
         separator={"tab": "\t", "\\t": "\t", "space": " "}.get(separator or "", separator),
         decimal=decimal,
         header_row=header_row,
+        names=None if names is None else [name.strip() for name in names.split(",")],
         skip_rows=skip_row or (),
+        keep_totals=keep_totals,
         sheet=sheet,
         encoding=encoding,
     )
@@ -61,7 +70,9 @@ def with_data_options(command: Command) -> Command:
     """Show typer the options of `load_sample` in place of the command's ``**data_options``."""
     own = signature(command, eval_str=True)
     kept = [p for p in own.parameters.values() if p.kind is not Parameter.VAR_KEYWORD]
-    added = [p for p in signature(load_sample, eval_str=True).parameters.values() if p.kind is Parameter.KEYWORD_ONLY]
+    # The return type is left unresolved: importing it would load numpy for every subcommand.
+    options = signature(load_sample, eval_str=True, locals={"Sample": object}).parameters.values()
+    added = [p for p in options if p.kind is Parameter.KEYWORD_ONLY]
     vars(command)["__signature__"] = own.replace(parameters=[*kept, *added])
     return command
 

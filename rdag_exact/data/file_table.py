@@ -1,0 +1,169 @@
+"""Gather the rows of a file into named columns of text, each cell with the row that it came from."""
+
+from array import array
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain, islice, pairwise
+
+from rdag_exact.errors import DataError
+from rdag_exact.errors.arguments import brief
+from rdag_exact.errors.limits import Limit
+
+from .layout import HEAD_ROWS, Body, Row, body_of, find_header, header_names, is_blank
+from .rows import Choices, Rows
+from .spelling import looks_numeric, proven_marks
+
+FILE_CELLS = Limit(200_000_000, "the number of cells in a data file")
+
+_CELLS_TO_A_STEP = 5_000
+_HEAD_CELLS = 50_000
+
+
+@dataclass(frozen=True)
+class FileTable:
+    """The columns of a file. Each is one text with a cell to a line, in a tenth of the memory of a list.
+
+    ``marks`` are the decimal marks that the first rows prove, and ``notes`` say what was left out.
+    """
+
+    name: str
+    names: list[str]
+    columns: list[str]
+    row_numbers: Sequence[int]
+    separator: str
+    marks: frozenset[str]
+    notes: list[str]
+
+
+def gather(source: Rows, choices: Choices) -> FileTable:
+    """Find the header, and collect every row below it."""
+    header_row, names, skipped, drop_incomplete = choices
+    rows = source.rows
+    if skipped or header_row:
+        rows = (row for row in rows if row[0] >= (header_row or 0) and row[0] not in skipped)
+    head = _head(rows, padded=not source.separator)
+    if not head:
+        raise DataError(f"{source.name} is empty{f' from row {header_row} on' if header_row else ''}")
+    header, notes = _header(source, head, header_row, names is not None), []
+    if header:
+        notes.append(f"the header is row {header[0]}")
+        head = [row for row in head if row[0] > header[0]]
+    body = body_of(head)
+    labels = names or header_names(header[1] if header else [], body.width)
+    # Too few names, given by hand, are a slip and no sign of row names.
+    if source.separator and (header or source.quoted_row_names) and _has_row_names(source, head, body, labels):
+        labels = ["", *labels]
+        notes.append("the first column holds row names")
+    if names and not source.separator and len(names) != body.width:
+        raise DataError(f"{source.name} has {body.width} columns, but names= lists {len(names)}")
+    shaper = _Shaper(source, len(labels), body, drop_incomplete)
+    columns = _columns(shaper.shaped(chain(head, rows)), len(labels), source.name)
+    if not shaper.row_numbers:
+        raise DataError(f"{source.name} has a header, {brief(labels)}, but no rows of data below it")
+    if shaper.passed:
+        notes.append(f"{shaper.passed:,} empty or comment row{'s' * (shaper.passed > 1)} among the data left out")
+    marks = proven_marks(cells[k] for _, cells in head for k in body.numeric if k < len(cells))
+    return FileTable(source.name, labels, columns, shaper.row_numbers, source.separator, marks, notes)
+
+
+def _head(rows: Iterator[Row], padded: bool) -> list[Row]:
+    """Take the first rows, with one empty row for each run of them."""
+    head: list[Row] = []
+    cells = 0
+    for row in rows:
+        if not is_blank(row[1]) or (head and (row[1] == [""] or not is_blank(head[-1][1]))):
+            head.append(row)
+            cells += len(row[1])
+        if len(head) >= HEAD_ROWS or (cells > _HEAD_CELLS and len(head) > 10):
+            break
+    width = max((len(row[1]) for row in head), default=0) if padded else 0
+    return [(number, row + [""] * (width - len(row)) if row else row) for number, row in head]
+
+
+def _header(source: Rows, head: list[Row], header_row: int | None, named: bool) -> Row | None:
+    if header_row:
+        if head[0][0] != header_row:
+            raise DataError(f"{source.name}, row {header_row}: this row is empty or skipped, so it is no header")
+        return head[0]
+    if named:
+        return None
+    if header := find_header(head, body_of(head), prose_fits=source.separator == " "):
+        return header
+    raise DataError(
+        f"{source.name}: no row names the columns; row {head[0][0]} is {brief(head[0][1])}. "
+        "Give the header's row with header_row=, or the names of the columns with names="
+    )
+
+
+def _has_row_names(source: Rows, head: list[Row], body: Body, labels: list[str]) -> bool:
+    """R's write.table gives its row names no heading. A row with one cell too many is otherwise refused."""
+    long = [cells for _, cells in head if len(cells) == body.width]
+    if body.width != len(labels) + 1:
+        return False
+    first = [cells[0].strip() for cells in long]
+    if len(set(first)) < len(first):
+        return False
+    counted = all(name.isdecimal() and len(name) < 19 for name in first)
+    if all(is_blank(cells[-1:]) for cells in long):
+        # Most likely a separator at the end of each row.
+        return source.quoted_row_names and counted
+    if source.quoted_row_names or not any(map(looks_numeric, first)):
+        return True
+    steps = {int(after) - int(before) for before, after in pairwise(first)} if counted else {0}
+    # After a comma, the digits could as well be the fraction of a decimal.
+    return steps <= {1} and first[0] in ("0", "1") if source.separator == "," else min(steps, default=1) > 0
+
+
+class _Shaper:
+    """Brings each row to the width of the header, or refuses one whose cells may have slipped."""
+
+    def __init__(self, source: Rows, width: int, body: Body, drop_incomplete: bool) -> None:
+        self.source, self.width, self.drop_incomplete = source, width, drop_incomplete
+        # Only remarks may be left off the end of a row: had a number gone, it could be any of them.
+        self.shortest = {"": 0, " ": width}.get(source.separator, min(max(body.numeric, default=0) + 1, width))
+        self.row_numbers, self.passed = array("q"), 0
+
+    def shaped(self, rows: Iterable[Row]) -> Iterator[list[str]]:
+        width, record, waiting = self.width, self.row_numbers.append, 0
+        for number, cells in rows:
+            if len(cells) != width or not cells[0].strip():
+                # pandas writes a missing value in a single column as "".
+                if (is_blank(cells) and (cells != [""] or width > 1)) or self._is_comment(cells):
+                    waiting += 1
+                    continue
+                cells = self._fitted(number, cells)
+            if waiting:
+                self.passed, waiting = self.passed + waiting, 0
+            record(number)
+            yield cells
+
+    def _is_comment(self, cells: list[str]) -> bool:
+        return len(cells) != self.width and bool(self.source.separator) and cells[0].split()[:1] == ["#"]
+
+    def _fitted(self, number: int, cells: list[str]) -> list[str]:
+        if len(cells) < self.shortest and self.drop_incomplete:
+            return [""] * self.width
+        if len(cells) < self.shortest or (self.source.separator and not is_blank(cells[self.width :])):
+            raise DataError(
+                f"{self.source.name}, row {number}: {brief(cells)} has {len(cells)} "
+                f"cell{'s' * (len(cells) != 1)}, but there are {self.width} columns, separated by "
+                f"{self.source.separator!r}. Mend the row or leave it out with skip_rows=; "
+                "if the columns are wrong, give header_row= or separator="
+            )
+        return cells[: self.width] + [""] * (self.width - len(cells))
+
+
+def _columns(rows: Iterator[list[str]], width: int, name: str) -> list[str]:
+    pieces: list[list[str]] = [[] for _ in range(width)]
+    cells = 0
+    while block := list(islice(rows, max(_CELLS_TO_A_STEP // width, 50))):
+        cells += len(block) * width
+        FILE_CELLS.check(cells, name)
+        for column, part in zip(pieces, zip(*block, strict=True), strict=True):
+            text = "\n".join(part)
+            # Spaces, line breaks and other characters that strip() removes are rare, so look before stripping.
+            if text.count("\n") >= len(part) or not text.isascii() or " " in text or "\t" in text:
+                text = "\n".join([cell.strip().replace("\n", " ") for cell in part])
+            column.append(text)
+    # Each column's pieces are freed as it is joined.
+    return ["\n".join(pieces.pop(0)) for _ in range(width)]

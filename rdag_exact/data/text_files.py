@@ -1,0 +1,115 @@
+"""The rows of a delimited text file, and which character delimits them."""
+
+import csv
+import re
+from collections.abc import Iterable, Iterator
+from functools import partial
+from itertools import chain
+from typing import TextIO
+
+from rdag_exact.errors import DataError
+from rdag_exact.errors.limits import Limit
+
+from .layout import HEAD_ROWS, Row, body_of, find_header, is_blank
+from .rows import Choices, Rows
+from .spelling import looks_numeric
+
+LINE_LENGTH = Limit(50_000_000, "the number of characters in a line")
+
+# A tie goes to the earlier: numbers may hold commas, and any text may hold spaces.
+_SEPARATORS = "\t;,| "
+_HEAD_CHARACTERS = 200_000
+_EXCEL_HINT = re.compile(r'"?sep=([^\r\n])"?\s*')
+_FENCE = re.compile(r"```\w*\s*")
+
+
+def text_rows(file: TextIO, name: str, separator: str | None, choices: Choices) -> Rows:
+    """Split a file into rows, numbered by the line on which each starts."""
+    lines = _lines(file, name)
+    head, size = [], 0
+    for number, line in enumerate(lines, 1):
+        if number == 1 and (hint := _EXCEL_HINT.fullmatch(line)):
+            separator, line = separator or hint[1], "\n"
+        above = number < (choices.header_row or 0)
+        head.append("\n" if above else line)
+        size += 0 if above or line.isspace() else min(max(len(line), _HEAD_CHARACTERS // HEAD_ROWS), 20_000)
+        if size >= _HEAD_CHARACTERS:
+            break
+    kept = [line for number, line in enumerate(head, 1) if number not in choices.skipped]
+    if separator is None:
+        present = [mark for mark in _SEPARATORS if mark == "\t" or any(mark in line for line in kept)]
+        separator = max(present, key=partial(_fitness, kept, choices.names is None))
+        _refuse_numbered_single_column(kept, separator, name)
+    # R quotes its row names, and never a number.
+    mark = re.escape(separator)
+    last = next((line for line in reversed(kept[1:]) if not line.isspace()), "")
+    quoted = re.match(rf'"[^"]*"{mark}(.*{mark})?[^"{mark}\s]+({mark}|\s*$)', last) is not None
+    return Rows(name, _split(chain(head, lines), separator, name), separator, quoted_row_names=quoted)
+
+
+def _lines(file: TextIO, name: str) -> Iterator[str]:
+    for line in iter(partial(file.readline, LINE_LENGTH.most + 1), ""):
+        if len(line) > LINE_LENGTH.most:
+            LINE_LENGTH.check(len(line), name)
+        yield "\n" if line[0] == "`" and _FENCE.fullmatch(line) else line
+
+
+def _prepared(lines: Iterable[str], separator: str) -> Iterable[str]:
+    if separator != " ":
+        return lines
+    # R's write.table escapes a quote with a backslash.
+    return (line.strip().replace("\t", " ").replace('\\"', '""') + "\n" for line in lines)
+
+
+def _fitness(head: list[str], headed: bool, separator: str) -> tuple[bool, int, bool]:
+    """Rank a separator: whether it leaves a header, how many numbers it sets free, and whether quotes end fields."""
+    read = partial(csv.reader, delimiter=separator, skipinitialspace=True)
+    try:
+        rows = list(enumerate(read(_prepared(head, separator))))
+    except csv.Error:
+        return False, -1, False
+    body = body_of(rows)
+    header = find_header(rows, body, prose_fits=separator == " ")
+    if not body.width:
+        return False, 0, header is not None and len(header[1]) > 1
+    width = len(header[1]) if header else body.width
+    named = headed and header is not None and width >= body.width - 1
+    # Row names do not count.
+    numbers = body.numbers - (width < body.width and 0 in body.numeric) * body.numbers // len(body.numeric)
+    try:
+        list(read(_prepared(head, separator), strict=True))
+    except csv.Error:
+        return named, numbers, False
+    return named, numbers, True
+
+
+def _refuse_numbered_single_column(head: list[str], separator: str, name: str) -> None:
+    values = [line for line in head if not line.isspace()][1:]
+    if separator != "," and values and all(re.fullmatch(rf"{k},\d+\s*", v) for k, v in enumerate(values, 1)):
+        raise DataError(
+            f"{name}: {values[0].strip()!r} may be a decimal, or a row name and a value; "
+            "give separator=';' for the first reading or separator=',' for the second"
+        )
+
+
+def _split(lines: Iterable[str], separator: str, name: str) -> Iterator[Row]:
+    reader = csv.reader(_prepared(lines, separator), delimiter=separator, skipinitialspace=True)
+    number = 1
+    try:
+        for cells in reader:
+            if reader.line_num > number:
+                _refuse_swallowed_rows(cells, separator, f"{name}, row {number}")
+            yield number, cells
+            number = reader.line_num + 1
+    except csv.Error as error:
+        raise DataError(f"{name}, row {number}: {error}; is a quote left open?") from None
+
+
+def _refuse_swallowed_rows(cells: list[str], separator: str, place: str) -> None:
+    """A stray quote joins the following rows to one cell, and they would vanish if no model used that column."""
+    lines = [line.split(separator) for line in separator.join(cells).split("\n") if not is_blank([line])]
+    if len(lines) < 2:
+        return
+    numeric = [{k for k, cell in enumerate(line) if looks_numeric(cell)} for line in lines]
+    if any(len(line) >= len(cells) and numeric[0] & found for line, found in zip(lines[1:], numeric[1:], strict=True)):
+        raise DataError(f"{place}: a quote opens a cell that runs on into the next rows of data; close or remove it")
