@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from decimal import Decimal
 from numbers import Integral, Rational
 from typing import TYPE_CHECKING, Any
@@ -110,6 +110,17 @@ def matrix_rows(matrix: Any, name: str) -> list[list[Any]]:
 def is_list_like(value: Any) -> bool:
     """Whether a value lists its items in order. Text, sets and dicts iterate over something else."""
     return isinstance(value, Iterable) and not isinstance(value, str | bytes | set | frozenset | dict)
+
+
+def in_pairs(combine: Callable[[fmpq, fmpq], fmpq], values: Sequence[fmpq]) -> fmpq:
+    """Add or multiply some fractions as a balanced tree. One after another, they would take quadratic time."""
+    half = len(values) // 2
+    return combine(in_pairs(combine, values[:half]), in_pairs(combine, values[half:])) if half else values[0]
+
+
+def as_sympy(value: Any) -> sympy.Expr:
+    """Return a FLINT rational as a sympy number, and a sympy expression as it is."""
+    return to_sympy(value) if isinstance(value, fmpq) else value
 
 
 def to_sympy(value: fmpq | fmpz | int) -> sympy.Rational:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from flint import fmpq
 
-from rdag_exact.algebra.numbers import matrix_rows, to_sympy
+from rdag_exact.algebra.numbers import as_sympy, matrix_rows
 from rdag_exact.algebra.semidefinite import semidefinite_rank, symbolic_elimination
 from rdag_exact.errors import ArgumentError, DataError
 from rdag_exact.errors.arguments import brief, whole_number
@@ -80,14 +80,14 @@ def _are_conjugate(first: Any, second: Any) -> bool:
         return bool(first == second)
     from rdag_exact.algebra.symbolic_ring import SymbolicRing
 
-    first, second = (to_sympy(x) if isinstance(x, fmpq) else x for x in (first, second))
+    first, second = (as_sympy(x) for x in (first, second))
     ring = SymbolicRing([first, second])
     ([a], b), ([c], d) = ring.cleared([first]), ring.cleared([second], conjugate=True)
     return ring.reduced(a * d - b * c).is_zero()
 
 
 def _symbolic_rank(moments: ScatterMoments) -> int | None:
-    """Return the rank, unless the matrix is clearly not semidefinite. With symbols, that it is remains an assumption."""
+    """Return the rank, unless the matrix is clearly not semidefinite. With symbols, that stays an assumption."""
     ring, size = moments.ring, len(moments.entries)
     assert ring is not None
     rows, pivots, minors = symbolic_elimination(moments.entries, size, ring)

@@ -14,7 +14,7 @@ from flint import fmpq
 
 from rdag_exact.algebra.decimals import Array
 from rdag_exact.algebra.integer_rows import IntegerRows
-from rdag_exact.algebra.numbers import to_sympy
+from rdag_exact.algebra.numbers import as_sympy
 from rdag_exact.errors.limits import Limit
 
 from .cells import Cells
@@ -148,7 +148,7 @@ class SymbolicMoments(Moments):
         from rdag_exact.algebra.symbolic_ring import SymbolicRing
 
         self.n = n = len(values[0])
-        given = [[to_sympy(x) if isinstance(x, fmpq) else x for x in row] for row in [*values, means or ()]]
+        given = [[as_sympy(x) for x in row] for row in [*values, means or ()]]
         flat = [x for row in given for x in row]
         self.ring = SymbolicRing(flat)
         centred = []

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 import numpy as np
 from flint import fmpq
 
-from rdag_exact.algebra.numbers import is_list_like, to_sympy
+from rdag_exact.algebra.numbers import as_sympy, is_list_like, to_sympy
 from rdag_exact.display.displayed import Displayed
 from rdag_exact.display.parts import Report
 from rdag_exact.errors import ArgumentError, DataError, NotApplicableError
@@ -210,7 +210,7 @@ class Sample(Displayed):
         rows = self.moments(self._chosen(variables)).observations()
         if rows is None:
             raise NotApplicableError("this sample was built from a covariance matrix, so it has no observations")
-        return sympy.ImmutableMatrix([[to_sympy(x) if isinstance(x, fmpq) else x for x in row] for row in rows])
+        return sympy.ImmutableMatrix([[as_sympy(x) for x in row] for row in rows])
 
     def covariance(self, variables: Iterable[Any] | None = None) -> sympy.ImmutableMatrix:
         """Return the sample covariance, with divisor n, as a sympy matrix."""

@@ -11,7 +11,7 @@ from typing import Any
 
 from flint import fmpq
 
-from rdag_exact.algebra.numbers import to_sympy
+from rdag_exact.algebra.numbers import as_sympy
 from rdag_exact.errors import DataError
 
 from .cells import Cells, read_columns, stacked
@@ -93,7 +93,7 @@ class Scatter:
             )
         from rdag_exact.algebra.symbolic_ring import SymbolicRing
 
-        flat = [to_sympy(x) if isinstance(x, fmpq) else x for x in flat]
+        flat = [as_sympy(x) for x in flat]
         ring = SymbolicRing(flat)
         (entries, below), (conjugates, mirrored) = ring.cleared(flat), ring.cleared(flat, conjugate=True)
         entries = [ring.reduced(ring.times(x, mirrored)) for x in entries]
