@@ -2,7 +2,7 @@
 
 from .escaping import visible
 from .parts import Drawing
-from .styles import MARK_INK, Line, Shape, Style, styles_of, tint
+from .styles import Line, Shape, Style, styles_of, tint
 
 _DOT_LINES = {"solid", "dashed", "dotted"}
 
@@ -16,12 +16,9 @@ def drawing_dot(drawing: Drawing) -> str:
     lines = [f"{kind} {{", "  node [style=filled, width=0.45, height=0.45];"]
     for number, node in enumerate(drawing.nodes):
         label = _quoted(node.label, node.note) if node.note else _quoted(node.label)
-        mark = f', fillcolor="{MARK_INK}"' * node.marked
-        lines.append(f"  v{number} [label={label}, {node_options[node.colour]}{mark}];")
+        lines.append(f"  v{number} [label={label}, {node_options[node.colour]}];")
     for link in drawing.links:
-        lines.append(
-            f"  v{link.tail} {arrow} v{link.head} [{link_options[link.colour]}{', penwidth=4' * link.marked}];"
-        )
+        lines.append(f"  v{link.tail} {arrow} v{link.head} [{link_options[link.colour]}];")
     return "\n".join([*lines, "}", ""])
 
 

@@ -31,7 +31,8 @@ _MATHS = dict(
         "≈≤≥≠±×·−→←↔∞∈∉⊂⊆⊗⊕∘∑∏√′ℓ∩∪⋮⋯⋱∂∼≅⟨⟩ᵀ⊤ℚℝℂℤ𝔽ςϵϕο",
         r"""\approx \le \ge \ne \pm \times \cdot - \to \leftarrow \leftrightarrow \infty \in \notin \subset \subseteq
         \otimes \oplus \circ \sum \prod \surd {}' \ell \cap \cup \vdots \cdots \ddots \partial \sim \cong \langle
-        \rangle {}^\top \top \mathbf{Q} \mathbf{R} \mathbf{C} \mathbf{Z} \mathbf{F} \varsigma \epsilon \phi o""".split(),  # noqa: SIM905
+        \rangle {}^\top \top \mathbf{Q} \mathbf{R} \mathbf{C} \mathbf{Z} \mathbf{F}
+        \varsigma \epsilon \phi o""".split(),  # noqa: SIM905
         strict=True,
     )
 )
@@ -75,6 +76,11 @@ def _latex_character(character: str) -> str:
     if len(character) == 2:
         return rf"\ensuremath{{\hat{{{_MATHS.get(character[0]) or _latex_character(character[0])}}}}}"
     return rf"\ensuremath{{{_MATHS[character]}}}" if character in _MATHS else _LATEX_TEXT.get(character, character)
+
+
+def maths_letters(formula: str) -> str:
+    """Replace the letters beyond ASCII in a formula by what pdfLaTeX and MathJax both know."""
+    return re.sub(r"[^\x00-\x7f]", lambda found: "{" + _MATHS.get(found[0], rf"\text{{{found[0]}}}") + "}", formula)
 
 
 def spreadsheet_text(text: str) -> str:

@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from .parts import Table
+from .cells import exact_and_decimal
+from .parts import Table, WithDecimal
 
 _MOST_ROWS = 40
 _MOST_COLUMNS = 16
@@ -18,13 +19,22 @@ def _kept(size: int, most: int) -> list[int | None]:
 
 
 def table_excerpt(table: Table) -> tuple[list[str], list[list[Any] | None], str]:
-    """Return the header, the rows with ``None`` for a gap, and a note of the true size if anything is left out."""
+    """Return the header, the rows with ``None`` for a gap, and a note of the true size if anything is left out.
+
+    Decimal values get a column of their own, so that they line up.
+    """
     rows, columns = _kept(len(table.rows), _MOST_ROWS), _kept(len(table.header), _MOST_COLUMNS)
     header = ["…" if column is None else table.header[column] for column in columns]
     body = [
         None if row is None else ["…" if column is None else table.rows[row][column] for column in columns]
         for row in rows
     ]
+    shown = [row for row in body if row]
+    for column in reversed(range(len(header))):
+        if any(isinstance(row[column], WithDecimal) for row in shown):
+            header.insert(column + 1, "")
+            for row in shown:
+                row[column : column + 1] = exact_and_decimal(row[column])
     sizes = [f"{len(table.rows):,} rows"] * (None in rows) + [f"{len(table.header):,} columns"] * (None in columns)
     return header, body, f"({' and '.join(sizes)} in all)" if sizes else ""
 

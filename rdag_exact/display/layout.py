@@ -5,7 +5,7 @@ Graphviz sees sizes and never a label, so the layout is the same whatever fonts 
 
 import json
 import unicodedata
-from collections import Counter
+from collections import Counter, defaultdict
 from graphlib import TopologicalSorter
 from itertools import pairwise
 from typing import NamedTuple
@@ -43,9 +43,8 @@ class PlacedNode(NamedTuple):
 
 
 class PlacedLink(NamedTuple):
-    """A link's Bézier controls between centres, its points between borders, and the centre of its tag, if any."""
+    """A link's points from border to border, and the centre of its tag, if any."""
 
-    controls: list[complex]
     points: list[complex]
     tag: complex | None
 
@@ -59,9 +58,9 @@ class Layout(NamedTuple):
     size: complex
 
 
-def label_text(text: str) -> str:
+def label_text(text: str, most: int = _LONGEST_LABEL) -> str:
     """Return a label as a picture shows it."""
-    return visible(shortened(text, _LONGEST_LABEL))
+    return visible(shortened(text, most))
 
 
 def text_width(text: str, size: float) -> float:
@@ -95,21 +94,38 @@ def lay_out(drawing: Drawing) -> Layout:
         x, y = map(float, text.split(","))
         return complex(x, size.imag - y)
 
-    nodes = [node._replace(centre=point(entry["pos"])) for node, entry in zip(nodes, found["objects"], strict=True)]
-    routes = {int(entry["id"]): entry.get("pos", "") for entry in found.get("edges", ())}
+    centres = [point(entry["pos"]) for entry in found["objects"]]
+    routes = {(entry["tail"], entry["head"]): entry.get("pos", "") for entry in found.get("edges", ())}
+    seat = _twins_in_order(drawing, nodes, centres)
+    nodes = [node._replace(centre=centres[seat[number]]) for number, node in enumerate(nodes)]
     links: list[PlacedLink] = []
     tags: list[complex] = []
-    for number, link in enumerate(drawing.links):
+    for link in drawing.links:
         tail, head = nodes[link.tail], nodes[link.head]
+        route = list(map(point, routes[seat[link.tail], seat[link.head]].split()))
         # Graphviz gives up on a route now and then; the edge must still be drawn.
-        inner = list(map(point, routes[number].split()))[1:-1] or [tail.centre, head.centre]
-        controls = [tail.centre, *inner, head.centre]
+        controls = [tail.centre, *(route[1:-1] or [tail.centre, head.centre]), head.centre]
         points = after_leaving(after_leaving(bezier_points(controls), tail.outline())[::-1], head.outline(1.5))[::-1]
         tagged = styles.links[link.colour].tagged
         if tagged:
             tags.append(_free_spot(Ruler(points), tags))
-        links.append(PlacedLink(controls, points, tags[-1] if tagged else None))
+        links.append(PlacedLink(points, tags[-1] if tagged else None))
     return Layout(styles, nodes, links, size)
+
+
+def _twins_in_order(drawing: Drawing, nodes: list[PlacedNode], centres: list[complex]) -> dict[int, int]:
+    """Say whose place each node takes, so that nodes of one size with the same neighbours stand in the given order."""
+    neighbours: list[set[tuple[str, int]]] = [set() for _ in nodes]
+    for link in drawing.links:
+        neighbours[link.tail].add(("to", link.head))
+        neighbours[link.head].add(("from", link.tail))
+    twins = defaultdict(list)
+    for number, node in enumerate(nodes):
+        twins[node.radii, node.shape, frozenset(neighbours[number])].append(number)
+    seat: dict[int, int] = {}
+    for group in twins.values():
+        seat.update(zip(group, sorted(group, key=lambda k: centres[k].real + centres[k].imag), strict=True))
+    return seat
 
 
 def _sized(node: Node, style: Style[Shape]) -> PlacedNode:
@@ -141,7 +157,7 @@ def _skeleton(drawing: Drawing, nodes: list[PlacedNode]) -> str:
         corners = node.outline()
         width, height = max(abs(corner.real) for corner in corners), max(abs(corner.imag) for corner in corners)
         lines.append(f"{number} [width={width / 36:.3f}, height={height / 36:.3f}]")
-    lines += [f"{link.tail} -> {link.head} [id={number}]" for number, link in enumerate(drawing.links)]
+    lines += [f"{link.tail} -> {link.head}" for link in drawing.links]
     return "digraph {\n" + "\n".join(lines) + "\n}"
 
 

@@ -9,7 +9,7 @@ from typing import Any
 from flint import arb, fmpq, fmpz
 
 SIGNIFICANT_DIGITS = 6
-_LONGEST_INTEGER = 24
+_LONGEST_INTEGER = 20
 _KEPT_DIGITS = 5
 
 
@@ -33,12 +33,22 @@ def is_number(value: object) -> bool:
     )
 
 
-def short_digits(integer: fmpz) -> str:
-    """Return an integer, with an ellipsis for the middle of a long one."""
+def _short_digits(integer: fmpz) -> str:
     digits = abs(integer).str()
     if len(digits) > _LONGEST_INTEGER:
         digits = f"{digits[:_KEPT_DIGITS]}…{digits[-_KEPT_DIGITS:]}"
     return "-" * (integer < 0) + digits
+
+
+def short_fraction(numerator: fmpz, denominator: fmpz) -> str:
+    """Return a fraction or an integer, with an ellipsis for the middle of each long part."""
+    return _short_digits(numerator) + (f"/{_short_digits(denominator)}" if denominator != 1 else "")
+
+
+def fraction_maths(numerator: fmpz, denominator: fmpz) -> str:
+    """Return the same for LaTeX's maths mode."""
+    top, bottom = (_short_digits(part).replace("…", r"{\ldots}") for part in (abs(numerator), denominator))
+    return "-" * (numerator < 0) + (top if denominator == 1 else rf"\frac{{{top}}}{{{bottom}}}")
 
 
 def length_note(numerator: fmpz, denominator: fmpz) -> str:
@@ -57,7 +67,7 @@ def short_text(number: Any) -> str:
     ('635/1702', '26613…00001 (9,543 digits)', '0.666667')
     """
     if parts := ratio(number):
-        return "/".join(map(short_digits, parts[: 1 + (parts[1] != 1)])) + length_note(*parts)
+        return short_fraction(*parts) + length_note(*parts)
     if isinstance(number, float | Decimal):
         return f"{number:.{SIGNIFICANT_DIGITS}g}"
     if isinstance(number, arb):

@@ -4,7 +4,7 @@ from .curves import is_straight
 from .escaping import latex_text
 from .layout import Layout, label_text, lay_out, legend
 from .parts import Drawing
-from .styles import CIRCLE, FILL_PERCENT, MARK_INK, MARK_NAME, Line, Shape, Style
+from .styles import CIRCLE, FILL_PERCENT, Line, Shape, Style
 
 # TeX's points to one unit of the layout, so that a label of 10 points fits where one of 14 units did.
 _SCALE = 0.72
@@ -27,9 +27,6 @@ def drawing_tikz(drawing: Drawing) -> str:
     lines = [_LIBRARIES, rf"\begin{{tikzpicture}}[x={unit:.3f}pt, y=-{unit:.3f}pt]"]
     lines += [_node_style(colour, style) for colour, style in layout.styles.nodes.items()]
     lines += [_link_style(colour, style, arrow) for colour, style in layout.styles.links.items()]
-    if any(node.marked for node in drawing.nodes) or any(link.marked for link in drawing.links):
-        lines.append(rf"  \tikzset{{marked/.style={{preaction={{-, solid, draw={_ink(MARK_INK)}, line width=7pt}}}}}}")
-        lines.append(f"  % The style 'marked' shows what is {MARK_NAME}.")
     lines += _graph(drawing, layout) + _legend(drawing, layout)
     return "\n".join([*lines, r"\end{tikzpicture}", ""])
 
@@ -37,7 +34,7 @@ def drawing_tikz(drawing: Drawing) -> str:
 def _graph(drawing: Drawing, layout: Layout) -> list[str]:
     lines = []
     for number, (node, placed) in enumerate(zip(drawing.nodes, layout.nodes, strict=True)):
-        options = _name("vertex", node.colour) + ", marked" * node.marked
+        options = _name("vertex", node.colour)
         # TikZ would grow a polygon in both directions round a long label, so the label is set apart from it.
         for axis, radius in zip("xy", (placed.radii.real, placed.radii.imag), strict=True):
             if radius > placed.shape.radius:
@@ -49,24 +46,23 @@ def _graph(drawing: Drawing, layout: Layout) -> list[str]:
         )
     tags = []
     for link, route in zip(drawing.links, layout.links, strict=True):
-        stops = [f"(v{link.tail})", *map(_point, route.controls[1:-1]), f"(v{link.head})"]
-        path = f"{stops[0]} -- {stops[-1]}"
-        if not is_straight(route.controls, 3):
-            path = _curve(stops[0], route.points, stops[-1])
-        lines.append(rf"  \draw[{_name('edge', link.colour)}{', marked' * link.marked}] {path};")
+        path = " -- ".join([f"(v{link.tail})", *map(_point, _bends(route.points)), f"(v{link.head})"])
+        lines.append(rf"  \draw[{_name('edge', link.colour)}] {path};")
         if route.tag is not None:
             name = latex_text(label_text(layout.styles.links[link.colour].name))
             tags.append(rf"  \node[fill=white, inner sep=1pt, font=\scriptsize] at {_point(route.tag)} {{{name}}};")
     return lines + tags
 
 
-def _curve(start: str, points: list[complex], end: str) -> str:
+def _bends(points: list[complex]) -> list[complex]:
     """Follow a route by straight steps of some length, as TikZ's decorations overflow on short, flat curves."""
+    if is_straight(points, 2):
+        return []
     kept = [points[0]]
     for point in points:
         if min(abs(point - kept[-1]), abs(point - points[-1])) > 12:
             kept.append(point)
-    return " -- ".join([start, *map(_point, kept[1:]), end])
+    return kept[1:]
 
 
 def _legend(drawing: Drawing, layout: Layout) -> list[str]:

@@ -1,6 +1,7 @@
 """A model as plain data for the renderers."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+import re
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import Any
 
 from rdag_exact.display.parts import Drawing, Link, Node
@@ -58,8 +59,10 @@ def _block_drawing(model: InvariantModel) -> Drawing:
 
 def _vertex_drawing(model: ColouredGraph, vertices: Collection[Label], edges: Collection[frozenset[Label]]) -> Drawing:
     graph = model.numbered
-    node_colours, node_names = _named(model.vertex_classes)
-    link_colours, link_names = _named(model.edge_classes)
+    node_colours, node_names = _named(model.vertex_classes, str)
+    link_colours, link_names = _named(
+        model.edge_classes, lambda c: model.edge_text(c) if c in model.edge_colours else str(c)
+    )
     nodes = [
         Node(str(vertex), node_colours[colour], vertex in vertices)
         for vertex, colour in zip(model.vertices, graph.vertex_colour, strict=True)
@@ -71,12 +74,11 @@ def _vertex_drawing(model: ColouredGraph, vertices: Collection[Label], edges: Co
     return Drawing(nodes, links, node_names, link_names, model.directed)
 
 
-def _named(classes: Mapping[Colour, Sequence[Any]]) -> tuple[list[int | None], list[str]]:
-    """Return each colour's place among the named colours, and their names."""
-    places: list[int | None] = []
-    names: list[str] = []
-    for colour, members in classes.items():
-        places.append(None if is_unnamed(colour, members) else len(names))
-        if places[-1] is not None:
-            names.append(str(colour))
-    return places, names
+def _named(
+    classes: Mapping[Colour, Sequence[Any]], name_of: Callable[[Colour], str]
+) -> tuple[list[int | None], list[str]]:
+    """Return each colour's place among the named colours, and their names. Sorting keeps styles alike across models."""
+    names = {colour: name_of(colour) for colour, members in classes.items() if not is_unnamed(colour, members)}
+    ordered = sorted(names, key=lambda colour: re.sub("[0-9]+", lambda digits: digits[0].zfill(12), names[colour]))
+    place = {colour: number for number, colour in enumerate(ordered)}
+    return [place.get(colour) for colour in classes], [names[colour] for colour in ordered]
