@@ -6,3 +6,5 @@ from .examples import example_names as example_names
 from .text_reader import parse_model as parse_model
 from .text_reader import read_model as read_model
 from .undirected import RCON as RCON
+from . import hypotheses as hypotheses
+from .invariant import InvariantModel as InvariantModel

@@ -1,6 +1,7 @@
 """Read the parts of a certificate, trusting none of them."""
 
 import re
+from functools import lru_cache
 from graphlib import CycleError, TopologicalSorter
 from typing import Any, NamedTuple
 
@@ -48,12 +49,24 @@ def rational(text: Any) -> fmpq:
     return fmpq(*map(fmpz, text.split("/")))
 
 
+def whole(text: Any) -> int:
+    """Return an integer written as a string."""
+    value = rational(text)
+    require(value.q == 1, "expected an integer, not a fraction")
+    return int(value.p)
+
+
 def characteristic(text: Any) -> int:
     """Return 0 or a prime, written as a string."""
-    value = rational(text)
-    require(value.q == 1 and 0 <= value.p < 2**CHARACTERISTIC_BITS.most, "the characteristic is out of range")
-    require(value == 0 or value.p.is_prime(), "the characteristic is not 0 or a prime")
-    return int(value.p)
+    value = whole(text)
+    require(0 <= value < 2**CHARACTERISTIC_BITS.most, "the characteristic is out of range")
+    require(value == 0 or _is_prime(value), "the characteristic is not 0 or a prime")
+    return value
+
+
+@lru_cache(maxsize=8)
+def _is_prime(value: int) -> bool:
+    return bool(fmpz(value).is_prime())
 
 
 class Model(NamedTuple):

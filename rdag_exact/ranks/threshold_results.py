@@ -1,0 +1,258 @@
+"""What `thresholds` returns, for a model and for each of its vertex colours."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from operator import attrgetter
+from typing import Any, Literal, NamedTuple
+
+from rdag_exact.algebra.linear_forms.pattern import Evidence
+from rdag_exact.algebra.linear_forms.reduction import Reduction
+from rdag_exact.display.parts import Figure, Part, Plot, Report, Series, Table
+from rdag_exact.models.colouring import Colour
+from rdag_exact.models.directed import RDAG, clash_text
+from rdag_exact.proofs.certificate import Certificate, certificate
+
+from .bounds import Bounds, colour_bounds, largest
+from .options import Options, RankResult, pattern_of
+
+# The bounds and the plot need exact ranks, which cost more than the thresholds. Only small models show them unasked.
+_MOST_EDGES_WITH_DETAILS = 500
+_BUDGET_FOR_DETAILS = 200_000
+_MOST_POINTS_PLOTTED = 25
+
+
+class ColourProof(NamedTuple):
+    """One colour's thresholds for a zero mean. ``evidence`` is ``None`` where a closed form gives them."""
+
+    alpha: int
+    beta: int
+    existence: int
+    uniqueness: int | None
+    proved: bool
+    evidence: Evidence | None
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class ColourThresholds(RankResult):
+    """The thresholds of one vertex colour.
+
+    Attributes
+    ----------
+    colour
+    alpha, beta : int
+        The numbers of its vertices and of the edge colours that lead into them.
+    existence : int
+    uniqueness : int or None
+        ``None`` for a colouring that is not compatible.
+    proved : bool
+    r : int
+        The generic rank of M′ with one sample, computed when asked for. ``bounds.proved`` says whether it is proved.
+    bounds : Bounds
+        Propositions 5.9 and 5.10.
+    """
+
+    colour: Colour
+    alpha: int
+    beta: int
+    existence: int
+    uniqueness: int | None
+    proved: bool
+    _whole: "Thresholds"
+    _number: int
+
+    @property
+    def r(self) -> int:
+        """The generic rank of M′ with one sample."""
+        return self._rank_with_one_sample[0]
+
+    @property
+    def bounds(self) -> Bounds:
+        """The bounds of Propositions 5.9 and 5.10."""
+        return self._bounds(*self._rank_with_one_sample)
+
+    @cached_property
+    def _rank_with_one_sample(self) -> tuple[int, bool]:
+        return self._rank(1, self._whole._options.budget)
+
+    def _rank(self, samples: int, budget: int) -> tuple[int, bool]:
+        """Return ρ(n), and whether it is proved."""
+        if self.alpha == 1 or self.beta == 0:
+            return min(self.beta, samples), True
+        graph = self._whole.model.numbered
+        reduction = Reduction(
+            pattern_of(graph, graph.vertex_classes[self._number]), samples, self._whole.characteristic
+        )
+        reduction.settle(budget)
+        return reduction.lower, reduction.lower == reduction.upper
+
+    def _bounds(self, r: int, proved: bool) -> Bounds:
+        compatible = self.uniqueness is not None
+        return colour_bounds(self.alpha, self.beta, r, shift=self._whole._shift, compatible=compatible, proved=proved)
+
+    def report(self) -> Report:
+        """Describe the colour's thresholds as plain data."""
+        parts: list[Part] = [self._whole._table([self]), Figure(self._plot)]
+        return Report(f"Thresholds of colour {self.colour}, {self._whole._setting}", self.status, parts, self.proved)
+
+    def _row(self, *, details: bool) -> list[Any]:
+        row = [str(self.colour), self.alpha, self.beta, self.existence, self.uniqueness or "unknown"]
+        if not details:
+            return row
+        r, proved = self._rank(1, _BUDGET_FOR_DETAILS)
+        bounds = self._bounds(r, proved)
+        ranges = [f"{pair[0]} to {pair[1]}" if pair else "" for pair in (bounds.existence, bounds.sharper_uniqueness)]
+        return [*row, r if proved else f"{r} (not proved)", *ranges]
+
+    def _plot(self) -> Plot | None:
+        if not self._whole._shows_details or self.beta == 0:
+            return None
+        shift = self._whole._shift
+        last = (self.uniqueness or self.existence) - shift + 1
+        samples = sorted({*range(0, last, -(-last // _MOST_POINTS_PLOTTED)), last - 1, last})
+        ranks = [self._rank(n, _BUDGET_FOR_DETAILS) if n else (0, True) for n in samples]
+        name = f"rank of M′ for {self.colour}" + ("" if all(proved for _, proved in ranks) else " (not proved)")
+        full = min(last, (self.beta + 1) / self.alpha)
+        series = [
+            Series(name, [n + shift for n in samples], [rank for rank, _ in ranks], "points"),
+            Series("its columns", [shift, full + shift], [0, self.alpha * full], "dashed"),
+            Series("its rows, β", [shift, last + shift], [self.beta, self.beta], "dashed"),
+        ]
+        marks = {self.existence: "existence"}
+        if self.uniqueness:
+            marks[self.uniqueness] = "both thresholds" if self.uniqueness == self.existence else "uniqueness"
+        return Plot("samples n", "rank", series, [(mark, n) for n, mark in marks.items()])
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Thresholds(RankResult):
+    """The result of `thresholds`.
+
+    Attributes
+    ----------
+    existence : int
+        The least number of samples with which an MLE exists almost surely.
+    uniqueness : int or None
+        The least with which it is almost surely unique. ``None``, as unknown, for a colouring that is not compatible.
+    uniqueness_lower_bound : int
+        For such a colouring, the least n from ``existence`` on at which the stacked matrix M′ of all colours has
+        independent rows. For a compatible colouring that is ``uniqueness``.
+    existence_colour, uniqueness_colour
+        The first vertex colour that needs that many samples.
+    by_colour : dict
+        ``{vertex colour: ColourThresholds}``.
+    bounds : Bounds
+        Theorem 5.3, computed when asked for.
+    uncoloured : int
+        Both thresholds of the same DAG without colours.
+    model : RDAG
+        What the certificate speaks of: for an RCON model, its orientation.
+    mean, characteristic
+    proved : bool
+    error_bound : Fraction
+    certificate : dict or None
+    """
+
+    model: RDAG
+    mean: Literal["zero", "estimate"]
+    proved: bool
+    _options: Options
+    _colours: tuple[ColourProof, ...]
+    _stacked: tuple[int, Evidence] | None
+
+    @property
+    def characteristic(self) -> int:
+        """0, or the prime that was asked for."""
+        return self._options.characteristic
+
+    @cached_property
+    def existence(self) -> int:
+        """The existence threshold."""
+        return max(colour.existence for colour in self._colours) + self._shift
+
+    @property
+    def uniqueness(self) -> int | None:
+        """The uniqueness threshold, where it is known."""
+        return None if self._stacked else self.uniqueness_lower_bound
+
+    @cached_property
+    def uniqueness_lower_bound(self) -> int:
+        """A number of samples below which the MLE is almost surely not unique."""
+        bound = self._stacked[0] if self._stacked else max(colour.uniqueness or 0 for colour in self._colours)
+        return bound + self._shift
+
+    @cached_property
+    def by_colour(self) -> dict[Colour, ColourThresholds]:
+        """The thresholds of each vertex colour."""
+        shift = self._shift
+        return {
+            key: ColourThresholds(key, alpha, beta, e + shift, u and u + shift, proved, self, number)
+            for number, (key, (alpha, beta, e, u, proved, _)) in enumerate(
+                zip(self.model.vertex_colour_keys, self._colours, strict=True)
+            )
+        }
+
+    @property
+    def existence_colour(self) -> Colour:
+        """The first vertex colour whose existence threshold is the model's."""
+        return max(self.by_colour.values(), key=attrgetter("existence")).colour
+
+    @property
+    def uniqueness_colour(self) -> Colour | None:
+        """The first vertex colour whose uniqueness threshold is the model's, where that is known."""
+        return None if self._stacked else max(self.by_colour.values(), key=attrgetter("uniqueness")).colour
+
+    @cached_property
+    def bounds(self) -> Bounds:
+        """The bounds of Theorem 5.3."""
+        return largest([colour.bounds for colour in self.by_colour.values()])
+
+    @property
+    def uncoloured(self) -> int:
+        """The threshold of the DAG without colours: one more than the most parents of a vertex."""
+        return max(map(len, self.model.numbered.incoming)) + 1 + self._shift
+
+    @cached_property
+    def certificate(self) -> Certificate | None:
+        """The proof as a JSON-ready dict, for `verify`."""
+        if not self.proved:
+            return None
+        shift = self._shift
+        claim = {
+            "existence": self.existence,
+            "uniqueness": self.uniqueness,
+            "uniqueness_lower_bound": self.uniqueness_lower_bound,
+            "by_colour": [[c.existence + shift, c.uniqueness and c.uniqueness + shift] for c in self._colours],
+            "mean": self.mean,
+            "characteristic": str(self.characteristic),
+        }
+        evidence = {"by_colour": [c.evidence for c in self._colours], "stacked": self._stacked and self._stacked[1]}
+        return certificate(self.model, claim, evidence)
+
+    def report(self) -> Report:
+        """Describe the thresholds as plain data."""
+        uniqueness = self.uniqueness or f"unknown, at least {self.uniqueness_lower_bound}"
+        title = f"Thresholds: existence {self.existence}, uniqueness {uniqueness}"
+        sentences = [f"Samples needed {self._setting}. Without colours, the DAG needs {self.uncoloured}."]
+        if self._stacked:
+            sentences.append(f"The colouring is not compatible: {clash_text(self.model)}.")
+        # The colours that decide come first, so that they survive when a long table is cut.
+        colours = sorted(self.by_colour.values(), key=lambda c: (-(c.uniqueness or 0), -c.existence))
+        parts: list[Part] = [*sentences, self._table(colours), Figure(colours[0]._plot)]
+        return Report(title, self.status, parts, self.proved)
+
+    @property
+    def _shift(self) -> int:
+        return int(self.mean == "estimate")
+
+    @property
+    def _setting(self) -> str:
+        return f"with {'an estimated' if self._shift else 'a zero'} mean{self._options.field_text}"
+
+    @property
+    def _shows_details(self) -> bool:
+        return len(self.model.edges) <= _MOST_EDGES_WITH_DETAILS
+
+    def _table(self, colours: list[ColourThresholds]) -> Table:
+        header = ["colour", "α", "β", "existence", "uniqueness"]
+        header += ["r", "Proposition 5.9", "Proposition 5.10"] if self._shows_details else []
+        return Table(header, [colour._row(details=self._shows_details) for colour in colours])
