@@ -1,3 +1,4 @@
+from .augmented import augmented_matrix as augmented_matrix
 from .equations_of_model import Equations as Equations
 from .equations_of_model import equations as equations
 from .matrices import coefficient_matrix as coefficient_matrix
@@ -7,3 +8,4 @@ from .matrices import parametrisation as parametrisation
 from .matrices import variance_matrix as variance_matrix
 from .names import ColourSymbols as ColourSymbols
 from .names import colour_symbols as colour_symbols
+from .points import ModelPoint as ModelPoint

@@ -1,0 +1,104 @@
+"""A coloured graph as igraph's BLISS takes it: with coloured nodes, plain links, and twins merged."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from math import factorial, prod
+from typing import Any, Literal, TypeAlias
+
+from flint import fmpz
+
+from rdag_exact.errors.limits import Limit
+from rdag_exact.models.coloured_graph import ColouredGraph
+from rdag_exact.models.colouring import Colour, is_unnamed
+
+LABELLED_NODES = Limit(500_000, "the number of vertices, coloured edges and colours in a search for isomorphisms")
+GENERATOR_ENTRIES = Limit(100_000_000, "the possible size of the generators of an automorphism group")
+
+Colours: TypeAlias = Literal["renamed", "kept"]
+
+PLAIN = -1
+
+
+def colour_ranks(models: Iterable[ColouredGraph]) -> dict[Colour, int]:
+    """Number the colours' names in an order that does not depend on the graphs."""
+    keys = dict.fromkeys(key for model in models for key in (*model.vertex_colour_keys, *model.edge_colour_keys))
+    return {key: rank for rank, key in enumerate(sorted(keys, key=lambda key: (str(key), type(key).__name__)))}
+
+
+def _marks(classes: Mapping[Colour, Sequence[Any]], ranks: Mapping[Colour, int] | None) -> list[int]:
+    if ranks is None:
+        return [number if len(members) > 1 else PLAIN for number, members in enumerate(classes.values())]
+    return [PLAIN if is_unnamed(key, members) else ranks[key] for key, members in classes.items()]
+
+
+class Labelling:
+    """The search for one model. With ``ranks`` its colours are kept, and without they may be renamed.
+
+    Attributes
+    ----------
+    vertex_marks, edge_marks : list
+        The colour of each vertex and edge as a number, or `PLAIN` where a colour of its own says nothing.
+    """
+
+    def __init__(self, model: ColouredGraph, ranks: Mapping[Colour, int] | None) -> None:
+        import igraph
+
+        graph = model.numbered
+        self.vertex_marks = list(map(_marks(model.vertex_classes, ranks).__getitem__, graph.vertex_colour))
+        self.edge_marks = list(map(_marks(model.edge_classes, ranks).__getitem__, graph.edge_colour))
+        edges = list(zip(graph.tails, graph.heads, self.edge_marks, strict=True))
+        # BLISS takes quadratic time on vertices with the same neighbours, such as the leaves of a star.
+        around: list[list[tuple[int, int, bool]]] = [[] for _ in model.vertices]
+        for tail, head, mark in edges:
+            around[tail].append((head, mark, model.directed))
+            around[head].append((tail, mark, False))
+        twins: dict[Any, list[int]] = {}
+        for vertex, mark in enumerate(self.vertex_marks):
+            twins.setdefault((mark, frozenset(around[vertex])), []).append(vertex)
+        self._twins = list(twins.values())
+        node = {members[0]: k for k, members in enumerate(self._twins)}
+        kinds = [(0, len(members), PLAIN) for members in self._twins]
+        links: list[tuple[int, int]] = []
+        classes: dict[tuple[int, int], int] = {}
+
+        def colour(member: int, sort: int, mark: int) -> None:
+            if (sort, mark) not in classes:
+                classes[sort, mark] = len(kinds)
+                kinds.append((sort, 0, PLAIN if ranks is None else mark))
+            links.append((classes[sort, mark], member))
+
+        for vertex, k in node.items():
+            if self.vertex_marks[vertex] != PLAIN:
+                colour(k, 2, self.vertex_marks[vertex])
+        for tail, head, mark in edges:
+            if tail in node and head in node and mark == PLAIN:
+                links.append((node[tail], node[head]))
+            elif tail in node and head in node:
+                kinds.append((1, 0, PLAIN))
+                links += [(node[tail], len(kinds) - 1), (len(kinds) - 1, node[head])]
+                colour(len(kinds) - 1, 3, mark)
+        LABELLED_NODES.check(len(kinds))
+        rank = {kind: k for k, kind in enumerate(sorted(set(kinds)))}
+        self._colours = [rank[kind] for kind in kinds]
+        self._graph = igraph.Graph(n=len(kinds), edges=links, directed=model.directed)
+
+    def canonical_order(self) -> list[int]:
+        """Return the vertices in an order that an isomorphism carries to that of the other model, up to symmetry."""
+        self._graph.vs["node"] = range(self._graph.vcount())
+        nodes = self._graph.permute_vertices(self._graph.canonical_permutation(color=self._colours)).vs["node"]
+        return [vertex for node in nodes if node < len(self._twins) for vertex in self._twins[node]]
+
+    def group(self) -> tuple[int, list[dict[int, int]]]:
+        """Return the order of the automorphism group, and generators as ``{moved vertex: image}``."""
+        import igraph
+
+        # The method of Graph would pass the count through int(), which refuses long numbers.
+        order = int(fmpz(igraph.GraphBase.count_automorphisms(self._graph, color=self._colours)))
+        GENERATOR_ENTRIES.check(min(order.bit_length(), len(self._twins)) * self._graph.vcount())
+        generators = []
+        for images in self._graph.automorphism_group(color=self._colours):
+            moved = [(members, self._twins[images[k]]) for k, members in enumerate(self._twins) if images[k] != k]
+            generators.append({vertex: image for pair in moved for vertex, image in zip(*pair, strict=True)})
+        for members in self._twins:
+            for cycle in (members[:2], members)[: len(members) - 1]:
+                generators.append(dict(zip(cycle, cycle[1:] + cycle[:1], strict=True)))
+        return order * prod(factorial(len(members)) for members in self._twins), generators

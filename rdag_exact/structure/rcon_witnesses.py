@@ -1,0 +1,149 @@
+"""The witnesses of `equals_rcon`."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+import sympy
+
+from rdag_exact.display.displayed import Displayed
+from rdag_exact.display.parts import Formula, Part, Report
+from rdag_exact.models.directed import RDAG
+from rdag_exact.symbolic.matrices import ConcentrationWriter
+from rdag_exact.symbolic.names import colour_symbols, in_order
+from rdag_exact.symbolic.parameter_maps import parameter_map
+from rdag_exact.symbolic.products import Monomial, Product, Terms, concentration_product, pattern_of, reduced
+
+from .counterexamples import BrokenIdentity
+from .local_graphs import LocalGraph, edge_graph, vertex_graph
+from .separation import separating_matrix
+from .wording import SHOWN_ROWS, in_characteristic, picture
+
+
+@dataclass(frozen=True, repr=False)
+class RconIdentities(Displayed):
+    """Why an RDAG model equals its RCON model. The symbols are those of `colour_symbols`.
+
+    Attributes
+    ----------
+    identities : dict
+        ``{δ or ρ: the entry of aᵀa}``, which is the same at every vertex or edge of that colour.
+    steps : dict
+        ``{ω or λ: its value}`` in δ, ρ and earlier keys: the map from RCON to RDAG parameters, one step at a time.
+    parameter_map : dict
+        The same map in δ and ρ alone, in lowest terms. It can be far larger than ``steps``, and is ``None`` in
+        characteristic p.
+    """
+
+    model: RDAG
+    characteristic: int
+
+    @cached_property
+    def _entries(self) -> dict[int, Terms]:
+        """One entry of Ψ for each colour: children before parents, and each vertex colour before its edges."""
+        graph, entries = self.model.numbered, {}
+        product, pattern = concentration_product(graph, directed=True), pattern_of(graph, symmetric=False)
+        for i in reversed(graph.order):
+            for j, variable in pattern[i].items():
+                if variable not in entries:
+                    entries[variable] = reduced(product.entry((i, j)), self.characteristic)
+        return entries
+
+    @cached_property
+    def _rcon_symbols(self) -> list[sympy.Symbol]:
+        return in_order(colour_symbols(self.model.to_rcon()))
+
+    @cached_property
+    def identities(self) -> dict[sympy.Symbol, sympy.Expr]:
+        """Each RCON parameter as a polynomial in the entries of a."""
+        write = ConcentrationWriter(self.model, cholesky=True)
+        return {symbol: write(self._entries[variable]) for variable, symbol in enumerate(self._rcon_symbols)}
+
+    @cached_property
+    def steps(self) -> dict[sympy.Symbol, sympy.Expr]:
+        """Equations (12) and (13) of the paper, free of square roots."""
+        symbols, write = in_order(colour_symbols(self.model)), ConcentrationWriter(self.model, cholesky=False)
+        steps = {}
+        for variable, terms in self._entries.items():
+            own = min(terms, key=len)
+            rest = self._rcon_symbols[variable] - write({m: count for m, count in terms.items() if m != own})
+            steps[symbols[variable]] = 1 / rest if len(own) == 1 else -symbols[own[0]] * rest
+        return steps
+
+    @cached_property
+    def parameter_map(self) -> dict[sympy.Symbol, sympy.Expr] | None:
+        """ω and λ as rational functions of δ and ρ."""
+        return None if self.characteristic else parameter_map(self.model.to_rcon(), self.model)
+
+    def report(self) -> Report:
+        """Describe the witness as plain data."""
+        parts: list[Part] = [picture(self.model)]
+        if self.model.dimension <= SHOWN_ROWS and len(self.model.edges) <= SHOWN_ROWS**2:
+            parts.append("The entries of Ψ = aᵀa, by colour:")
+            parts += [Formula(symbol.name, value) for symbol, value in self.identities.items()]
+            parts.append("The RDAG parameters from the RCON parameters, in turn:")
+            parts += [Formula(symbol.name, value) for symbol, value in self.steps.items()]
+        else:
+            parts.append("The witness has the identities and the map from RCON to RDAG parameters.")
+        return Report(f"The RCON identities{in_characteristic(self.characteristic)}", "exact", parts)
+
+
+class RconCounterexample(BrokenIdentity):
+    """Why an RDAG model differs from its RCON model.
+
+    Attributes
+    ----------
+    condition : str
+        ``"a"``, ``"b"`` or ``"c"`` of Theorem 3.4, or ``"compatibility"``.
+    where : tuple
+        Two parents that are not joined, two vertices of one colour, or two edges of one colour.
+    graphs : tuple
+        For (b) and (c), the two `LocalGraph` that are not isomorphic.
+    identity : sympy.Eq
+        The equation between entries of Ψ that fails: in d and a, or in ω and λ if the colouring is not compatible.
+    monomial : sympy expression
+    rdag_only, rcon_only : matrix
+        Positive definite concentration matrices, each in one model and outside the other. ``None`` in characteristic p.
+    """
+
+    @cached_property
+    def _product(self) -> Product:
+        return concentration_product(self.model.numbered, directed=True)
+
+    @cached_property
+    def _writer(self) -> ConcentrationWriter:
+        return ConcentrationWriter(self.model, cholesky=not self.model.numbered.clash)
+
+    def _write(self, terms: Mapping[Monomial, int]) -> sympy.Expr:
+        return self._writer(terms)
+
+    @property
+    def condition(self) -> str:
+        """The condition that fails."""
+        (i, j), other = self._failure
+        return "compatibility" if self.model.numbered.clash else "a" if other is None else "b" if i == j else "c"
+
+    @property
+    def graphs(self) -> tuple[LocalGraph, ...]:
+        """The graphs that Theorem 3.4 compares."""
+        if self.condition == "b":
+            return tuple(vertex_graph(self.model, vertex) for vertex in self.where)
+        return tuple(edge_graph(self.model, *edge) for edge in self.where) if self.condition == "c" else ()
+
+    @cached_property
+    def rdag_only(self) -> sympy.ImmutableMatrix | None:
+        """A concentration matrix in the RDAG model and outside the RCON model."""
+        return None if self.characteristic else separating_matrix(self.model, self.model.to_rcon(), self._difference[0])
+
+    @cached_property
+    def rcon_only(self) -> sympy.ImmutableMatrix | None:
+        """A concentration matrix in the RCON model and outside the RDAG model."""
+        return None if self.characteristic else separating_matrix(self.model.to_rcon(), self.model, self._difference[0])
+
+    def report(self) -> Report:
+        """Describe the witness as plain data."""
+        parts = self._identity_parts("Ψ")
+        if not self.characteristic and len(self.model.vertices) <= SHOWN_ROWS:
+            parts.append(Formula("Ψ in the RDAG model only", self.rdag_only))
+            parts.append(Formula("Ψ in the RCON model only", self.rcon_only))
+        return Report(f"An RCON identity that fails{in_characteristic(self.characteristic)}", "exact", parts)

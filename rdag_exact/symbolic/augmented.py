@@ -1,0 +1,78 @@
+"""The augmented sample matrices M and M′ (Makam, Reichenbach and Seigal, Definition 4.1)."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import sympy
+
+from rdag_exact.errors.arguments import instance, whole_number
+from rdag_exact.errors.limits import Limit
+from rdag_exact.models.colouring import Colour
+from rdag_exact.models.directed import RDAG
+
+from .expressions import sparse_matrix
+from .names import distinct_names, symbol
+
+if TYPE_CHECKING:
+    from rdag_exact.data.sample import Sample
+
+AUGMENTED_TERMS = Limit(2_000_000, "the number of terms in an augmented matrix")
+
+
+def augmented_matrix(
+    model: RDAG, colour: Colour, n_or_sample: int | Sample, *, top_row: bool = True
+) -> sympy.ImmutableMatrix:
+    """Return the augmented sample matrix M of a vertex colour, for symbolic or given data.
+
+    There is a block of n columns for each vertex of the colour, in the order of ``model.vertices``. The top row holds
+    their data. Below it is a row for each edge colour that points to them, in the order of ``model.edge_colour_keys``,
+    which holds the sum of the data of the parents by that colour.
+
+    Parameters
+    ----------
+    model : RDAG
+    colour : hashable
+        A vertex colour.
+    n_or_sample : int or Sample
+        A number of observations, where ``y_v_k`` is observation k of the vertex v; or data, centred as the sample says.
+    top_row : bool
+        Leave the top row out to get M′.
+
+    Examples
+    --------
+    >>> import rdag_exact as rd
+    >>> rd.augmented_matrix(rd.example("0.1"), "blue", 1).tolist()
+    [[y_1_1, y_2_1], [y_3_1, y_3_1]]
+    """
+    graph = instance("model", model, RDAG).numbered
+    children = graph.vertex_classes[model.vertex_colour_number(colour)]
+    sources: dict[int, dict[int, list[int]]] = {}
+    if instance("top_row", top_row, bool):
+        sources[-1] = {block: [child] for block, child in enumerate(children)}
+    for block, child in enumerate(children):
+        for parent, edge_colour in graph.incoming[child].items():
+            sources.setdefault(edge_colour, {}).setdefault(block, []).append(parent)
+    used = [vertex for row in sources.values() for vertices in row.values() for vertex in vertices]
+    n, data = _data(model, n_or_sample, used)
+    entries = {
+        (row, block * n + k): sympy.Add(*(data[vertex][k] for vertex in vertices))
+        for row, key in enumerate(sorted(sources))
+        for block, vertices in sources[key].items()
+        for k in range(n)
+    }
+    return sparse_matrix(len(sources), len(children) * n, entries)
+
+
+def _data(model: RDAG, n_or_sample: Any, used: list[int]) -> tuple[int, dict[int, list[Any]]]:
+    if not hasattr(n_or_sample, "__len__") and not hasattr(n_or_sample, "moments"):
+        n = whole_number("n", n_or_sample, 1)
+        AUGMENTED_TERMS.check(n * max(len(used), 1))
+        names = distinct_names("y", model.vertices)
+        return n, {vertex: [symbol(f"{names[vertex]}_{k + 1}") for k in range(n)] for vertex in set(used)}
+    from rdag_exact.data.sample import checked_sample
+
+    sample = checked_sample(n_or_sample)
+    AUGMENTED_TERMS.check(sample.n * max(len(used), len(model.vertices)))
+    rows = sample.matrix(model.vertices).tolist()
+    return len(rows[0]), dict(enumerate(rows))
