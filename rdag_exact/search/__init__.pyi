@@ -1,2 +1,11 @@
 from .burnside import count_models as count_models
+from .census_results import Census as Census
+from .census_runs import census as census
+from .counterexamples import all_counterexamples as all_counterexamples
+from .counterexamples import find_counterexample as find_counterexample
 from .enumeration import all_models as all_models
+from .family_tables import threshold_table as threshold_table
+from .pattern_tables import pattern_table as pattern_table
+from .search_results import Checked as Checked
+from .search_results import CounterexampleSearch as CounterexampleSearch
+from .tabulated import ResultTable as ResultTable

@@ -27,12 +27,12 @@ class Colourings(NamedTuple):
     @property
     def size(self) -> int:
         """The number of rows."""
-        return _completions(self.bins, self.colours, len(self.prefix), *self._open_colours())
+        return _completions(self.bins, self.colours, len(self.prefix), *self.open_colours())
 
     def split(self, most: int) -> Iterator["Colourings"]:
         """Yield the same rows in order, in parts of 1 to ``most``."""
         if self.size > most:
-            first, fresh = self._open_colours()
+            first, fresh = self.open_colours()
             for colour in range(first, fresh + 1):
                 yield from self._replace(prefix=(*self.prefix, colour)).split(most)
         elif self.size:
@@ -42,7 +42,7 @@ class Colourings(NamedTuple):
         """Return the rows, which are shared between callers and read-only."""
         return _rows(self)
 
-    def _open_colours(self) -> tuple[int, int]:
+    def open_colours(self) -> tuple[int, int]:
         """Return the first colour of the next item's bin, and the first colour that is not yet used."""
         start = max(start for start in _starts(self.bins) if start <= len(self.prefix))
         return max(self.prefix[:start], default=-1) + 1, max(self.prefix, default=-1) + 1
@@ -69,7 +69,7 @@ def _rows(colourings: Colourings) -> Rows:
     size = sum(bins)
     rows = np.zeros((1, size), dtype=np.uint8)
     rows[0, : len(prefix)] = prefix
-    first, fresh = (np.array([colour]) for colour in colourings._open_colours())
+    first, fresh = (np.array([colour]) for colour in colourings.open_colours())
     for item in range(len(prefix), size):
         if item in _starts(bins):
             first = fresh

@@ -75,6 +75,6 @@ def all_dags(size: int, most_edges: int, worth_growing: Callable[[Edges], bool])
                 codes = _codes(size, edges)
                 orders = np.flatnonzero(codes < _UPHILL)
                 absent = [j * size + i for j, i in permutations(range(size), 2) if (j, i) not in edges]
-                least = (weights[np.ix_(absent, orders)] + codes[orders]).min(axis=1)
+                least = (weights[np.ix_(np.array(absent), orders)] + codes[orders]).min(axis=1)
                 following.update(least[least < _UPHILL].tolist())
         level = following

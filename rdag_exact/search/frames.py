@@ -1,12 +1,13 @@
 """A frame is a DAG with its vertex colours. Every model is an edge colouring of exactly one frame."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from functools import cache, cached_property
 from typing import TypeAlias
 
 import numpy as np
 
 from rdag_exact.models.directed import RDAG
+from rdag_exact.models.numbered import Numbered
 
 from .colourings import Colourings, Mask, Rows, least_in_orbits, pairs
 from .dags import Dag, Edges, all_dags, with_automorphisms
@@ -14,7 +15,7 @@ from .restrictions import Restrictions, layers
 from .shapes import CRITERIA, Shape, shape_of
 
 # A model as plain data: the vertex colours, the edges, and their colours.
-Coded: TypeAlias = tuple[Sequence[int], Sequence[Sequence[int]], Sequence[int]]
+Coded: TypeAlias = tuple[tuple[int, ...], Edges, tuple[int, ...]]
 
 
 def decoded(coded: Coded, restrictions: Restrictions) -> RDAG:
@@ -48,7 +49,7 @@ class Frame:
 
     def coded(self, row: Sequence[int]) -> Coded:
         """Return the model with these edge colours as plain data."""
-        return self.colour, self.edges, row
+        return self.colour, self.edges, tuple(row)
 
     def model(self, row: Sequence[int]) -> RDAG:
         """Return the model with these edge colours."""
@@ -60,20 +61,31 @@ class Frame:
         if len(self.dag.automorphisms) > 1 and len(self.edges) > 2:
             rows = least_in_orbits(rows, self._edge_symmetries())
         for name, wanted in self.restrictions.criteria.items():
-            rows = rows[self.meets(name, rows) == wanted]
+            meeting = self.meeting(name, rows)
+            rows = rows[meeting] if wanted else np.delete(rows, meeting, axis=0)
         return rows
 
-    def meets(self, name: str, rows: Rows) -> Mask:
-        """Say for each colouring whether a criterion holds."""
+    def meeting(self, name: str, rows: Rows) -> list[int]:
+        """Return the places of the colourings for which a criterion holds."""
         keys = CRITERIA[name].keys(self.shape, self.colour)
         if keys is None:
-            return np.zeros(len(rows), dtype=np.bool_)
+            return []
+        candidates = np.flatnonzero(self.within_keys(keys, rows))
+        tails, heads = tuple(parent for parent, _ in self.edges), tuple(child for _, child in self.edges)
+        colour, colours, failure = self.colour, max(self.colour) + 1, CRITERIA[name].failure
+        return [
+            place
+            for place, row in zip(candidates.tolist(), rows[candidates].tolist(), strict=True)
+            if failure(Numbered(colour, tails, heads, tuple(row), colours, max(row, default=-1) + 1)) is None
+        ]
+
+    def within_keys(self, keys: Sequence[Hashable], rows: Rows) -> Mask:
+        """Say for each colouring whether edges of one colour share a key. The keys are in the DAG's order."""
         kind = np.array([keys.index(keys[edge]) for edge in self.order], dtype=np.intp)
         earlier, later = pairs(len(kind))
         apart = kind[earlier] != kind[later]
-        meets: Mask = (rows.T[earlier[apart]] != rows.T[later[apart]]).all(axis=0)
-        meets[meets] = [CRITERIA[name].holds(self.model(row)) for row in rows[meets].tolist()]
-        return meets
+        within: Mask = (rows.T[earlier[apart]] != rows.T[later[apart]]).all(axis=0)
+        return within
 
     def _edge_symmetries(self) -> Rows:
         """Return the permutations of the edges, other than the identity, that respect the vertex classes."""
@@ -84,8 +96,9 @@ class Frame:
         tails, heads = np.array(self.edges).T
         place = np.zeros((self.dag.size, self.dag.size), dtype=np.uint8)
         place[tails, heads] = np.arange(len(tails))
-        symmetries: Rows = place[images[:, tails], images[:, heads]]
-        return symmetries[(symmetries != np.arange(len(tails))).any(axis=1)]
+        symmetries = place[images[:, tails], images[:, heads]]
+        moving: Rows = symmetries[(symmetries != np.arange(len(tails))).any(axis=1)]
+        return moving
 
 
 def admitted_dags(size: int, restrictions: Restrictions) -> Iterator[Dag]:

@@ -49,6 +49,8 @@ class Restrictions:
     properties: Mapping[str, bool] = field(default_factory=dict)
     patterns: bool = False
     include_incompatible: bool = False
+    # How many vertices have children. Only pattern tables ask for it.
+    parents: int | None = None
 
     @classmethod
     def read(cls, keywords: Mapping[str, Any]) -> Restrictions:
@@ -92,6 +94,7 @@ class Restrictions:
             (shape.transitive or not (wanted("transitive") or wanted("is_group")))
             and (shape.colliders_shielded or not wanted("equals_rcon"))
             and (shape.two_layers or not self.patterns)
+            and (self.parents is None or sum(layers(shape)) <= self.parents)
         )
 
     def admits_graph(self, shape: Shape) -> bool:
@@ -99,6 +102,7 @@ class Restrictions:
         return (
             len(shape.edges) in self.edges
             and self.worth_growing(shape)
+            and (self.parents is None or sum(layers(shape)) == self.parents)
             and self.properties.get("connected", shape.connected) == shape.connected
             and self.properties.get("transitive", shape.transitive) == shape.transitive
         )
@@ -129,8 +133,8 @@ class Restrictions:
         terms = [] if self.dag is None else [f"the given DAG with {len(self.dag)} edges"]
         for name in _NUMBERS:
             if (numbers := getattr(self, name)) != ANY_NUMBER:
-                terms.append(f"{name}={numbers[0] if len(numbers) == 1 else numbers}")
-        terms += [f"{name}={wanted}" for name, wanted in self.properties.items()]
+                terms.append(f"{name} = {numbers_text(numbers)}")
+        terms += [f"{name} = {wanted}" for name, wanted in self.properties.items()]
         kind = "patterns" if self.patterns else "compatibly coloured DAGs"
         if self.include_incompatible and not self.patterns:
             kind = "coloured DAGs, compatible or not,"
@@ -147,6 +151,13 @@ def number_range(name: str, value: Any) -> range:
         raise ArgumentError(f"{name} must hold at least one number, and only numbers from 0 to 2^63 - 2")
     increasing: range = value if value.step > 0 else value[::-1]
     return increasing
+
+
+def numbers_text(numbers: range) -> str:
+    """Return an increasing range in words."""
+    if len(numbers) == 1:
+        return str(numbers[0])
+    return f"{numbers[0]} to {numbers[-1]}" + ("" if numbers.step == 1 else f" in steps of {numbers.step}")
 
 
 def layers(shape: Shape) -> tuple[int, ...]:

@@ -1,7 +1,7 @@
 """What the graph and its vertex colours already decide, before any edge has a colour.
 
-`equals_rcon` and `is_group` give the verdicts. The conditions here are only necessary: they rule out most
-colourings unseen.
+The criteria behind `equals_rcon` and `is_group` give the verdicts. The conditions here are only necessary: they
+rule out most colourings unseen.
 """
 
 from collections.abc import Callable, Hashable, Sequence
@@ -9,7 +9,8 @@ from functools import lru_cache
 from itertools import combinations
 from typing import NamedTuple
 
-from rdag_exact.models.directed import RDAG
+from rdag_exact.models.numbered import Numbered
+from rdag_exact.structure.criteria import group_failure, rcon_failure
 
 from .dags import Edges
 
@@ -65,23 +66,11 @@ def _group_keys(shape: Shape, colour: Sequence[int]) -> list[Hashable] | None:
     return [(colour[i], colour[j], _colours(shape.children[j] & shape.parents[i], colour)) for j, i in shape.edges]
 
 
-def _equals_rcon(model: RDAG) -> bool:
-    import rdag_exact as rd
-
-    return bool(rd.equals_rcon(model))
-
-
-def _is_group(model: RDAG) -> bool:
-    import rdag_exact as rd
-
-    return bool(rd.is_group(model))
-
-
 class Criterion(NamedTuple):
     """A property of models. ``keys`` gives ``None`` if it must fail, or keys that edges of one colour must share."""
 
     keys: Callable[[Shape, Sequence[int]], list[Hashable] | None]
-    holds: Callable[[RDAG], bool]
+    failure: Callable[[Numbered], object]
 
 
-CRITERIA = {"equals_rcon": Criterion(_rcon_keys, _equals_rcon), "is_group": Criterion(_group_keys, _is_group)}
+CRITERIA = {"equals_rcon": Criterion(_rcon_keys, rcon_failure), "is_group": Criterion(_group_keys, group_failure)}

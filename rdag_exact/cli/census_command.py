@@ -1,0 +1,111 @@
+"""`rdag census`."""
+
+from __future__ import annotations
+
+from contextlib import ExitStack
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+import rdag_exact as rd
+
+from .common import JsonOption, load_model
+
+
+class _Format(StrEnum):
+    text = "text"
+    csv = "csv"
+    json = "json"
+    markdown = "markdown"
+    latex = "latex"
+
+
+def _count_option(what: str) -> Any:
+    return typer.Option(metavar="N|A-B", help=f"Only models with this many {what}.")
+
+
+def _property_option(name: str, what: str) -> Any:
+    return typer.Option(f"--{name}/--not-{name}", help=f"Only models that {what}, or only the others.")
+
+
+def command(
+    vertices: Annotated[int | None, typer.Argument(help="The number of vertices. Optional with --dag.")] = None,
+    by: Annotated[str, typer.Option(help="The columns to count by, between commas.")] = "existence,uniqueness",
+    examples: Annotated[bool, typer.Option(help="Give a model with the fewest edges for each row.")] = True,
+    output_format: Annotated[_Format, typer.Option("--format", help="How to print the table.")] = _Format.text,
+    as_json: JsonOption = False,
+    dag: Annotated[str | None, typer.Option(help="Only colourings of this model's graph.")] = None,
+    edges: Annotated[str | None, _count_option("edges")] = None,
+    vertex_colours: Annotated[str | None, _count_option("vertex colours")] = None,
+    edge_colours: Annotated[str | None, _count_option("edge colours")] = None,
+    connected: Annotated[bool | None, _property_option("connected", "are connected")] = None,
+    transitive: Annotated[bool | None, _property_option("transitive", "are transitive")] = None,
+    equals_rcon: Annotated[bool | None, _property_option("equals-rcon", "equal their RCON model")] = None,
+    is_group: Annotated[bool | None, _property_option("group", "give a group")] = None,
+    edges_inside_colours: Annotated[
+        bool | None, typer.Option(help="Only models with an edge inside a vertex colour, or only the others.")
+    ] = None,
+    patterns: Annotated[bool, typer.Option("--patterns", help="Only one colour of children under parents.")] = False,
+    include_incompatible: Annotated[
+        bool, typer.Option("--include-incompatible", help="Also colourings that are not compatible.")
+    ] = False,
+    workers: Annotated[int | None, typer.Option(help="The most processes to use. Default: all, if it pays.")] = None,
+    scheduler: Annotated[str | None, typer.Option(help="The address of a Dask scheduler to run on.")] = None,
+    checkpoint: Annotated[Path | None, typer.Option(help="Keep finished shards in this folder, and resume.")] = None,
+    insist: Annotated[bool, typer.Option("--insist", help="Run a job that is past the limits of size.")] = False,
+    progress: Annotated[bool, typer.Option(help="Show a progress bar on a long run.")] = True,
+) -> None:
+    """Prove the thresholds of every model on a number of vertices, and count the models."""
+    from rdag_exact.search.census_cells import COLUMNS
+    from rdag_exact.search.census_results import checked_columns
+
+    # A misspelt column must not cost a whole run.
+    columns = checked_columns(tuple(name.strip() for name in by.split(",")), COLUMNS)
+    graph: Any = None if dag is None else load_model(dag)
+    with ExitStack() as stack:
+        result = rd.census(
+            vertices,
+            workers,
+            None if scheduler is None else stack.enter_context(_dask_client(scheduler)),
+            checkpoint=checkpoint,
+            insist=insist,
+            progress=progress,
+            dag=graph,
+            edges=_numbers("--edges", edges),
+            vertex_colours=_numbers("--vertex-colours", vertex_colours),
+            edge_colours=_numbers("--edge-colours", edge_colours),
+            connected=connected,
+            transitive=transitive,
+            equals_rcon=equals_rcon,
+            is_group=is_group,
+            edges_inside_colours=edges_inside_colours,
+            patterns=patterns,
+            include_incompatible=include_incompatible,
+        )
+    table = result.table(*columns, examples=examples)
+    exports = {"text": table.__repr__, "csv": table.to_csv, "json": table.to_json}
+    exports |= {"markdown": table.to_markdown, "latex": table.to_latex}
+    typer.echo(exports["json" if as_json else output_format]().rstrip("\n"))
+
+
+def _numbers(option: str, text: str | None) -> range | None:
+    if text is None:
+        return None
+    try:
+        ends = [int(end) for end in text.split("-", 1)]
+    except ValueError:
+        raise rd.ArgumentError(f"{option} takes a number or a range such as 2-5, not {text!r}") from None
+    return range(ends[0], ends[-1] + 1)
+
+
+def _dask_client(address: str) -> Any:
+    try:
+        from distributed import Client
+    except ImportError:
+        raise rd.MissingExtraError("--scheduler needs Dask: pip install 'rdag_exact[cluster]'") from None
+    try:
+        return Client(address, set_as_default=False)  # type: ignore[no-untyped-call]
+    except (OSError, ValueError) as error:
+        raise rd.ArgumentError(f"cannot reach a Dask scheduler at {address}: {error}") from None

@@ -1,0 +1,115 @@
+"""The census of one shard: how many of its models have each combination of values, and the first that has it."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from rdag_exact.models.directed import RDAG
+
+from .colour_thresholds import colour_outcomes
+from .colourings import Rows
+from .frames import Coded, Frame
+from .running import Result
+from .shapes import CRITERIA
+from .shards import Shard, shard_rows
+from .user_functions import column_value
+
+COLUMNS = (
+    *("edges", "vertex_colours", "connected", "transitive", "edges_inside_colours"),
+    *("edge_colours", "compatible", "equals_rcon", "is_group", "proved", "existence", "uniqueness"),
+    *("existence_lower_gap", "existence_upper_gap", "uniqueness_lower_gap", "uniqueness_upper_gap"),
+)
+
+Values: TypeAlias = tuple[Any, ...]
+Cell: TypeAlias = tuple[Values, int, Coded]
+
+# Bytes of a model's word. The first seven are the maxima of `Outcome` over the vertex colours.
+_FLAGS, _EDGE_COLOURS = 6, 7
+_UNPROVED, _INCOMPATIBLE, _CRITERION = 1, 2, {"equals_rcon": 4, "is_group": 8}
+
+
+class Tally:
+    """Counts by values, each with the example that came first."""
+
+    def __init__(self) -> None:
+        self._counts: dict[Values, int] = {}
+        self._examples: dict[Values, Coded] = {}
+
+    def add(self, cells: Iterable[Cell]) -> None:
+        """Count more models, which come later in the order of `all_models`."""
+        counts = self._counts
+        for values, count, example in cells:
+            if values in counts:
+                counts[values] += count
+            else:
+                counts[values], self._examples[values] = count, example
+
+    def cells(self) -> tuple[Cell, ...]:
+        """Return the cells in the order of their examples."""
+        return tuple((values, count, self._examples[values]) for values, count in self._counts.items())
+
+    def result(self) -> Result:
+        """Return the cells as the result of a shard."""
+        return sum(self._counts.values()), self.cells()
+
+
+def distinct(words: Rows) -> Iterable[tuple[int, int, int]]:
+    """Return, for each distinct row of eight bytes, where it first comes, its value as a word, and how often."""
+    if len(words) == 1:
+        return [(0, int.from_bytes(words.tobytes(), "little"), 1)]
+    found, first, counts = np.unique(words.view("<u8").ravel(), return_index=True, return_counts=True)
+    return sorted(zip(first.tolist(), found.tolist(), counts.tolist(), strict=True))
+
+
+@dataclass(frozen=True)
+class CensusTask:
+    """Tally a shard by the built-in columns and the user's."""
+
+    columns: Mapping[str, Callable[[RDAG], Any]]
+
+    def __call__(self, shard: Shard) -> Result:
+        tally = Tally()
+        for frame, rows in shard_rows(shard):
+            tally.add(self._cells(frame, rows))
+        return tally.result()
+
+    def _cells(self, frame: Frame, rows: Rows) -> Iterable[Cell]:
+        shape, words = frame.shape, _words(frame, rows)
+        inside = shape.has_edge_inside(frame.colour)
+        shared = len(shape.edges), len(set(frame.colour)), shape.connected, shape.transitive, inside
+        if not self.columns:
+            for first, word, count in distinct(words):
+                yield shared + _values(word), count, frame.coded(rows[first].tolist())
+            return
+        for row, word in zip(rows.tolist(), words.view("<u8").ravel().tolist(), strict=True):
+            model = frame.model(row)
+            own = tuple([column_value(name, column, model) for name, column in self.columns.items()])
+            yield shared + _values(word) + own, 1, frame.coded(row)
+
+
+def _words(frame: Frame, rows: Rows) -> Rows:
+    words = np.zeros((len(rows), 8), dtype=np.uint8)
+    for colour in set(frame.colour):
+        np.maximum(words, colour_outcomes(frame, colour, rows), out=words)
+    words[:, _EDGE_COLOURS] = rows.max(axis=1) + 1 if frame.edges else 0
+    if frame.restrictions.include_incompatible:
+        words[~frame.within_keys([frame.colour[child] for _, child in frame.dag.edges], rows), _FLAGS] |= _INCOMPATIBLE
+    known = frame.restrictions.criteria
+    for name in CRITERIA:
+        if known.get(name, True):
+            words[slice(None) if name in known else frame.meeting(name, rows), _FLAGS] |= _CRITERION[name]
+    return words
+
+
+@cache
+def _values(word: int) -> Values:
+    existence, uniqueness, e_lower, e_upper, u_lower, u_upper, flags, edge_colours = word.to_bytes(8, "little")
+    compatible = not flags & _INCOMPATIBLE
+    return (
+        *(edge_colours, compatible, *(bool(flags & bit) for bit in _CRITERION.values()), not flags & _UNPROVED),
+        *(existence, uniqueness if compatible else None, existence - e_lower, e_upper - existence),
+        *((uniqueness - u_lower, u_upper - uniqueness) if compatible else (None, None)),
+    )

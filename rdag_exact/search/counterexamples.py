@@ -1,0 +1,211 @@
+"""Test a claim on every small model, and on random larger ones."""
+
+from collections.abc import Callable, Generator, Iterable
+from concurrent.futures import Executor
+from contextlib import closing
+from dataclasses import dataclass
+from random import Random
+from typing import Any, TypeAlias, Unpack
+
+from rdag_exact.errors import ArgumentError
+from rdag_exact.errors.arguments import instance, whole_number
+from rdag_exact.errors.limits import Limit
+from rdag_exact.models.directed import RDAG
+
+from .census_results import vertices_text
+from .dags import ENUMERATED_VERTICES
+from .frames import Coded, decoded
+from .random_models import drawn, shrunk
+from .restrictions import RestrictionKeywords, Restrictions
+from .running import Folder, Result, Runner
+from .search_results import Checked, CounterexampleSearch
+from .shards import Shard, all_shards, job_size, shard_rows
+from .user_functions import checked_function, holds
+
+SAMPLED_VERTICES = Limit(100, "the number of vertices in a random search")
+RANDOM_TRIALS = Limit(10**12, "the number of random trials")
+
+Claim: TypeAlias = Callable[[RDAG], Any]
+
+_TRIALS_A_SHARD = 100
+
+
+def find_counterexample(
+    claim: Claim,
+    max_vertices: int,
+    *,
+    exhaustive_up_to: int | None = None,
+    trials: int = 10_000,
+    seed: int = 0,
+    workers: int | None = None,
+    executor: Executor | None = None,
+    checkpoint: Folder = None,
+    insist: bool = False,
+    progress: bool = True,
+    **restrictions: Unpack[RestrictionKeywords],
+) -> CounterexampleSearch:
+    """Find a model on which a claim fails, with the fewest vertices and then the fewest edges.
+
+    Sizes past the exhaustive range are sampled at random, and what is found there is shrunk. The result says which
+    of the two happened.
+
+    Parameters
+    ----------
+    claim : callable
+        Takes a model and returns whether the claim holds. It sees one model of each isomorphism class, so it must
+        not depend on labels or on the names of colours.
+    max_vertices : int
+    exhaustive_up_to : int, optional
+        The end of the exhaustive range. By default it ends before the first size with over ten million models: at
+        five vertices if there are no restrictions.
+    trials, seed : int
+        The number of random models to draw, and their seed.
+    workers, executor, checkpoint, progress
+        As for `census`. The result does not depend on them.
+    insist : bool
+        Search exhaustively whatever the number of models.
+    **restrictions
+        As for `all_models`.
+
+    Returns
+    -------
+    CounterexampleSearch
+
+    Examples
+    --------
+    >>> import rdag_exact as rd
+    >>> found = rd.find_counterexample(lambda g: rd.is_group(g) or not rd.equals_rcon(g), max_vertices=4)
+    >>> found.model, found.smallest
+    (RDAG.parse('s1: 1; s2: 2; s3: 3; t1: 2 -> 1; t2: 3 -> 2'), True)
+    >>> print(rd.find_counterexample(lambda g: rd.thresholds(g).existence <= len(g.vertices), 3).checked)
+    Checked, of the compatibly coloured DAGs: all 50 on 1 to 3 vertices.
+    """
+    claim, checked = checked_function("claim", claim), Restrictions.read(restrictions)
+    sizes = _sizes(max_vertices, checked)
+    SAMPLED_VERTICES.check(sizes[-1])
+    trials, seed = whole_number("trials", trials, 1), whole_number("seed", seed)
+    RANDOM_TRIALS.check(trials)
+    if seed.bit_length() > 256:
+        raise ArgumentError("seed must be below 2^256")
+    end = sizes[-1] if exhaustive_up_to is None else min(whole_number("exhaustive_up_to", exhaustive_up_to), sizes[-1])
+    demanded = instance("insist", insist, bool) or exhaustive_up_to is not None
+    if demanded and end in sizes:
+        job_size(end, checked, one_by_one=True).check(insist)
+    exhausted: dict[int, int] = {}
+    with Runner(workers, executor, progress) as runner:
+        job = f"a search of the {checked.words()} on up to {vertices_text(sizes[-1])}"
+        runner.keep_in(checkpoint, job, checked.dag, checked.labels, claim, end, demanded, trials, seed)
+        for size in range(sizes[0], min(end, ENUMERATED_VERTICES.most) + 1):
+            models, excess = job_size(size, checked, one_by_one=True)
+            if excess and not demanded:
+                break
+            task, shards = _Failures(claim, first_only=True), all_shards(size, checked, one_by_one=True)
+            tested, found = _first(runner.results(vertices_text(size), task, shards, models))
+            if found:
+                return CounterexampleSearch(
+                    decoded(found, checked), Checked(checked.words(), exhausted, (size, tested))
+                )
+            exhausted[size] = tested
+        sampled = sizes[len(exhausted) :]
+        if not sampled:
+            return CounterexampleSearch(None, Checked(checked.words(), exhausted))
+        batches = (range(start, min(start + _TRIALS_A_SHARD, trials)) for start in range(0, trials, _TRIALS_A_SHARD))
+        draws, found = _first(runner.results("random search", _Draws(claim, checked, sampled, seed), batches, trials))
+    covered = Checked(checked.words(), exhausted, None, sampled, draws, seed)
+    return CounterexampleSearch(decoded(found, checked) if found else None, covered)
+
+
+def all_counterexamples(
+    claim: Claim,
+    max_vertices: int,
+    *,
+    workers: int | None = None,
+    executor: Executor | None = None,
+    checkpoint: Folder = None,
+    progress: bool = True,
+    **restrictions: Unpack[RestrictionKeywords],
+) -> Generator[RDAG, None, None]:
+    """Yield every model on which a claim fails, lazily: fewest vertices first, then in the order of `all_models`.
+
+    The parameters are those of `find_counterexample`. The search is always exhaustive, and goes only as far as
+    the iterator is advanced, so no size is refused for its number of models.
+
+    Examples
+    --------
+    >>> import rdag_exact as rd
+    >>> sum(1 for _ in rd.all_counterexamples(rd.is_group, 3))
+    19
+    """
+    claim, checked = checked_function("claim", claim), Restrictions.read(restrictions)
+    sizes = _sizes(max_vertices, checked)
+    ENUMERATED_VERTICES.check(sizes[-1])
+    runner = Runner(workers, executor, progress)
+    job = f"a list of counterexamples among the {checked.words()} on up to {vertices_text(sizes[-1])}"
+    runner.keep_in(checkpoint, job, checked.dag, checked.labels, claim)
+
+    def failures() -> Generator[RDAG, None, None]:
+        with runner:
+            for size in sizes:
+                task, shards = _Failures(claim, first_only=False), all_shards(size, checked, one_by_one=True)
+                total = job_size(size, checked, one_by_one=True).models
+                with closing(runner.results(vertices_text(size), task, shards, total)) as results:
+                    yield from (decoded(coded, checked) for _, found in results for coded in found)
+
+    return failures()
+
+
+def _sizes(max_vertices: int, restrictions: Restrictions) -> range:
+    most = whole_number("max_vertices", max_vertices, 1)
+    if restrictions.dag is None:
+        return range(1, most + 1)
+    size = len(restrictions.labels)
+    if most < size:
+        raise ArgumentError(f"max_vertices is {most}, but the given dag has {size}")
+    return range(size, size + 1)
+
+
+def _first(results: Generator[Result, None, None]) -> tuple[int, Coded | None]:
+    """Return the number of models tested up to the first failure, and that failure."""
+    tested = 0
+    with closing(results):
+        for count, found in results:
+            tested += count
+            if found:
+                return tested, found[0]
+    return tested, None
+
+
+@dataclass(frozen=True)
+class _Failures:
+    claim: Claim
+    first_only: bool
+
+    def __call__(self, shard: Shard) -> Result:
+        tested, found = 0, []
+        for frame, row in ((frame, row) for frame, rows in shard_rows(shard) for row in rows.tolist()):
+            tested += 1
+            if not holds(self.claim, frame.model(row)):
+                found.append(frame.coded(row))
+                if self.first_only:
+                    break
+        return tested, tuple(found)
+
+
+@dataclass(frozen=True)
+class _Draws:
+    claim: Claim
+    restrictions: Restrictions
+    sizes: range
+    seed: int
+
+    def __call__(self, trials: Iterable[int]) -> Result:
+        tested = 0
+        for trial in trials:
+            if coded := drawn(Random(f"{self.seed} {trial}"), self.sizes, self.restrictions):
+                tested += 1
+                if self._fails(coded):
+                    return tested, (shrunk(coded, self._fails, self.restrictions),)
+        return tested, ()
+
+    def _fails(self, coded: Coded) -> bool:
+        return not holds(self.claim, decoded(coded, self.restrictions))

@@ -1,0 +1,121 @@
+"""The thresholds of a family of models, over a grid of its parameters."""
+
+from collections.abc import Callable, Iterable, Mapping
+from concurrent.futures import Executor
+from dataclasses import dataclass
+from itertools import islice, product
+from math import prod
+from typing import Any, Literal
+
+from rdag_exact.algebra.characteristic import checked_characteristic
+from rdag_exact.errors import ArgumentError, RdagError
+from rdag_exact.errors.arguments import brief, instance, one_of
+from rdag_exact.errors.limits import Limit
+from rdag_exact.models.coloured_graph import ColouredGraph
+from rdag_exact.ranks.threshold_search import thresholds
+
+from .colour_thresholds import Outcome
+from .running import Folder, Result, Runner
+from .tabulated import ResultTable
+from .user_functions import checked_function
+
+FAMILY_MEMBERS = Limit(1_000_000, "the number of rows in a threshold table")
+
+_COLUMNS = (*Outcome._fields[:6], "proved")
+
+
+def threshold_table(
+    family: Callable[..., ColouredGraph],
+    parameters: Mapping[str, Iterable[Any]],
+    *,
+    mean: Literal["zero", "estimate"] = "zero",
+    characteristic: int = 0,
+    workers: int | None = None,
+    executor: Executor | None = None,
+    checkpoint: Folder = None,
+    progress: bool = True,
+) -> ResultTable:
+    """Tabulate the thresholds of a family of models beside the bounds of Theorem 5.3.
+
+    Parameters
+    ----------
+    family : callable
+        Takes the parameters as keywords and returns a model, or ``None`` to leave that row out.
+    parameters : mapping
+        ``{name: its values}``. There is a row for each combination.
+    mean, characteristic
+        As for `thresholds`.
+    workers, executor, checkpoint, progress
+        As for `census`.
+
+    Returns
+    -------
+    ResultTable
+        With the parameters, ``existence``, ``uniqueness``, their ``_lower`` and ``_upper`` bounds, and ``proved``.
+
+    Examples
+    --------
+    >>> import rdag_exact as rd
+    >>> table = rd.threshold_table(rd.families.shared_parents, {"parents": [2, 5, 40]})
+    >>> [row[:3] for row in table.rows]
+    [(2, 1, 2), (5, 1, 5), (40, 1, 40)]
+    """
+    axes = _axes(parameters)
+    characteristic = checked_characteristic(characteristic)
+    task = _Member(checked_function("family", family), one_of("mean", mean, ("zero", "estimate")), characteristic)
+    title = f"Thresholds of {getattr(family, '__name__', '<lambda>').replace('<lambda>', 'a family')}"
+    title += " with an estimated mean" if mean == "estimate" else ""
+    title += f" in characteristic {characteristic}" if characteristic else ""
+    points = list(product(*axes.values()))
+    with Runner(workers, executor, progress) as runner:
+        runner.keep_in(checkpoint, title, family, axes)
+        shards = (_Point(place, dict(zip(axes, point, strict=True))) for place, point in enumerate(points))
+        results = [values for _, values in runner.results("thresholds", task, shards, len(points))]
+    rows = tuple((*point, *values) for point, values in zip(points, results, strict=True) if values)
+    return ResultTable(title, (*axes, *_COLUMNS), rows, all(row[-1] for row in rows))
+
+
+def _axes(parameters: Any) -> dict[str, list[Any]]:
+    if not isinstance(parameters, Mapping):
+        raise ArgumentError(f"parameters must map names to their values, not be {brief(parameters)}")
+    axes = {}
+    for name, values in parameters.items():
+        if instance("the name of a parameter", name, str) in _COLUMNS:
+            raise ArgumentError(f"the name {name!r} is taken by a column of the table")
+        if isinstance(values, str | set | frozenset) or not isinstance(values, Iterable):
+            raise ArgumentError(f"the values of {name} must be a list or a range, not {brief(values)}")
+        given = islice(values, FAMILY_MEMBERS.most + 1)
+        axes[name] = [value.tolist() if type(value).__module__ == "numpy" else value for value in given]
+        FAMILY_MEMBERS.check(prod(map(len, axes.values())), f"with the values of {name}")
+    return axes
+
+
+@dataclass(frozen=True)
+class _Point:
+    place: int
+    keywords: dict[str, Any]
+
+    def __repr__(self) -> str:
+        # A checkpoint compares this, and the repr of a value may hold an address.
+        return f"row {self.place}"
+
+
+@dataclass(frozen=True)
+class _Member:
+    family: Callable[..., Any]
+    mean: Any
+    characteristic: int
+
+    def __call__(self, point: _Point) -> Result:
+        where = ", ".join(f"{name}={brief(value)}" for name, value in point.keywords.items())
+        try:
+            model = self.family(**point.keywords)
+            if model is None:
+                return 1, ()
+            found = thresholds(model, mean=self.mean, characteristic=self.characteristic)
+        except RdagError as error:
+            raise type(error)(f"at {where}: {error}") from error
+        except Exception as error:
+            raise ArgumentError(f"the family failed at {where} with {type(error).__name__}: {error}") from error
+        bounds = (*found.bounds.existence, *(found.bounds.uniqueness or (None, None)))
+        return 1, (found.existence, found.uniqueness, *bounds, found.proved and found.bounds.proved)

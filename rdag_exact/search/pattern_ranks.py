@@ -1,0 +1,102 @@
+"""Generic ranks of M′ for many colourings of one pattern at once.
+
+A rank at a point in characteristic 2 is a lower bound, and a set of children gives an upper bound. Where the two
+meet, the rank is proved. Where they do not, nothing is claimed. See docs/mathematics/searches.md.
+"""
+
+import random
+from functools import cache
+from itertools import combinations
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .colourings import Rows
+from .dags import ENUMERATED_VERTICES
+
+# The parents of each child that has any. A colouring lists its edges in this order.
+Support: TypeAlias = tuple[tuple[int, ...], ...]
+Bits: TypeAlias = NDArray[np.unsignedinteger[Any]]
+
+# The irreducible polynomial of the field with 2^degree elements, as bits.
+_MODULI = {2: 0b111, 3: 0b1011}
+_POINTS = 10
+_RANKS_AT_ONCE = 4096
+
+
+def rank_bounds(support: Support, colourings: Rows) -> tuple[Rows, Rows]:
+    """Return a lower and an upper bound as ``[n - 1, colouring]``, up to an n at which every rank is β."""
+    upper = _upper_bounds(support, _words(support, colourings, 1))
+    lower = np.zeros_like(upper)
+    # With as many samples as a child has parents, the rank is β.
+    lower[-1] = upper[-1]
+    unsettled = np.flatnonzero((lower < upper).any(axis=0))
+    # F_2 is quickest, but too small for a minor such as xy(x + y).
+    for degree in (1, min(3, 64 // int(upper.max()))):
+        tried = 0
+        while len(unsettled) and tried < _POINTS:
+            points = _points(degree)[tried : tried + 1 + _RANKS_AT_ONCE // len(unsettled), : len(upper) - 1]
+            found = _ranks_at(points, support, _words(support, colourings[unsettled], degree))
+            lower[:-1, unsettled] = best = np.maximum(lower[:-1, unsettled], found)
+            unsettled = unsettled[(best < upper[:-1, unsettled]).any(axis=0)]
+            tried += len(points)
+    return lower, upper
+
+
+def _words(support: Support, colourings: Rows, width: int) -> list[Bits]:
+    """Return ``[edge, colouring]`` for each child: the unit vector of the edge's colour, ``width`` bits an entry."""
+    word = np.min_scalar_type((1 << width * (int(colourings.max()) + 1)) - 1)
+    shifts = (colourings.T * np.uint8(width)).astype(word, order="C")
+    return np.split(np.ones_like(shifts) << shifts, np.cumsum([len(parents) for parents in support[:-1]], dtype=int))
+
+
+def _upper_bounds(support: Support, children: list[Bits]) -> Rows:
+    """The least, over sets of children, of n for each child in the set and 1 for each colour that meets another."""
+    repeats = [np.zeros(children[0].shape[1], dtype=np.uint8) for _ in children]
+    for one, other in combinations(range(len(children)), 2):
+        if support[one] == support[other]:
+            repeats[other] |= (children[one] == children[other]).all(axis=0)
+    # For each set: the colours on the other children, and its size. A child that repeats an earlier one adds no rank.
+    met, size = np.zeros_like(children[0][:1]), np.zeros((1, len(repeats[0])), dtype=np.uint8)
+    for child, repeat in zip(children, repeats, strict=True):
+        met = np.concatenate([met | np.bitwise_or.reduce(child), met])
+        size = np.concatenate([size, size + (1 - repeat)])
+    colours = np.bitwise_count(met)
+    return np.array([(colours + n * size).min(axis=0) for n in range(1, max(map(len, support)) + 1)])
+
+
+@cache
+def _points(degree: int) -> Rows:
+    """Return ``[point, sample, power, parent]``: a field element times each power of the generator.
+
+    Which points they are affects the time, never a result.
+    """
+    rng = random.Random(0)
+    elements = [0, 1, 1] if degree == 1 else range(1 << degree)
+    most = ENUMERATED_VERTICES.most
+    powers = [np.array(rng.choices(elements, k=_POINTS * most * most), dtype=np.uint8).reshape(_POINTS, most, most)]
+    for _ in range(degree - 1):
+        doubled = powers[-1] << 1
+        powers.append(np.minimum(doubled, doubled ^ _MODULI[degree]))
+    return np.stack(powers, axis=2)
+
+
+def _ranks_at(points: Rows, support: Support, children: list[Bits]) -> Rows:
+    """Return the best rank over the points, for each number of samples and each colouring.
+
+    A column of M′ is one word. With its multiples by the generator's powers, it spans over F_2 what it spans over
+    the field.
+    """
+    count, samples, degree, _ = points.shape
+    columns = np.zeros((samples, degree, len(support), count, children[0].shape[1]), dtype=children[0].dtype)
+    for child, (parents, edges) in enumerate(zip(support, children, strict=True)):
+        for parent, edge in zip(parents, edges, strict=True):
+            columns[:, :, child] ^= points[..., parent].transpose(1, 2, 0)[..., None] * edge
+    flat = columns.reshape(samples * degree * len(support), -1)
+    for done, pivot in enumerate(flat[:-1], 1):
+        # The smaller of v and v + pivot is the one without the pivot's leading bit.
+        np.minimum(flat[done:], flat[done:] ^ pivot, out=flat[done:])
+    independent = (columns != 0).sum(axis=(1, 2), dtype=np.uint8)
+    ranks: Rows = independent.cumsum(axis=0, dtype=np.uint8).max(axis=1) // np.uint8(degree)
+    return ranks

@@ -1,0 +1,129 @@
+"""Draw models that meet restrictions, and shrink a model while a claim still fails on it."""
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import combinations
+from random import Random
+
+from rdag_exact.models.colouring import number_colours
+
+from .dags import Edges
+from .frames import Coded, decoded
+from .restrictions import Restrictions, layers
+from .shapes import CRITERIA, Shape
+
+_ATTEMPTS = 20
+
+
+def admitted(coded: Coded, restrictions: Restrictions) -> bool:
+    """Whether a model meets the restrictions."""
+    colour, edges, edge_colour = coded
+    if restrictions.dag is not None and (len(colour), edges) != (len(restrictions.labels), restrictions.dag):
+        return False
+    shape = Shape(len(colour), edges)
+    if not restrictions.admits_graph(shape) or (restrictions.patterns and colour != layers(shape)):
+        return False
+    bins, colours = restrictions.bins(shape, colour), len(set(edge_colour))
+    if bins is None or colours not in restrictions.edge_colours:
+        return False
+    return sum(len({edge_colour[edge] for edge in members}) for members in bins) == colours and all(
+        (CRITERIA[name].failure(decoded(coded, restrictions).numbered) is None) == wanted
+        for name, wanted in restrictions.criteria.items()
+    )
+
+
+def drawn(rng: Random, sizes: range, restrictions: Restrictions) -> Coded | None:
+    """Return a random model that meets the restrictions, or ``None`` if several attempts give none.
+
+    The numbers of vertices, edges and colours are drawn first, so sparse and symmetric models are not rare.
+    """
+    for _ in range(_ATTEMPTS):
+        size = rng.choice(sizes)
+        shape = Shape(size, _edges(rng, size, restrictions) if restrictions.dag is None else restrictions.dag)
+        if not restrictions.admits_graph(shape):
+            continue
+        colour = layers(shape) if restrictions.patterns else _vertex_colours(rng, shape, restrictions)
+        if (bins := restrictions.bins(shape, colour)) is not None:
+            coded = colour, shape.edges, _partition(rng, bins, restrictions.edge_colours)
+            if admitted(coded, restrictions):
+                return coded
+    return None
+
+
+def _number(rng: Random, least: int, most: int, allowed: range) -> int:
+    return rng.choice([number for number in range(least, most + 1) if number in allowed] or [least])
+
+
+def _edges(rng: Random, size: int, restrictions: Restrictions) -> Edges:
+    slots = [(parent, child) for child, parent in combinations(range(size), 2)]
+    if restrictions.patterns:
+        children = rng.randint(1, size)
+        slots = [(parent, child) for parent, child in slots if child < children <= parent]
+    parents: list[set[int]] = [set() for _ in range(size)]
+    for parent, child in rng.sample(slots, _number(rng, 0, len(slots), restrictions.edges)):
+        parents[child].add(parent)
+    wanted = restrictions.properties.get
+    if wanted("equals_rcon"):
+        for own in filter(None, parents):
+            parents[min(own)] |= own - {min(own)}
+    if wanted("transitive") or wanted("is_group"):
+        for own in reversed(parents):
+            own.update(*[parents[parent] for parent in own])
+    return tuple((parent, child) for child, own in enumerate(parents) for parent in sorted(own))
+
+
+def _vertex_colours(rng: Random, shape: Shape, restrictions: Restrictions) -> tuple[int, ...]:
+    """Where no edge may lie inside a colour, only vertices of one height share one."""
+    apart = restrictions.properties.get("edges_inside_colours") is False or restrictions.properties.get("equals_rcon")
+    height: list[int] = []
+    for children in shape.children:
+        height.append(max((height[child] + 1 for child in children), default=0) if apart else 0)
+    bins = [[vertex for vertex, own in enumerate(height) if own == level] for level in range(max(height) + 1)]
+    return _partition(rng, bins, restrictions.vertex_colours)
+
+
+def _partition(rng: Random, bins: list[list[int]], allowed: range) -> tuple[int, ...]:
+    size = sum(map(len, bins))
+    founders = {rng.choice(members) for members in bins}
+    others = sorted(set(range(size)) - founders)
+    founders.update(rng.sample(others, _number(rng, len(bins), size, allowed) - len(bins)))
+    colour = [0] * size
+    for members in bins:
+        own = [item for item in members if item in founders]
+        for item in members:
+            colour[item] = item if item in founders else rng.choice(own)
+    return _renumbered(colour)
+
+
+def _renumbered(colours: Sequence[int]) -> tuple[int, ...]:
+    return number_colours(colours, colours)[0]
+
+
+def shrunk(coded: Coded, fails: Callable[[Coded], bool], restrictions: Restrictions) -> Coded:
+    """Remove vertices and edges and merge colours, until no single such step leaves a counterexample."""
+    while smaller := next((c for c in _steps(coded, restrictions) if admitted(c, restrictions) and fails(c)), None):
+        coded = smaller
+    return coded
+
+
+def _steps(coded: Coded, restrictions: Restrictions) -> Iterator[Coded]:
+    colour, edges, edge_colour = coded
+
+    def without(vertex: int | None, dropped: set[int]) -> Coded:
+        place = {v: k for k, v in enumerate(v for v in range(len(colour)) if v != vertex)}
+        kept = [k for k, edge in enumerate(edges) if k not in dropped and vertex not in edge]
+        left = tuple((place[edges[k][0]], place[edges[k][1]]) for k in kept)
+        colours = layers(Shape(len(place), left)) if restrictions.patterns else _renumbered([colour[v] for v in place])
+        return colours, left, _renumbered([edge_colour[k] for k in kept])
+
+    if len(colour) > 1:
+        yield from (without(vertex, set()) for vertex in range(len(colour)))
+    for gone in sorted({t for t in edge_colour if edge_colour.count(t) > 1}):
+        yield without(None, {k for k, t in enumerate(edge_colour) if t == gone})
+    yield from (without(None, {edge}) for edge in range(len(edges)))
+    yield from ((colour, edges, merged) for merged in _merges(edge_colour))
+    yield from ((merged, edges, edge_colour) for merged in _merges(colour))
+
+
+def _merges(colours: tuple[int, ...]) -> Iterator[tuple[int, ...]]:
+    for kept, gone in combinations(sorted(set(colours)), 2):
+        yield _renumbered([kept if colour == gone else colour for colour in colours])

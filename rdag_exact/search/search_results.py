@@ -1,0 +1,100 @@
+"""What a search for a counterexample found, and what it covered."""
+
+from dataclasses import dataclass
+from functools import partial
+
+from rdag_exact.display.displayed import Displayed
+from rdag_exact.display.parts import Figure, Part, Report
+from rdag_exact.models.directed import RDAG
+from rdag_exact.models.pictures import drawing
+
+from .census_results import vertices_text
+
+
+@dataclass(frozen=True)
+class Checked:
+    """What a search covered. ``str`` says it in words, and ``int`` gives the number of models tested.
+
+    Attributes
+    ----------
+    models : str
+        Which models the restrictions allow.
+    exhausted : dict
+        ``{vertices: number of models}`` for each size on which the claim holds for every model.
+    unfinished : (int, int) or None
+        The size at which a counterexample ended the exhaustive search, and the models of that size tested.
+    random_sizes : range
+        The sizes that were only sampled.
+    random_draws, seed : int
+        How many random models were tested before any shrinking, repeats included, and their seed.
+    """
+
+    models: str
+    exhausted: dict[int, int]
+    unfinished: tuple[int, int] | None = None
+    random_sizes: range = range(0)
+    random_draws: int = 0
+    seed: int = 0
+
+    def __int__(self) -> int:
+        return sum(self.exhausted.values()) + (self.unfinished[1] if self.unfinished else 0) + self.random_draws
+
+    def __str__(self) -> str:
+        steps = []
+        if self.exhausted:
+            sizes = range(min(self.exhausted), max(self.exhausted) + 1)
+            steps.append(f"all {sum(self.exhausted.values()):,} on {_sizes_text(sizes)}")
+        if self.unfinished:
+            steps.append(f"the first {self.unfinished[1]:,} on {vertices_text(self.unfinished[0])}, by number of edges")
+        if self.random_sizes:
+            steps.append(
+                f"{self.random_draws:,} random draws on {_sizes_text(self.random_sizes)} with seed {self.seed}"
+            )
+        return f"Checked, of the {self.models}: {'; '.join(steps)}."
+
+
+def _sizes_text(sizes: range) -> str:
+    return vertices_text(sizes[0]) if len(sizes) == 1 else f"{sizes[0]} to {sizes[-1]} vertices"
+
+
+@dataclass(frozen=True, repr=False)
+class CounterexampleSearch(Displayed):
+    """The result of `find_counterexample`. It is true when a counterexample was found.
+
+    Attributes
+    ----------
+    model : RDAG or None
+        A model on which the claim fails.
+    checked : Checked
+        What was searched.
+    """
+
+    model: RDAG | None
+    checked: Checked
+
+    @property
+    def exhaustive(self) -> bool:
+        """Whether the answer rests on no sampling: the model is a smallest one, or there is none in the range."""
+        return not self.checked.random_sizes
+
+    @property
+    def smallest(self) -> bool:
+        """Whether no allowed counterexample has fewer vertices, or as many vertices and fewer edges."""
+        return self.model is not None and self.exhaustive
+
+    def __bool__(self) -> bool:
+        return self.model is not None
+
+    def report(self) -> Report:
+        """Describe the search as plain data."""
+        parts: list[Part] = [str(self.checked)]
+        if self.model is None:
+            title = "No counterexample among the models checked"
+            status = "exhaustive" if self.exhaustive else "not exhaustive: partly a random search"
+        else:
+            edges = len(self.model.edges)
+            size = f"{vertices_text(len(self.model.vertices))} and {edges} edge{'s' * (edges != 1)}"
+            title = f"{'A smallest' if self.smallest else 'A'} counterexample has {size}"
+            status = "exhaustive" if self.exhaustive else "found at random and shrunk: a smaller one may exist"
+            parts = [Figure(partial(drawing, self.model)), repr(self.model), *parts]
+        return Report(title, status, parts, certain=self.exhaustive)

@@ -1,0 +1,97 @@
+"""Results that are tables, and their exports."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from rdag_exact.display import tables
+from rdag_exact.display.displayed import Displayed
+from rdag_exact.display.parts import Figure, HeatMap, Report, Table
+from rdag_exact.errors import MissingExtraError
+from rdag_exact.models.coloured_graph import ColouredGraph
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True, repr=False)
+class ResultTable(Displayed):
+    """Rows of results, to read or to export.
+
+    Attributes
+    ----------
+    title : str
+        What the rows cover.
+    columns : tuple of str
+    rows : tuple of tuple
+        An example is a model here and in a data frame, and the model's text in the other exports.
+    proved : bool
+        Whether every threshold behind the table is proved.
+
+    Examples
+    --------
+    >>> import rdag_exact as rd
+    >>> print(rd.census(2).table("existence").to_csv(), end="")
+    existence,models,example
+    1,3,"s1: 1, 2"
+    2,1,s1: 1; s2: 2; t1: 2 -> 1
+    """
+
+    title: str
+    columns: tuple[str, ...]
+    rows: tuple[tuple[Any, ...], ...]
+    proved: bool
+    heat_map: HeatMap | None = None
+
+    def report(self) -> Report:
+        """Describe the table as plain data."""
+        figures = [Figure(lambda: self.heat_map)] if self.heat_map else []
+        return Report(self.title, self._status, [Table(self.columns, self._cells()), *figures], self.proved)
+
+    def to_pandas(self) -> pd.DataFrame:
+        """Return the table as a data frame."""
+        try:
+            import pandas as pd
+        except ImportError:
+            raise MissingExtraError("a data frame needs pandas: pip install 'rdag_exact[notebook]'") from None
+        return pd.DataFrame(list(self.rows), columns=list(self.columns))
+
+    def to_csv(self) -> str:
+        """Return the table as CSV."""
+        return tables.to_csv(self._exported())
+
+    def to_markdown(self) -> str:
+        """Return the table in Markdown, under its title."""
+        return tables.to_markdown(self._exported())
+
+    def to_latex(self) -> str:
+        """Return the table as a LaTeX ``tabular``."""
+        return tables.to_latex(self._exported())
+
+    def to_json(self) -> str:
+        """Return a JSON object with ``title``, ``proved`` and ``rows``, each row an object."""
+        rows = [dict(zip(self.columns, row, strict=True)) for row in self.rows]
+        return json.dumps({"title": self.title, "proved": self.proved, "rows": rows}, indent=2, default=_text)
+
+    @property
+    def _status(self) -> str:
+        return "proved" if self.proved else "not proved: some ranks rest on random evaluation"
+
+    def _exported(self) -> Table:
+        return Table(self.columns, self._cells(), f"{self.title} ({self._status})")
+
+    def _cells(self) -> list[list[Any]]:
+        return [[_text(cell) if isinstance(cell, ColouredGraph | tuple) else cell for cell in row] for row in self.rows]
+
+
+def _text(cell: object) -> str:
+    return cell.to_text().strip().replace("\n", "; ") if isinstance(cell, ColouredGraph) else str(cell)
+
+
+def sort_key(value: Any) -> tuple[Any, ...]:
+    """Order plain values of mixed types: numbers, text, tuples, and then ``None``."""
+    if isinstance(value, tuple):
+        return 2, tuple(map(sort_key, value))
+    return (3,) if value is None else (int(isinstance(value, str)), value)

@@ -1,0 +1,213 @@
+import io
+import json
+import multiprocessing
+import os
+import signal
+import subprocess
+import sys
+import threading
+import time
+from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
+from functools import partial
+
+import psutil
+import pytest
+
+import rdag_exact as rd
+from rdag_exact.display import progress
+from rdag_exact.search import running
+from rdag_exact.search.fingerprints import fingerprint
+
+COLUMNS = {"sources": lambda g: (sum(not g.parents(v) for v in g.vertices), "of", 4)}
+
+
+def census(**keywords):
+    return rd.census(4, columns=COLUMNS, **keywords)
+
+
+class Counting(Executor):
+    """Runs each shard at once, and is interrupted after a number of them."""
+
+    def __init__(self, most=None):
+        self.calls, self.most = 0, most
+
+    def submit(self, function, *arguments):
+        if self.calls == self.most:
+            raise KeyboardInterrupt
+        self.calls += 1
+        future = Future()
+        future.set_result(function(*arguments))
+        return future
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
+def test_lambdas_run_on_any_executor_with_one_result():
+    wanted = census(workers=1)
+    assert census(workers=2) == wanted
+    with ThreadPoolExecutor(3) as threads:
+        assert census(executor=threads) == wanted
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as processes:
+        assert census(executor=processes) == wanted
+
+
+def test_a_search_does_not_depend_on_which_shard_finishes_first():
+    def claim(model):
+        if len(model.edges) == 6:
+            raise ValueError("past the first counterexample, so never seen")
+        return len(model.edges) < 5
+
+    with ThreadPoolExecutor(8) as threads:
+        assert rd.find_counterexample(claim, 4, executor=threads) == rd.find_counterexample(claim, 4, workers=1)
+
+
+@pytest.mark.skipif(os.cpu_count() < 2, reason="needs two cores")
+def test_a_long_job_moves_to_other_processes_unless_it_cannot(monkeypatch):
+    monkeypatch.setattr(running, "_SECONDS_ALONE", 0)
+    monkeypatch.setattr(running, "_SECONDS_WORTH_SHARING", 0)
+    assert len(rd.census(4, columns={"pid": lambda g: os.getpid()}).counts("pid")) > 1
+    lock = threading.Lock()
+    columns = {"pid": lambda g: lock and os.getpid()}
+    assert rd.census(4, columns=columns).counts("pid") == {(os.getpid(),): 3085}
+    with pytest.raises(rd.ArgumentError, match="use workers=1"):
+        rd.census(4, workers=2, columns=columns)
+
+
+def test_an_interrupted_job_resumes_without_repeating_work(tmp_path):
+    whole, rest, none = Counting(), Counting(), Counting()
+    wanted = census(executor=whole)
+    with pytest.raises(KeyboardInterrupt):
+        census(executor=Counting(4), workers=1, checkpoint=tmp_path)
+    kept = len(list(tmp_path.glob("census-*.json")))
+    assert census(executor=rest, checkpoint=tmp_path) == wanted
+    assert kept >= 2
+    assert rest.calls == whole.calls - kept
+    assert census(executor=none, checkpoint=tmp_path) == wanted
+    assert none.calls == 0
+
+
+def test_a_search_resumes(tmp_path):
+    run = partial(rd.find_counterexample, lambda g: len(g.edges) < 9, 8, exhaustive_up_to=3, checkpoint=tmp_path)
+    again = Counting(0)
+    assert run(workers=1, trials=100) == run(executor=again, trials=100)
+    with pytest.raises(rd.ArgumentError, match="another job"):
+        run(trials=100, seed=1)
+
+
+@pytest.mark.parametrize(
+    "other",
+    [
+        {"vertices": 2},
+        {"connected": True},
+        {"columns": {"x": lambda g: len(g.edges) > 2}},
+        {"columns": {"y": lambda g: len(g.edges) > 1}},
+        {"columns": None},
+    ],
+)
+def test_the_checkpoint_of_another_job_is_refused(tmp_path, other):
+    job = {"vertices": 3, "columns": {"x": lambda g: len(g.edges) > 1}, "checkpoint": tmp_path}
+    rd.census(**job)
+    with pytest.raises(rd.ArgumentError, match="another job"):
+        rd.census(**(job | other))
+
+
+def test_damaged_and_foreign_files_are_refused(tmp_path):
+    (tmp_path / "thesis.tex").write_text("mine")
+    for folder in (tmp_path, tmp_path / "thesis.tex", 3):
+        with pytest.raises(rd.ArgumentError):
+            rd.census(2, checkpoint=folder)
+    folder = tmp_path / "run"
+    wanted = census(checkpoint=folder)
+    first, second = sorted(folder.glob("census-*.json"))[:2]
+    stored = json.loads(first.read_text())
+    stored["result"][1][0][1] += 1
+    for text in (json.dumps(stored), second.read_text(), "{", "[1]"):
+        first.write_text(text)
+        with pytest.raises(rd.ArgumentError, match=f"{first.name} is damaged"):
+            census(checkpoint=folder)
+    first.unlink()
+    assert census(checkpoint=folder) == wanted
+
+
+def test_a_fingerprint_follows_what_a_function_refers_to_and_not_where_it_stands():
+    def of(text):
+        cell = {"rd": rd, "partial": partial}
+        exec(compile(text, f"<cell {len(text)}>", "exec"), cell)
+        return fingerprint(cell["f"])
+
+    texts = [
+        "k = {}\nf = lambda g: len(g.edges) < k",
+        "def h(g): return h(g) or {}\nf = lambda g: [h(x) for x in g]",
+        "f = (lambda k: lambda g: k)({})",
+        "f = lambda g, k={}: k",
+        "f = partial(rd.generic_rank, n={})",
+        "m = rd.families.star({})\nf = lambda g: g == m",
+        "class C:\n k = {}\n def __call__(self, g): return self.k\nf = C()",
+        "from functools import cache\nh = cache(lambda g: {})\nf = lambda g: h(g)",
+        "f = lambda g: g in {{'a', 'b', {}}}",
+    ]
+    assert len({of(text.format(k)) for text in texts for k in (1, 2)}) == 2 * len(texts)
+    assert all(of(text.format(1)) == of("\n\n" + text.format(1)) for text in texts)
+
+
+def test_a_bar_shows_only_on_a_long_run_in_a_terminal(monkeypatch):
+    class Terminal(io.StringIO):
+        def isatty(self):
+            return True
+
+    for stream, quiet, shown, wanted in [
+        (Terminal(), 0, True, True),
+        (Terminal(), 0, False, False),
+        (Terminal(), 1000, True, False),
+        (io.StringIO(), 0, True, False),
+    ]:
+        monkeypatch.setattr(sys, "stderr", stream)
+        monkeypatch.setattr(progress, "QUIET_SECONDS", quiet)
+        rd.census(3, progress=shown)
+        assert ("45/45" in stream.getvalue()) == wanted
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
+def test_the_command_stops_and_resumes(tmp_path, stop):
+    program = "from rdag_exact.cli.main import main; main()"
+    command = [sys.executable, "-c", program, "census", "5", "--json", "--workers=2", f"--checkpoint={tmp_path}"]
+    restore = partial(signal.signal, signal.SIGINT, signal.default_int_handler)
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, preexec_fn=restore) as process:
+        wait_for(lambda: len(list(tmp_path.glob("census-*"))) >= 3)
+        workers = psutil.Process(process.pid).children()
+        process.send_signal(stop)
+        assert process.wait(timeout=10) != 0
+    wait_for(lambda: not any(worker.is_running() and worker.status() != psutil.STATUS_ZOMBIE for worker in workers))
+    resumed = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert json.loads(resumed.stdout) == json.loads(rd.census(5, workers=1).table().to_json())
+
+
+@pytest.mark.slow
+def test_a_dask_cluster_gives_the_same_census_although_a_worker_is_lost(tmp_path, rdag):
+    from distributed import Client, LocalCluster
+
+    marker = tmp_path / "lost"
+
+    def dies_once(model):
+        if len(model.edges) == 5 and not marker.exists():
+            marker.write_text(str(os.getpid()))
+            os._exit(1)
+        return model.dimension
+
+    local = {"host": "127.0.0.1", "scheduler_port": 0, "dashboard_address": None, "local_directory": str(tmp_path)}
+    # Dask serves its health routes even without a dashboard.
+    routes = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
+    with (
+        LocalCluster(n_workers=2, threads_per_worker=1, scheduler_kwargs=routes, **local) as cluster,
+        Client(cluster, set_as_default=False) as client,
+    ):
+        found = rd.census(4, executor=client, columns={"dimension": dies_once})
+        assert int(marker.read_text()) != os.getpid()
+        assert found == rd.census(4, workers=1, columns={"dimension": lambda g: g.dimension})
+        assert rdag("census", 4, "--scheduler", cluster.scheduler_address)[:2] == rdag("census", 4)[:2]
