@@ -1,0 +1,79 @@
+"""Exact numbers as balls, to any accuracy."""
+
+from collections.abc import Callable
+from functools import reduce
+from math import ceil, log2
+from operator import add, mul
+from typing import Any, TypeAlias
+
+import sympy
+from flint import arb, ctx
+
+from rdag_exact.algebra.numbers import to_fmpq
+from rdag_exact.errors import ArgumentError
+from rdag_exact.errors.arguments import brief, whole_number
+from rdag_exact.errors.limits import Limit
+
+DIGITS = Limit(2_000, "the number of digits of a probability or a quantile")
+WORKING_BITS = Limit(40_000, "the working precision in bits that this number needs")
+
+# A real number: each call encloses it at the working precision.
+Real: TypeAlias = Callable[[], arb]
+
+
+class Recomputed:
+    """A dataclass that pickles only its fields, since balls do not pickle. What it caches is computed again."""
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: vars(self)[name] for name in vars(type(self))["__dataclass_fields__"]}
+
+
+def bits_for(digits: int) -> int:
+    """Return the relative accuracy, in bits, that gives this many digits."""
+    DIGITS.check(whole_number("digits", digits, 1))
+    return ceil(digits * log2(10)) + 3
+
+
+def accurate(number: Real, bits: int) -> arb:
+    """Return a ball with this relative accuracy. The number must not be a zero that only cancellation shows."""
+    extra = 16
+    while True:
+        WORKING_BITS.check(extra)
+        with ctx.workprec(bits + extra):
+            if (ball := number()).rel_accuracy_bits() >= bits:
+                return ball
+        extra *= 4
+
+
+def as_real(name: str, value: Any) -> Real:
+    """Read a rational number, an exact ball, or a sympy expression of rationals, powers and logarithms."""
+    if isinstance(value, arb):
+        return lambda: value
+    if isinstance(value, sympy.Basic) and not value.is_Number:
+        if not _enclosure(name, value).is_finite() and value.is_real is not True:
+            raise ArgumentError(f"{name} must be a real number, not {brief(value)}")
+        return lambda: _enclosure(name, value)
+    try:
+        rational = to_fmpq(value)
+    except ArgumentError as error:
+        raise ArgumentError(f"{name}: {error}") from None
+    return lambda: arb(rational)
+
+
+def _enclosure(name: str, value: sympy.Basic) -> arb:
+    if value.is_Number:
+        return arb(to_fmpq(value))
+    if isinstance(value, sympy.log) and value.args[0].is_Rational and abs(2 * (value.args[0] - 1)) < 1:
+        return arb(to_fmpq(value.args[0]) - 1).log1p()
+    if isinstance(value, sympy.log):
+        return _enclosure(name, value.args[0]).log()
+    if value.is_Add or value.is_Mul or value.is_Pow:
+        operation = add if value.is_Add else mul if value.is_Mul else pow
+        return reduce(operation, (_enclosure(name, part) for part in value.args))
+    raise ArgumentError(f"{name} may hold only rational numbers, powers and logarithms, not {brief(value)}")
+
+
+def as_float(ball: arb, digits: int = 15) -> sympy.Float:
+    """Return the centre of a ball as a sympy decimal, which claims no rigour and cannot underflow."""
+    mantissa, exponent = ball.mid().man_exp()
+    return sympy.Float(int(mantissa), digits) * sympy.Float(2, digits) ** int(exponent)

@@ -1,0 +1,279 @@
+"""The null law of the likelihood ratio statistic (Käufl, Theorem 6.2)."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import sympy
+from flint import arb, ctx, fmpq
+
+from rdag_exact.algebra.numbers import to_fmpq, to_sympy
+from rdag_exact.display.displayed import Displayed
+from rdag_exact.display.numbers import short_text
+from rdag_exact.display.parts import Report
+from rdag_exact.errors import ArgumentError, NotApplicableError
+from rdag_exact.errors.arguments import brief, whole_number
+from rdag_exact.errors.limits import Limit
+from rdag_exact.models.coloured_graph import ColouredGraph
+from rdag_exact.models.directed import RDAG
+from rdag_exact.structure.orientation import directed_form
+
+from .approximations import Approximations, box_shift, box_tail, chi_squared_tail, saddlepoint_tail
+from .balls import Real, accurate, as_float, as_real, bits_for
+from .conditions import gamma_factors, grounds_for_law, require_nested
+from .expressions import Mean, exact, gamma_quotient, is_large, lost_to, power, sample_size
+from .gamma_ratio import GammaFactor, GammaRatio, degrees_of_freedom
+from .inversion import probability
+from .quantiles import upper_quantile
+
+if TYPE_CHECKING:
+    from .critical_tables import CriticalValues
+
+GAMMA_FACTORS = Limit(2_000, "the number of different gamma functions in a law")
+CUMULANT_ORDER = Limit(100, "the order of a cumulant")
+
+
+def null_law(
+    null: ColouredGraph, alternative: ColouredGraph, n: int | sympy.Symbol | None = None, mean: Mean = "zero"
+) -> BoxLaw:
+    """Return the exact law of the likelihood ratio statistic under the null model. It needs no data.
+
+    Parameters
+    ----------
+    null, alternative : InvariantModel, RDAG or RCON
+    n : int, optional
+        The number of observations. Without it, moments and cumulants hold the symbol n.
+    mean : {"zero", "estimate"}
+        Known means count as zero. Estimated means cost one observation.
+
+    Returns
+    -------
+    BoxLaw
+
+    Raises
+    ------
+    NotApplicableError
+        If the models are not nested, no law is proved for them, or n is too small for a unique MLE.
+
+    Examples
+    --------
+    >>> import rdag_exact as rd
+    >>> law = rd.null_law(rd.hypotheses.sphericity(["x", "y"]), rd.hypotheses.saturated(["x", "y"]), n=5)
+    >>> law.df, law.moment(2)
+    (2, 2/7)
+    >>> law.tail(6).str(12, radius=False)
+    '0.0907179532894'
+    """
+    lost_to(mean)
+    small, large = directed_form(null, "null_law"), directed_form(alternative, "null_law")
+    grounds = grounds_for_law(small, large, require_nested(null, alternative))
+    if not grounds.proved:
+        raise NotApplicableError(f"{grounds.reason} The asymptotic χ² value and a bootstrap come with lrt.")
+    return law_of(small, large, sympy.Symbol("n"), mean).at(n)
+
+
+def law_of(null: RDAG, alternative: RDAG, n: int | sympy.Symbol, mean: Mean) -> BoxLaw:
+    """Return the law for a pair of models, and an n, that are known to have it."""
+    factors = gamma_factors(null, alternative) if null.dimension < alternative.dimension else ()
+    return BoxLaw(factors, n, mean, alternative)
+
+
+@dataclass(frozen=True, repr=False)
+class BoxLaw(Displayed):
+    """The law of W = −2 log Q = −n log R under the null model. Get one from `null_law` or `lrt`.
+
+    A point is a rational number, a float read as the decimal typed, a ball, or the ``statistic`` of a test.
+    Probabilities and quantiles are ``flint.arb`` balls that contain the true value.
+
+    Attributes
+    ----------
+    factors : tuple of (alpha, beta, power)
+        E R^h = G(N/2 + h)/G(N/2) for G(z) = ∏ (α^(−αz) Γ(αz − β/2))^power, with N = n, or n − 1 for estimated means.
+    n : int or Symbol
+    mean : {"zero", "estimate"}
+    alternative : RDAG
+    """
+
+    factors: tuple[GammaFactor, ...]
+    n: int | sympy.Symbol
+    mean: Mean
+    alternative: RDAG
+
+    @property
+    def df(self) -> int:
+        """The degrees of freedom of the asymptotic χ² law."""
+        return degrees_of_freedom(self.factors)
+
+    @cached_property
+    def least_n(self) -> int:
+        """The smallest n with which the alternative almost surely has a unique MLE."""
+        from rdag_exact.ranks.threshold_search import thresholds
+
+        least = thresholds(self.alternative, self.mean).uniqueness
+        if least is None:
+            raise NotApplicableError("the uniqueness threshold is not known for a colouring that is not compatible")
+        return least
+
+    def at(self, n: int | sympy.Symbol | None) -> BoxLaw:
+        """Return the law of the same test with another number of observations."""
+        law = replace(self, n=sample_size(n))
+        if isinstance(law.n, int):
+            if law.n < self.least_n:
+                raise NotApplicableError(f"the alternative has a unique MLE from n = {self.least_n} on, not at {law.n}")
+            vars(law)["least_n"] = self.least_n
+        return law
+
+    def moment(self, t: Any = None) -> sympy.Expr:
+        """Return E Q^t, by default in the symbol t (Theorem 6.2). It is ``oo`` where a number t is too small."""
+        return self.ratio_moment(self.n * exact("t", sympy.Symbol("t") if t is None else t) / 2)
+
+    def ratio_moment(self, h: Any = None) -> sympy.Expr:
+        """Return E R^h, by default in the symbol h. It is ``oo`` where a number h is too small."""
+        order = exact("h", sympy.Symbol("h") if h is None else h)
+        factors = self.factors
+        if factors and isinstance(self.n, int):
+            factors = self._ratio.factors
+            if (order + to_sympy(self._ratio.origin)).is_nonpositive:
+                return sympy.oo
+        return sympy.Mul(
+            *(power(sympy.Integer(a), -a * p * order) for a, _, p in factors),
+            *(power(gamma_quotient(self._argument(a, b), a * order), sympy.Integer(p)) for a, b, p in factors),
+        )
+
+    def cumulant(self, order: int) -> sympy.Expr:
+        """Return a cumulant of the statistic: its mean for order 1, and its variance for order 2."""
+        CUMULANT_ORDER.check(order := whole_number("order", order, 1))
+        terms = [-p * a * sympy.log(a) for a, _, p in self.factors if order == 1]
+        for a, b, p in self.factors:
+            argument = self._argument(a, b)
+            terms.append(p * a**order * sympy.polygamma(order - 1, argument, evaluate=not is_large(argument)))
+        return (-self.n) ** order * sympy.Add(*terms)
+
+    @property
+    def bartlett_factor(self) -> sympy.Expr:
+        """E W/df, exactly. The statistic divided by it has the mean of the χ² law."""
+        return self.cumulant(1) / self.df if self.df else sympy.S.One
+
+    @property
+    def box_factor(self) -> sympy.Expr:
+        """Box's rational ρ, for which ρW is χ² up to terms of order 1/n². It is close to 1/`bartlett_factor`."""
+        return (self._effective_size - 2 * to_sympy(box_shift(self.factors))) / self.n if self.df else sympy.S.One
+
+    def tail(self, point: Any, digits: int = 15) -> arb:
+        """Return P(W ≥ point), the p-value, as a ball with this many correct digits."""
+        return self._probability(point, bits_for(digits), upper=True)
+
+    def cdf(self, point: Any, digits: int = 15) -> arb:
+        """Return P(W ≤ point) as a ball with this many correct digits."""
+        return self._probability(point, bits_for(digits), upper=False)
+
+    def quantile(self, probability: Any, digits: int = 15) -> arb:
+        """Return the point at which `cdf` has this value, as a ball."""
+        return self._critical_value(1 - checked_level("probability", probability), bits_for(digits))
+
+    def critical_value(self, level: Any = "0.05", digits: int = 15) -> arb:
+        """Return the point at which `tail` has this value, as a ball."""
+        return self._critical_value(checked_level("level", level), bits_for(digits))
+
+    def critical_values(
+        self, sizes: Iterable[int] | None = None, levels: Iterable[Any] = ("0.1", "0.05", "0.01"), digits: int = 15
+    ) -> CriticalValues:
+        """Return a table of critical values, one row for each n. By default that is this law's n, or a range."""
+        from .critical_tables import critical_table
+
+        return critical_table(self, sizes, levels, digits)
+
+    def chi_squared_size(self, level: Any = "0.05", digits: int = 15) -> arb:
+        """Return, as a ball, the true size of the test that takes its critical value from the χ² law."""
+        from .critical_tables import chi_squared_critical_value
+
+        nominal, bits = checked_level("level", level), bits_for(digits)
+        if not self.df:
+            return arb(0)
+        extra = 16
+        while True:
+            size = self._probability(chi_squared_critical_value(self.df, nominal, bits + extra), bits + 4, upper=True)
+            if size.rel_accuracy_bits() >= bits:
+                return size
+            extra *= 2
+
+    def approximations(self, point: Any) -> Approximations:
+        """Return the χ², Box and saddlepoint approximations to `tail`."""
+        w, n = as_real("point", point.mid() if isinstance(point, arb) else point), self._known_n
+        if not self.df or not accurate(w, 8) > 0:
+            return Approximations(*[sympy.Float(int(not accurate(w, 8) > 0))] * 3)
+        box = box_tail(self.factors, self._effective_size, lambda: w() / n)
+        return Approximations(
+            as_float(chi_squared_tail(self.df, w)),
+            sympy.nan if box is None else as_float(box),
+            as_float(saddlepoint_tail(self._ratio, lambda: w() / n)),
+        )
+
+    def report(self) -> Report:
+        """Describe the law as plain data."""
+        from .reports import law_report
+
+        return law_report(self)
+
+    @property
+    def _effective_size(self) -> Any:
+        return self.n - lost_to(self.mean)
+
+    def _argument(self, alpha: int, beta: int) -> sympy.Expr:
+        return (alpha * self._effective_size - beta) * sympy.S.Half
+
+    @property
+    def _known_n(self) -> int:
+        if not isinstance(self.n, int):
+            raise NotApplicableError("this needs the number of observations: use law.at(n), or give n to null_law")
+        return self.n
+
+    @cached_property
+    def _ratio(self) -> GammaRatio:
+        return GammaRatio(self.factors, self._known_n - lost_to(self.mean))
+
+    def _tails(self, point: Real, bits: int, upper: bool) -> arb:
+        GAMMA_FACTORS.check(len(self.factors))
+        n, sign = self._known_n, accurate(point, 8)
+        if sign > 0 and self.df:
+            return probability(self._ratio, lambda: point() / n, bits, upper=upper)
+        return arb(int(not sign > 0 if upper else sign > 0 or (sign == 0 and not self.df)))
+
+    def _probability(self, point: Any, bits: int, *, upper: bool) -> arb:
+        if not isinstance(point, arb):
+            return self._tails(as_real("point", point), bits, upper)
+        if not point.is_finite():
+            raise ArgumentError(f"point must be finite, not {short_text(point)}")
+        if point.is_exact():
+            return self._tails(lambda: point, bits, upper)
+        # Both tails are monotone, so the ends of the ball bound them.
+        with ctx.workprec(2 * bits + 64):
+            low, high = (self._probability(end, bits, upper=upper) for end in (point.lower(), point.upper()))
+            return low.union(high)
+
+    def _critical_value(self, level: fmpq, bits: int) -> arb:
+        if not self.df:
+            return arb(0)
+        mean, deviation = self.mean_and_deviation()
+        return upper_quantile(lambda w, bits, upper: self._tails(lambda: w, bits, upper), level, mean, deviation, bits)
+
+    def mean_and_deviation(self) -> tuple[arb, arb]:
+        """Return the mean and the standard deviation of the statistic, as balls of 15 digits."""
+        if not self.df:
+            return arb(0), arb(0)
+        ratio, n = self._ratio, self._known_n
+        return (
+            accurate(lambda: -n * ratio.log_derivative(arb(ratio.origin), 1), 53),
+            accurate(lambda: n * ratio.log_derivative(arb(ratio.origin), 2).sqrt(), 53),
+        )
+
+
+def checked_level(name: str, value: Any) -> fmpq:
+    """Return a probability strictly between 0 and 1."""
+    level = to_fmpq(exact(name, value))
+    if not 0 < level < 1:
+        raise ArgumentError(f"{name} must lie strictly between 0 and 1, not {brief(value)}")
+    return level

@@ -1,0 +1,95 @@
+"""Tables of critical values."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import sympy
+from flint import arb, fmpq
+
+from rdag_exact.algebra.numbers import to_fmpq, to_sympy
+from rdag_exact.display.displayed import Displayed
+from rdag_exact.display.parts import Report, Table
+from rdag_exact.errors.arguments import whole_number
+from rdag_exact.errors.limits import Limit
+from rdag_exact.models.invariant_blocks import listed
+
+from .approximations import chi_squared_tail
+from .balls import Recomputed, as_float, bits_for
+from .box_law import BoxLaw, checked_level
+from .quantiles import upper_quantile
+
+TABLE_CELLS = Limit(10_000, "the number of critical values in a table")
+
+
+@dataclass(frozen=True, repr=False)
+class CriticalValues(Recomputed, Displayed):
+    """Critical values of one test. ``table[n, level]`` is the ball for one of them.
+
+    Attributes
+    ----------
+    law : BoxLaw
+    sizes : tuple of int
+    levels : tuple of sympy.Rational
+    digits : int
+    """
+
+    law: BoxLaw
+    sizes: tuple[int, ...]
+    levels: tuple[sympy.Rational, ...]
+    digits: int
+
+    @cached_property
+    def rows(self) -> dict[int, tuple[arb, ...]]:
+        """``{n: a ball for each level}``."""
+        laws = {n: self.law.at(n) for n in self.sizes}
+        return {n: tuple(law.critical_value(level, self.digits) for level in self.levels) for n, law in laws.items()}
+
+    @cached_property
+    def asymptotic(self) -> tuple[arb, ...]:
+        """The critical values of the χ² law, which those of the test approach as n grows."""
+        bits = bits_for(self.digits)
+        return tuple(chi_squared_critical_value(self.law.df, to_fmpq(level), bits) for level in self.levels)
+
+    def __getitem__(self, key: tuple[int, Any]) -> arb:
+        n, level = key[0], to_sympy(checked_level("level", key[1]))
+        if n not in self.sizes or level not in self.levels:
+            raise KeyError(key)
+        return self.rows[n][self.levels.index(level)]
+
+    def report(self) -> Report:
+        """Describe the table as plain data."""
+        header = ["n", *(f"level {as_float(arb(to_fmpq(level)), 6):g}" for level in self.levels)]
+        rows: list[list[Any]] = [[n, *row] for n, row in self.rows.items()]
+        means = "estimated" if self.law.mean == "estimate" else "zero or known"
+        caption = f"Means {means}. The last row is the χ² law on {self.law.df:,} degrees of freedom."
+        table = Table(header, [*rows, ["∞", *self.asymptotic]], caption)
+        return Report("Critical values of −2 log Q", "exact, as rigorous balls", [table])
+
+
+def critical_table(law: BoxLaw, sizes: Iterable[int] | None, levels: Iterable[Any], digits: int) -> CriticalValues:
+    """Return the table, with each argument checked."""
+    bits_for(digits)
+    if sizes is None and isinstance(law.n, int):
+        sizes = [law.n]
+    elif sizes is None:
+        sizes = [law.least_n + more for more in range(3)]
+        sizes += [n for n in (10, 15, 20, 30, 50, 100, 200, 1000) if n > law.least_n + 2]
+    ns = tuple(whole_number("n", n, 1) for n in listed("sizes", sizes))
+    chosen = listed("levels", levels)
+    TABLE_CELLS.check(len(ns) * len(chosen))
+    for n in ns:
+        law.at(n)
+    return CriticalValues(law, ns, tuple(to_sympy(checked_level("level", level)) for level in chosen), digits)
+
+
+def chi_squared_critical_value(df: int, level: fmpq, bits: int) -> arb:
+    """Return the point at which the χ² law has this upper tail."""
+    if not df:
+        return arb(0)
+
+    def tails(point: arb, bits: int, upper: bool) -> arb:
+        return chi_squared_tail(df, lambda: point, bits, upper)
+
+    return upper_quantile(tails, level, arb(df), arb(2 * df).sqrt(), bits)

@@ -1,0 +1,65 @@
+"""Exact sympy values that the laws share: arguments, sample sizes and gamma functions."""
+
+from typing import Any, Literal, TypeAlias
+
+import sympy
+
+from rdag_exact.algebra.numbers import to_fmpq, to_sympy
+from rdag_exact.errors import ArgumentError
+from rdag_exact.errors.arguments import one_of, whole_number
+from rdag_exact.errors.limits import Limit
+
+SAMPLE_SIZE = Limit(10**18, "the number of observations in a law")
+
+Mean: TypeAlias = Literal["zero", "estimate"]
+
+# Past this, sympy would write out factorials and harmonic numbers of thousands of digits.
+_LARGEST_EVALUATED = 300
+
+
+def exact(name: str, value: Any) -> sympy.Expr:
+    """Return a number or a sympy expression, with each float as the decimal typed. Text is never evaluated."""
+    try:
+        if isinstance(value, sympy.Expr) and not value.is_Number and not value.is_Matrix:
+            return value.xreplace({x: to_sympy(to_fmpq(x)) for x in value.atoms(sympy.Float)})
+        return to_sympy(to_fmpq(value))
+    except ArgumentError as error:
+        raise ArgumentError(f"{name}: {error}") from None
+
+
+def sample_size(n: int | sympy.Symbol | None) -> int | sympy.Symbol:
+    """Return a checked number of observations, or a symbol for it."""
+    if n is None or isinstance(n, sympy.Symbol):
+        return sympy.Symbol("n") if n is None else n
+    SAMPLE_SIZE.check(whole_number("n", n, 1))
+    return int(n)
+
+
+def lost_to(mean: str) -> int:
+    """Return the number of observations that the mean costs."""
+    return int(one_of("mean", mean, ("zero", "estimate")) == "estimate")
+
+
+def is_large(value: sympy.Expr) -> bool:
+    """Whether a function of this value is better left unevaluated."""
+    return bool(value.is_Number and abs(value) > _LARGEST_EVALUATED)
+
+
+def gamma(value: sympy.Expr) -> sympy.Expr:
+    """Return Γ(value), evaluated only where the result is short."""
+    return sympy.gamma(value, evaluate=not is_large(value))
+
+
+def gamma_quotient(start: sympy.Expr, step: sympy.Expr) -> sympy.Expr:
+    """Return Γ(start + step)/Γ(start)."""
+    if step.is_Integer and not is_large(step):
+        return sympy.rf(start, step)
+    return gamma(start + step) / gamma(start)
+
+
+def power(base: sympy.Expr, exponent: sympy.Expr) -> sympy.Expr:
+    """Return a power, evaluated only where the result is short."""
+    if base != 1 and is_large(exponent):
+        # A product would evaluate an unevaluated power after all.
+        return sympy.exp(sympy.Mul(exponent, sympy.log(base), evaluate=False), evaluate=False)
+    return base**exponent

@@ -1,0 +1,191 @@
+"""Likelihood ratio tests of nested models (Käufl, Section 6)."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import sympy
+from flint import arb
+
+from rdag_exact.algebra.numbers import to_fmpq, to_sympy
+from rdag_exact.data.sample import Sample, checked_sample
+from rdag_exact.display.displayed import Displayed
+from rdag_exact.display.parts import Report
+from rdag_exact.errors import NoEstimateError, NotApplicableError
+from rdag_exact.errors.arguments import brief
+from rdag_exact.estimation.estimator import mle
+from rdag_exact.estimation.fit import Fit
+from rdag_exact.estimation.fit_report import unbounded_text
+from rdag_exact.models.coloured_graph import ColouredGraph
+from rdag_exact.models.colouring import Label
+from rdag_exact.models.invariant import InvariantModel
+from rdag_exact.proofs.verdict import Verdict
+from rdag_exact.structure.orientation import directed_form
+
+from .approximations import Approximations, chi_squared_tail
+from .balls import Recomputed, as_float, as_real, bits_for
+from .box_law import BoxLaw, law_of
+from .conditions import grounds_for_law, require_nested
+from .homomorphisms import homomorphism
+
+if TYPE_CHECKING:
+    from .resampling import Bootstrap
+
+
+def lrt(null: ColouredGraph, alternative: ColouredGraph, sample: Sample, *, digits: int = 15) -> LikelihoodRatioTest:
+    """Test a model against a larger one, with the exact p-value wherever the null law is proved.
+
+    Parameters
+    ----------
+    null, alternative : InvariantModel, RDAG or RCON
+        On the same variables. An RCON model must have an orientation that gives the same model.
+    sample : Sample
+        Of rational numbers.
+    digits : int
+        The number of correct digits in the p-value.
+
+    Returns
+    -------
+    LikelihoodRatioTest
+
+    Raises
+    ------
+    NotApplicableError
+        If the null does not lie in the alternative.
+    NoEstimateError
+        If the alternative has no unique MLE for this sample.
+
+    Examples
+    --------
+    >>> import rdag_exact as rd
+    >>> sons = rd.hypotheses.independence([["l1", "b1"], ["l2", "b2"]])
+    >>> test = rd.lrt(sons, rd.hypotheses.saturated(sons.vertices), rd.frets_heads())
+    >>> test.df, test.p_value.str(6, radius=False), test.chi_squared_p_value.n(6)
+    (4, '0.000325646', 6.71110e-5)
+    """
+    bits_for(digits)
+    checked_sample(sample)
+    small, large = directed_form(null, "lrt"), directed_form(alternative, "lrt")
+    nesting = require_nested(null, alternative)
+    alternative_fit = mle(alternative, sample)
+    if not alternative_fit.is_rational:
+        raise NotApplicableError("lrt needs rational data, not symbols, roots or complex numbers")
+    _require_unique(alternative_fit)
+    proved, reason = grounds_for_law(small, large, nesting)
+    # An MLE that is unique for one sample is so for almost all, so n is large enough for the law.
+    law = law_of(small, large, alternative_fit.n, "estimate" if sample.mean == "estimate" else "zero")
+    return LikelihoodRatioTest(mle(null, sample), alternative_fit, nesting, law if proved else None, reason, digits)
+
+
+def _require_unique(fit: Fit) -> None:
+    if fit.unique:
+        return
+    if not fit.exists:
+        cause = f"there is none. {unbounded_text(fit)}"
+    elif fit.solution_count > 1:
+        cause = f"the likelihood has {fit.solution_count:,} global maxima"
+    else:
+        cause = f"the data do not identify {brief(list(fit.free_symbols))}"
+    raise NoEstimateError(f"lrt needs a unique MLE in the alternative, but with this sample of n = {fit.n:,} {cause}")
+
+
+def determinant_ratio(null_fit: Fit, alternative_fit: Fit) -> sympy.Expr:
+    """Return det Σ̂ over det Σ̂₀."""
+    above, below = alternative_fit.determinant, null_fit.determinant
+    if above.is_Rational and below.is_Rational:
+        return to_sympy(to_fmpq(above) / to_fmpq(below))
+    return above / below
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class LikelihoodRatioTest(Recomputed, Displayed):
+    """The result of `lrt`.
+
+    Attributes
+    ----------
+    null_fit, alternative_fit : Fit
+    nesting : Verdict
+        From `is_submodel`, with its certificate.
+    law : BoxLaw or None
+        The null law of the statistic, where it is proved.
+    reason : str
+        Why the law is exact, or why none is given.
+    digits : int
+    """
+
+    null_fit: Fit
+    alternative_fit: Fit
+    nesting: Verdict
+    law: BoxLaw | None
+    reason: str
+    digits: int
+
+    @property
+    def n(self) -> int:
+        """The number of observations used."""
+        return self.alternative_fit.n
+
+    @property
+    def mean(self) -> str:
+        """The sample's ``mean``."""
+        return self.alternative_fit.mean
+
+    @property
+    def df(self) -> int:
+        """The difference of the dimensions."""
+        return self.alternative_fit.model.dimension - self.null_fit.model.dimension
+
+    @property
+    def proved(self) -> bool:
+        """Whether there is an exact p-value."""
+        return self.law is not None
+
+    @cached_property
+    def ratio(self) -> sympy.Expr:
+        """R = det Σ̂/det Σ̂₀, exactly. The likelihood ratio is Q = R^(n/2)."""
+        return determinant_ratio(self.null_fit, self.alternative_fit) if self.df else sympy.S.One
+
+    @cached_property
+    def statistic(self) -> sympy.Expr:
+        """W = −2 log Q = −n log R, exactly."""
+        return -self.n * sympy.log(self.ratio, evaluate=self.ratio == 1)
+
+    @cached_property
+    def p_value(self) -> arb | None:
+        """A ball that contains the exact p-value, or ``None`` where no law is proved."""
+        return None if self.law is None else self.law.tail(self.statistic, self.digits)
+
+    @cached_property
+    def chi_squared_p_value(self) -> sympy.Float:
+        """The asymptotic χ² approximation to the p-value. In small samples it can be far too small."""
+        if self.ratio == 1:
+            return sympy.Float(1)
+        point = self.statistic if self.ratio.is_Rational else self.statistic.evalf(40)
+        return as_float(chi_squared_tail(self.df, as_real("statistic", point)))
+
+    @cached_property
+    def approximations(self) -> Approximations | None:
+        """The χ², Box and saddlepoint approximations, or ``None`` where there is no law to approximate."""
+        return None if self.law is None else self.law.approximations(self.statistic)
+
+    @cached_property
+    def homomorphism(self) -> dict[Label, Label] | None:
+        """The `homomorphism` of two invariant models, or ``None`` if there is none."""
+        null, alternative = self.null_fit.model, self.alternative_fit.model
+        if isinstance(null, InvariantModel) and isinstance(alternative, InvariantModel):
+            return homomorphism(null, alternative)
+        return None
+
+    def bootstrap(self, replicates: int = 999, *, seed: int = 0) -> Bootstrap:
+        """Estimate the p-value by repeating the test on samples from the fitted null model. The result is random."""
+        from .resampling import parametric_bootstrap
+
+        return parametric_bootstrap(self, replicates, seed)
+
+    def report(self) -> Report:
+        """Describe the test as plain data."""
+        from .reports import likelihood_ratio_report
+
+        return likelihood_ratio_report(self)

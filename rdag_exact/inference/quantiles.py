@@ -1,0 +1,60 @@
+"""Quantiles as balls: found by approximation, then proved by the probabilities on either side."""
+
+from collections.abc import Callable
+from typing import TypeAlias
+
+from flint import arb, ctx, fmpq
+
+from .balls import WORKING_BITS
+
+# (point, bits, upper) gives the upper or the lower tail at an exact positive point, with that relative accuracy.
+Tails: TypeAlias = Callable[[arb, int, bool], arb]
+
+
+def increasing_root(function: Callable[[arb], arb], start: arb, stride: arb, bits: int) -> arb:
+    """Return, without proof, a point within about 2^-bits of the zero of an increasing function."""
+    old, at_old = start.mid(), function(start.mid()).mid()
+    stride = -stride if at_old > 0 else stride
+    while (at_new := function(new := (old + stride).mid()).mid()) * at_old > 0:
+        old, at_old, stride = new, at_new, 2 * stride
+    # False position, with Anderson and Björck's rule for an end that does not move.
+    while at_new != 0:
+        shift = at_new * (new - old) / (at_new - at_old)
+        point = (new - shift).mid()
+        if not abs(shift) > arb(2) ** -bits:
+            return point
+        value = function(point).mid()
+        if value * at_new < 0:
+            old, at_old = new, at_new
+        else:
+            at_old *= shrink if (shrink := (1 - value / at_new).mid()) > 0 else 0.5
+        new, at_new = point, value
+    return new
+
+
+def upper_quantile(tails: Tails, level: fmpq, mean: arb, deviation: arb, bits: int) -> arb:
+    """Return a ball, of this relative accuracy, around the point whose upper tail is ``level``, with 0 < level < 1."""
+    upper = level <= fmpq(1, 2)
+    smaller = level if upper else 1 - level
+
+    def straightened(tail: arb) -> arb:
+        """Return log(−log(upper tail)), which is nearly linear in the logarithm of the point at both ends."""
+        return (-(tail.log() if upper else (-tail).log1p())).log()
+
+    def excess(log_point: arb) -> arb:
+        point = log_point.exp().mid()
+        if (tail := tails(point, working, upper)) < 0.75:
+            return straightened(tail) - straightened(arb(smaller))
+        other = tails(point, working, not upper)
+        return (-((-other).log1p() if upper else other.log())).log() - straightened(arb(smaller))
+
+    working = bits + 12
+    while True:
+        WORKING_BITS.check(working)
+        with ctx.workprec(working + 40):
+            centre = increasing_root(excess, mean.log(), 2 * deviation / mean, working - 4).exp().mid()
+            ball = arb(centre, centre * arb(2) ** -(bits + 2))
+            below, above = (tails(end, working, upper) for end in (ball.lower(), ball.upper()))
+            if (below > smaller > above) if upper else (below < smaller < above):
+                return ball
+        working *= 2
