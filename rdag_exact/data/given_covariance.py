@@ -15,10 +15,9 @@ from rdag_exact.errors.limits import Limit
 
 from .cells import exact_cell
 from .moments import ScatterMoments
-from .sources import Scatter
+from .sources import COVARIANCE_SIZE, Scatter
 
 STATED_OBSERVATIONS = Limit(10**15, "the number of observations")
-COVARIANCE_SIZE = Limit(1_000, "the number of variables in a covariance matrix")
 
 
 def checked_scatter(covariance: Any, n: int, divisor: Any, *, estimated: bool) -> Scatter:

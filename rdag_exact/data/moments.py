@@ -54,9 +54,14 @@ class Moments(ABC):
         """Return the moments of the sums of groups of variables, if that is quicker than adding up products."""
         return None
 
-    @abstractmethod
+    def covariances(self, rows: Sequence[int], columns: Sequence[int]) -> list[Any]:
+        """Return some entries of the sample covariance, with divisor n, as sympy numbers."""
+        below, ring = self.scale * self.n, self.ring
+        return [ring.expression(x, below) if ring else as_sympy(fmpq(x, below)) for x in self.products(columns, rows)]
+
     def rounding(self) -> list[fmpq]:
-        """Return for each variable the norm of the error that floats may have left in it."""
+        """Return for each variable the norm of the error that floats may have left in it. Empty if there is none."""
+        return []
 
     def observations(self) -> list[list[Any]] | None:
         """Return the centred observations of each variable, or ``None`` if only the scatter matrix is known."""
@@ -108,14 +113,17 @@ class RowMoments(Moments):
     def rounding(self) -> list[fmpq]:
         errors = self.relative_errors[list(self.at)].tolist()
         if not any(errors):
-            return [fmpq(0)] * len(errors)
+            return []
         squares = self.rows.products(range(len(errors)), range(len(errors)), self.at)
         return [_error(e, fmpq(square, self.denominator**2)) for e, square in zip(errors, squares, strict=True)]
 
     def observations(self) -> list[list[Any]]:
         means = [fmpq(total, self.n * self.denominator) for total in self._totals] if self.means is None else self.means
-        rows = zip(self.rows.entries(self.at), means, strict=True)
-        return [[fmpq(x, self.denominator) - mean for x in row] for row, mean in rows]
+        return [[x - mean for x in row] for row, mean in zip(self.uncentred(), means, strict=True)]
+
+    def uncentred(self) -> list[list[fmpq]]:
+        """Return the observations of each variable as they were given."""
+        return [[fmpq(x, self.denominator) for x in row] for row in self.rows.entries(self.at)]
 
 
 @dataclass(eq=False)
@@ -135,7 +143,7 @@ class ScatterMoments(Moments):
 
     def rounding(self) -> list[fmpq]:
         if not self.relative_error:
-            return [fmpq(0)] * len(self.at)
+            return []
         return [_error(self.relative_error**0.5, fmpq(self.entries[k][k], self.scale)) for k in self.at]
 
 
@@ -169,9 +177,6 @@ class SymbolicMoments(Moments):
         pairs, ring = list(zip(left, right, strict=True)), self.ring
         known = {(i, j): ring.reduced(sum(map(ring.times, self._conjugates[i], self._rows[j]))) for i, j in set(pairs)}
         return [known[pair] for pair in pairs]
-
-    def rounding(self) -> list[fmpq]:
-        return [fmpq(0)] * len(self._rows)
 
     def observations(self) -> list[list[Any]]:
         return [[self.ring.expression(x, self._below) for x in row] for row in self._rows]

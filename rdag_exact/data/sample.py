@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 import numpy as np
 from flint import fmpq
 
-from rdag_exact.algebra.numbers import as_sympy, is_list_like, to_sympy
+from rdag_exact.algebra.numbers import as_sympy, is_list_like
 from rdag_exact.display.displayed import Displayed
 from rdag_exact.display.parts import Report
 from rdag_exact.errors import ArgumentError, DataError, NotApplicableError
@@ -19,7 +19,7 @@ from rdag_exact.errors.arguments import brief, instance, one_of
 from .cells import exact_cell
 from .inputs import CONSTRUCTORS, matrix_columns, table_columns
 from .moments import Means, Moments
-from .sources import Observations, Scatter
+from .sources import COVARIANCE_SIZE, Observations, Scatter
 
 if TYPE_CHECKING:
     import sympy
@@ -217,10 +217,8 @@ class Sample(Displayed):
         import sympy
 
         size = len(chosen := self._chosen(variables))
-        moments = self.moments(chosen)
-        products = moments.products([*range(size)] * size, [i for i in range(size) for _ in range(size)])
-        below, ring = moments.scale * moments.n, moments.ring
-        entries = [ring.expression(x, below) if ring else to_sympy(fmpq(x, below)) for x in products]
+        COVARIANCE_SIZE.check(size)
+        entries = self.moments(chosen).covariances(sorted([*range(size)] * size), [*range(size)] * size)
         return sympy.ImmutableMatrix(size, size, entries)
 
     def _chosen(self, variables: Iterable[Any] | None) -> list[Any]:

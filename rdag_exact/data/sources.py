@@ -13,9 +13,12 @@ from flint import fmpq
 
 from rdag_exact.algebra.numbers import as_sympy
 from rdag_exact.errors import DataError
+from rdag_exact.errors.limits import Limit
 
 from .cells import Cells, read_columns, stacked
 from .moments import Means, Moments, RowMoments, ScatterMoments, integer_rows, is_rational, symbolic_moments
+
+COVARIANCE_SIZE = Limit(1_000, "the number of variables in a covariance matrix")
 
 _KEPT_MOMENTS = 4
 

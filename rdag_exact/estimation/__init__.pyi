@@ -1,4 +1,13 @@
 from .colour_fit import ColourFit as ColourFit
+from .comparison import compare_estimators as compare_estimators
+from .degree import MLDegree as MLDegree
+from .degree import ml_degree as ml_degree
 from .estimator import mle as mle
 from .fit import Fit as Fit
+from .orbits import Stability as Stability
+from .orbits import stability as stability
+from .scores import ScoreEquations as ScoreEquations
+from .scores import score_equations as score_equations
+from .simulation import random_parameters as random_parameters
+from .simulation import simulate as simulate
 from .solution import Solution as Solution

@@ -16,7 +16,7 @@ from rdag_exact.models.directed import RDAG, clash_text
 from rdag_exact.structure.orientation import directed_form
 
 from .fit import Fit
-from .normal_equations import Block, linked_groups, normal_blocks
+from .normal_equations import Block, blocks_by_colour, linked_groups
 from .regressions import Regression
 
 
@@ -59,10 +59,7 @@ def mle(model: ColouredGraph, sample: Sample) -> Fit:
     """
     directed = directed_form(model, "mle")
     moments = checked_sample(sample).moments(directed.vertices)
-    blocks, scale = normal_blocks(directed, moments)
-    by_colour: list[list[Block]] = [[] for _ in directed.vertex_colour_keys]
-    for block in blocks:
-        by_colour[block.colour].append(block)
+    by_colour, scale = blocks_by_colour(directed, moments)
     regressions = [_regression(directed, own, scale, moments) for own in by_colour]
     groups = []
     if all(regression.residual != 0 for regression in regressions) and (linked := linked_groups(directed.numbered)):

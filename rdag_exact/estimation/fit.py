@@ -194,7 +194,7 @@ class Fit(Displayed):
             return None
         from .fit_certificate import fit_certificate
 
-        return fit_certificate(self.rdag, self.sample, self._regressions)
+        return fit_certificate(self.rdag, self.sample.moments(self.variables), self._regressions)
 
     def report(self) -> Report:
         """Describe the fit as plain data."""

@@ -58,11 +58,13 @@ def linked(keys: Sequence[Iterable[Hashable]]) -> list[list[int]]:
     return groups
 
 
-def normal_blocks(model: RDAG, moments: Moments) -> tuple[list[Block], Any]:
-    """Return the blocks of all vertex colours, and the number that each entry has been multiplied by."""
+def blocks_by_colour(model: RDAG, moments: Moments, only: set[int] | None = None) -> tuple[list[list[Block]], Any]:
+    """Return the blocks of each vertex colour, or ``only`` of some, and the factor that is in all their entries."""
     graph, blocks, families = model.numbered, [], []
     incoming = graph.incoming
     for colour, children in _independent_children(graph, split=moments.ring is None):
+        if only is not None and colour not in only:
+            continue
         edge_colours = sorted({t for child in children for t in incoming[child].values()})
         size = len(edge_colours)
         if size > LINKED_COEFFICIENTS.most:
@@ -75,10 +77,13 @@ def normal_blocks(model: RDAG, moments: Moments) -> tuple[list[Block], Any]:
         moments, families = _with_parents_summed(moments, families, pairs)
         entries = sum((len(block.edge_colours) + 1) ** 2 for block in blocks)
         PARENT_PAIRS.check(max(entries, sum(len(family.rows) ** 2 for family in families)))
-    for _, edge_colours, gram in blocks:
-        gram += [[0] * (len(edge_colours) + 1) for _ in range(len(edge_colours) + 1)]
+    by_colour: list[list[Block]] = [[] for _ in graph.vertex_classes]
+    for block in blocks:
+        size = len(block.edge_colours) + 1
+        block.gram.extend([[0] * size for _ in range(size)])
+        by_colour[block.colour].append(block)
     _add_products(moments, families)
-    return blocks, moments.scale
+    return by_colour, moments.scale
 
 
 def _independent_children(graph: Numbered, *, split: bool) -> Iterator[tuple[int, Sequence[int]]]:

@@ -1,0 +1,48 @@
+"""Polynomials in one variable over Q: irreducible factors, and interpolation."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from flint import fmpq, fmpq_poly, fmpz, fmpz_poly, nmod_poly
+
+_TRIAL_PRIMES = [p for p in range(10_007, 10_300) if fmpz(p).is_prime()]
+_QUICKLY_FACTORED = 40
+
+
+def irreducible_factors(polynomial: fmpq_poly) -> list[fmpz_poly]:
+    """Return the distinct irreducible factors of a nonzero polynomial, primitive and with positive leading terms."""
+    factors = []
+    for part, _ in polynomial.numer().factor_squarefree()[1]:
+        known = part.degree() > _QUICKLY_FACTORED and _is_irreducible_by_degrees(part)
+        factors += [part] if known else [factor for factor, _ in part.factor()[1]]
+    return [factor if factor.leading_coefficient() > 0 else -factor for factor in factors]
+
+
+def _is_irreducible_by_degrees(polynomial: fmpz_poly) -> bool:
+    """A factor's degree is a sum of degrees of factors modulo each prime. That is far cheaper than FLINT's lifting."""
+    degree = polynomial.degree()
+    possible = (1 << degree) - 2
+    for prime in _TRIAL_PRIMES:
+        if polynomial.leading_coefficient() % prime:
+            sums = 1
+            for factor, multiplicity in nmod_poly(polynomial.coeffs(), prime).factor()[1]:
+                for _ in range(multiplicity):
+                    sums |= sums << factor.degree()
+            if not (possible := possible & sums):
+                return True
+    return False
+
+
+def lagrange_basis(count: int) -> Iterator[fmpq_poly]:
+    """Yield the polynomials of degree below ``count`` that are 1 at one of 1, ..., count, and 0 at the others."""
+    whole = fmpq_poly([1])
+    for node in range(1, count + 1):
+        whole *= fmpq_poly([-node, 1])
+    for node in range(1, count + 1):
+        others = whole // fmpq_poly([-node, 1])
+        yield others / others(node)
+
+
+def interpolated(values: Sequence[Any], basis: Sequence[fmpq_poly]) -> fmpq_poly:
+    """Return the polynomial with these values at 1, 2, ..., from the `lagrange_basis` of as many points."""
+    return sum((part * fmpq(value) for part, value in zip(basis, values, strict=True)), fmpq_poly([]))

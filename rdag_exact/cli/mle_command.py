@@ -1,0 +1,77 @@
+"""`rdag mle`: fit a model to a data file."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import typer
+
+import rdag_exact as rd
+from rdag_exact.display.numbers import whole_text
+
+from .common import CertificateOption, JsonOption, ModelArgument, load_model, print_json, save_certificate
+from .data_options import DataArgument, load_sample, with_data_options
+
+_DIGITS = 17
+
+
+@with_data_options
+def command(
+    model: ModelArgument,
+    data: DataArgument,
+    certificate: CertificateOption = None,
+    as_json: JsonOption = False,
+    **data_options: Any,
+) -> None:
+    """Decide whether the maximum likelihood estimate exists, and give every one exactly."""
+    fit = rd.mle(load_model(model), load_sample(data, **data_options))
+    if as_json:
+        print_json(_record(fit))
+    else:
+        typer.echo(fit)
+    if certificate:
+        save_certificate(fit.certificate, certificate, model, data)
+
+
+def _record(fit: rd.Fit) -> dict[str, Any]:
+    record: dict[str, Any] = {
+        "exists": fit.exists,
+        "unique": fit.unique,
+        "proved": fit.proved,
+        "within_rounding": list(map(str, fit.within_rounding)),
+        "n": fit.n,
+        "mean": fit.mean,
+        "variables": list(map(str, fit.variables)),
+        "free_symbols": list(map(str, fit.free_symbols)),
+        "solutions": [_solution(fit, solution) for solution in fit.solutions],
+        "dependencies": [{"colour": str(s), "weights": _values(own)} for s, own in fit.dependencies.items()],
+    }
+    for name in "log_likelihood", "aic", "bic":
+        record[name] = float(getattr(fit, name).evalf(_DIGITS)) if fit.exists else None
+    return record
+
+
+def _solution(fit: rd.Fit, solution: rd.Solution) -> dict[str, Any]:
+    names = [
+        "coefficients",
+        "variances",
+        *(() if fit.model.directed else ("vertex_concentrations", "edge_concentrations")),
+    ]
+    return {name: _values(getattr(solution, name)) for name in names}
+
+
+def _values(by_colour: dict[Any, Any]) -> list[dict[str, Any]]:
+    """A list, as two colours may look alike as text. A decimal is text too, as it may lie outside a float's range."""
+    return [
+        {"colour": str(colour), "exact": _exact(x), "decimal": str(x.evalf(_DIGITS)) if x.is_number else None}
+        for colour, x in by_colour.items()
+    ]
+
+
+def _exact(value: Any) -> str:
+    if value.is_Rational:
+        return whole_text(value)
+    import sympy
+
+    written = {root: sympy.Symbol(root.whole_text()) for root in value.atoms(rd.AlgebraicRoot)}
+    return whole_text(value.xreplace(written))

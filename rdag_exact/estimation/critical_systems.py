@@ -1,0 +1,166 @@
+"""The critical points of Σ α log zᵀQz, from polynomial equations in one or two unknowns.
+
+The unknowns are the shared coefficients or the ratios of the variances, whichever are fewer.
+`docs/mathematics/estimation.md` proves that no critical point is lost and none is added.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import reduce
+from itertools import product
+from math import gcd
+from typing import Any, NamedTuple
+
+from flint import fmpq_mat, fmpq_mpoly, fmpq_mpoly_ctx, fmpq_poly, fmpz, fmpz_mat, fmpz_poly
+
+from rdag_exact.algebra.plane_curves import common_zeros
+from rdag_exact.algebra.real_roots import real_roots
+from rdag_exact.algebra.univariate import lagrange_basis
+from rdag_exact.errors import LimitError, NotApplicableError
+from rdag_exact.errors.limits import Limit
+
+from .residual_forms import ReducedGroup
+
+VARIANCES_WITH_ONE_COEFFICIENT = Limit(300, "the number of variances with one shared coefficient")
+COEFFICIENTS_WITH_TWO_VARIANCES = Limit(100, "the number of shared coefficients with two variances")
+VARIANCES_WITH_TWO_COEFFICIENTS = Limit(6, "the number of variances with two shared coefficients")
+COEFFICIENTS_WITH_THREE_VARIANCES = Limit(4, "the number of shared coefficients with three variances")
+ELIMINATION_BITS = Limit(50_000_000, "the number of bits in the polynomial that remains after elimination")
+
+
+class CriticalPoints(NamedTuple):
+    """One critical point for each root of ``field``: z there, up to a factor, and each residual times z[-1]²."""
+
+    field: fmpz_poly
+    z: list[fmpq_poly]
+    residuals: list[fmpq_poly]
+
+
+class _System(NamedTuple):
+    equations: list[fmpq_mpoly]
+    z: list[fmpq_mpoly]
+    # No critical point is a zero of one of these.
+    excluded: list[fmpq_mpoly]
+
+
+def critical_points(group: ReducedGroup, *, real: bool) -> list[CriticalPoints]:
+    """Return the complex critical points, or those sets of conjugates among them that have a real member."""
+    forms, sizes = _distinct_forms(group)
+    variances, shared = len(forms), group.forms[0].nrows() - 1
+    if not shared:
+        return [_with_residuals(group, fmpz_poly([0, 1]), [fmpq_poly([1])])]
+    _check_size(group.name, forms)
+    system = (_in_coefficients if shared < variances else _in_ratios)(forms, sizes)
+    found = []
+    for zeros in common_zeros(_coprime(system, group.name), real_roots if real else bool):
+        z = zeros.values(system.z)
+        if z[-1] and all((points := _with_residuals(group, zeros.field, z)).residuals):
+            found.append(points)
+    return found
+
+
+def _with_residuals(group: ReducedGroup, field: fmpz_poly, z: list[fmpq_poly]) -> CriticalPoints:
+    return CriticalPoints(field, z, [_quadratic(form, z) % fmpq_poly(field) for form in group.forms])
+
+
+def _quadratic(form: fmpq_mat | fmpz_mat, z: Sequence[Any]) -> Any:
+    rows, zero = form.tolist(), 0 * z[0]
+    return sum((x * sum(map(lambda y, c: y * c, z, row), zero) for x, row in zip(z, rows, strict=True)), zero)
+
+
+def _distinct_forms(group: ReducedGroup) -> tuple[list[fmpz_mat], list[int]]:
+    """Drop constant residuals and merge proportional ones: neither moves a critical point."""
+    sizes: dict[tuple[fmpz, ...], int] = {}
+    for form, size in zip(group.forms, group.sizes, strict=True):
+        entries = form.numer_denom()[0].entries()
+        if any(entries[:-1]):
+            content = reduce(fmpz.gcd, entries)
+            key = tuple(x // content for x in entries)
+            sizes[key] = sizes.get(key, 0) + size
+    rows = group.forms[0].nrows()
+    return [fmpz_mat(rows, rows, list(key)) for key in sizes], [size // gcd(*sizes.values()) for size in sizes.values()]
+
+
+def _check_size(name: str, forms: list[fmpz_mat]) -> None:
+    variances, shared = len(forms), forms[0].nrows() - 1
+    if variances == 1:
+        return
+    if shared == 1:
+        VARIANCES_WITH_ONE_COEFFICIENT.check(variances, name)
+    elif variances == 2:
+        COEFFICIENTS_WITH_TWO_VARIANCES.check(shared, name)
+    elif shared == 2:
+        VARIANCES_WITH_TWO_COEFFICIENTS.check(variances, name)
+    elif variances == 3:
+        COEFFICIENTS_WITH_THREE_VARIANCES.check(shared, name)
+    else:
+        raise LimitError(
+            f"{name}: {variances:,} variances with {shared:,} shared coefficients are past the limit. "
+            "A linked group may have at most two shared coefficients, or at most three variances"
+        )
+    bits = max(x.bit_length() for form in forms for x in form.entries())
+    degree = 2 * variances - 1 if shared < variances else 2 * shared + 1
+    # A resultant has the square of the degree, and coefficients that are longer by twice the degree.
+    ELIMINATION_BITS.check(bits * (degree**2 // 2 if min(shared, variances - 1) == 1 else 4 * degree**4), name)
+
+
+def _in_coefficients(forms: list[fmpz_mat], sizes: list[int]) -> _System:
+    """Clear the denominators of Σ α ∂ζ/ζ."""
+    ring = fmpq_mpoly_ctx.get(("x", forms[0].nrows() - 1), "lex")
+    z = [*ring.gens(), ring.constant(1)]
+    residuals = [_quadratic(form, z) for form in forms]
+    equations, below = [ring.constant(0)] * ring.nvars(), ring.constant(1)
+    for size, residual in zip(sizes, residuals, strict=True):
+        equations = [x * residual + size * residual.derivative(k) * below for k, x in enumerate(equations)]
+        below *= residual
+    return _System(equations, z, residuals)
+
+
+def _in_ratios(forms: list[fmpz_mat], sizes: list[int]) -> _System:
+    """Weight the residuals by 1, t, t′. The least weighted sum is E/D, and its derivatives are the residuals."""
+    shared, unknowns = forms[0].nrows() - 1, len(forms) - 1
+    if not unknowns:
+        # Any weight gives the same point, so one will do.
+        ring = fmpq_mpoly_ctx.get(("x", 1), "lex")
+        return _System([ring.gen(0)], list(map(ring.constant, _minimiser(forms[0])[:-1])), [])
+    ring = fmpq_mpoly_ctx.get(("x", unknowns), "lex")
+    # Each of z, D and E has degree at most shared + 1.
+    basis = [p.coeffs() for p in lagrange_basis(shared + 2)]
+    in_each = [[sum(c * t**k for k, c in enumerate(p)) for p in basis] for t in ring.gens()]
+    polynomials = [ring.constant(0)] * (shared + 2)
+    for nodes in product(range(shared + 2), repeat=unknowns):
+        weighted = sum((form * (node + 1) for form, node in zip(forms[1:], nodes, strict=True)), forms[0])
+        part = reduce(fmpq_mpoly.__mul__, (own[node] for own, node in zip(in_each, nodes, strict=True)))
+        polynomials = [p + part * value for p, value in zip(polynomials, _minimiser(weighted), strict=True)]
+    *z, above = polynomials
+    below = z[-1]
+    equations = [
+        sum(sizes) * t * (above.derivative(k) * below - above * below.derivative(k)) - sizes[k + 1] * above * below
+        for k, t in enumerate(ring.gens())
+    ]
+    return _System(equations, z, [above, below, *ring.gens()])
+
+
+def _minimiser(form: fmpz_mat) -> list[fmpz]:
+    """Return the last column of the adjugate, which minimises zᵀQz for its last entry, and then the determinant."""
+    size, determinant = form.nrows(), form.det()
+    column = form.solve(fmpz_mat(size, 1, [0] * (size - 1) + [determinant]))
+    return [*(x.p for x in column.entries()), determinant]
+
+
+def _coprime(system: _System, name: str) -> list[fmpq_mpoly]:
+    """Divide two equations by their common factor, after showing that it holds no real critical point."""
+    if len(system.equations) == 1:
+        return system.equations
+    common = fmpq_mpoly.gcd(*system.equations)
+    for curve, _ in common.factor()[1]:
+        if all(curve.gcd(excluded).is_constant() for excluded in system.excluded):
+            # The real points are bounded, so if there are any, one of them is extreme in a direction.
+            slope = curve.derivative(0) or curve.derivative(1)
+            if slope.is_constant() or common_zeros([curve, slope], real_roots):
+                raise NotApplicableError(
+                    f"{name}: at these data the real critical points lie on a curve of complex ones, "
+                    "so they cannot be listed"
+                )
+    return [equation / common for equation in system.equations]

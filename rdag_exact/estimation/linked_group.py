@@ -1,0 +1,103 @@
+"""Fit the linked groups of a colouring that is not compatible: list the real critical points, and compare them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from math import gcd
+from typing import Any
+
+from flint import arb, ctx, fmpq, fmpq_poly
+
+from rdag_exact.algebra.real_algebraic import MINIMAL_POLYNOMIAL_BITS, RealAlgebraic
+from rdag_exact.algebra.real_roots import RealRoot, real_roots
+from rdag_exact.algebra.root_expression import algebraic_expression
+from rdag_exact.models.directed import RDAG
+
+from .critical_systems import CriticalPoints, critical_points
+from .normal_equations import Block
+from .regressions import GroupPoint, SolvedGroup
+from .residual_forms import ReducedGroup, reduced_group
+
+
+def solved_groups(
+    model: RDAG, linked: list[list[int]], blocks: Sequence[Sequence[Block]], divisor: int
+) -> list[SolvedGroup]:
+    """Solve each group. The blocks are ``divisor`` times the sample covariance, and no residual can be zero."""
+    groups = [reduced_group(model, colours, blocks) for colours in linked]
+    return [_solved(group, divisor) for group in groups]
+
+
+class _Candidate:
+    """A real critical point."""
+
+    def __init__(self, group: ReducedGroup, points: CriticalPoints, root: RealRoot, divisor: int) -> None:
+        self.group, self.root, self.residuals = group, root, points.residuals
+        unit, zero = points.z[-1], fmpq_poly([])
+        self.coefficients = {
+            t: RealAlgebraic(root, sum((z * x for z, x in zip(points.z, weights, strict=True) if x), zero), unit)
+            for t, weights in sorted(group.weights.items())
+        }
+        square = unit * unit % fmpq_poly(points.field)
+        self.variances = [
+            RealAlgebraic(root, residual / (divisor * size), square)
+            for residual, size in zip(points.residuals, group.sizes, strict=True)
+        ]
+
+    def log_determinant(self, bits: int) -> arb:
+        with ctx.workprec(bits):
+            return sum(
+                size * x.ball(bits).log() for x, size in zip(self.variances, self.group.sizes, strict=True)
+            ) + arb(0)
+
+    def determinant_root(self) -> RealAlgebraic:
+        """Return a fixed root of the product of the variances, exactly."""
+        common = gcd(*self.group.sizes)
+        powers = [(x, size // common) for x, size in zip(self.variances, self.group.sizes, strict=True)]
+        MINIMAL_POLYNOMIAL_BITS.check(sum(x.size * power for x, power in powers), f"a tie in {self.group.name}")
+        field, above, below = powers[0][0].field, fmpq_poly([1]), fmpq_poly([1])
+        for x, power in powers:
+            above, below = above * _power(x.above, power, field) % field, below * _power(x.below, power, field) % field
+        return RealAlgebraic(self.root, above, below)
+
+
+def _power(base: fmpq_poly, exponent: int, modulus: fmpq_poly) -> fmpq_poly:
+    if exponent == 1:
+        return base
+    return _power(base, exponent // 2, modulus) ** 2 * base ** (exponent % 2) % modulus
+
+
+def _solved(group: ReducedGroup, divisor: int) -> SolvedGroup:
+    candidates = [
+        _Candidate(group, points, root, divisor)
+        for points in critical_points(group, real=True)
+        for root in real_roots(points.field)
+    ]
+    candidates.sort(key=lambda candidate: list(candidate.coefficients.values()))
+    best = _least_determinants(candidates)
+    points = [
+        GroupPoint(
+            {t: _value(x) for t, x in candidate.coefficients.items()},
+            dict(zip(group.colours, map(_value, candidate.variances), strict=True)),
+            candidate in best,
+        )
+        for candidate in candidates
+    ]
+    return SolvedGroup(group.colours, points, group.directions)
+
+
+def _least_determinants(candidates: list[_Candidate]) -> list[_Candidate]:
+    """Balls remove the candidates that are certainly worse. Only exact algebra declares a tie."""
+    for bits in 64, 1024:
+        if len(candidates) > 1:
+            balls = [candidate.log_determinant(bits) for candidate in candidates]
+            candidates = [c for c, own in zip(candidates, balls, strict=True) if not any(x < own for x in balls)]
+    if len(candidates) == 1:
+        return candidates
+    determinants = [candidate.determinant_root() for candidate in candidates]
+    least = min(determinants)
+    return [candidate for candidate, own in zip(candidates, determinants, strict=True) if own == least]
+
+
+def _value(number: RealAlgebraic) -> Any:
+    rational: fmpq | None = number.rational
+    return algebraic_expression(number) if rational is None else rational
