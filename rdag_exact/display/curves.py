@@ -5,6 +5,9 @@ from bisect import bisect_right
 from collections.abc import Callable, Sequence
 from itertools import accumulate, pairwise
 
+# A long curve belongs to a large picture, which is shown scaled down.
+_MOST_WAVES = 80
+
 
 def bezier_points(controls: Sequence[complex]) -> list[complex]:
     """Return points along a chain of cubic Bézier curves."""
@@ -62,5 +65,5 @@ class Ruler:
 
     def waved(self, wave: Callable[[float], float], period: float, samples: int) -> list[complex]:
         """Return the curve with a whole number of waves on it, each of which takes a phase in radians."""
-        count = max(round(self.length / period), 1) * samples
+        count = min(max(round(self.length / period), 1), _MOST_WAVES) * samples
         return [self.at(self.length * k / count, wave(math.tau * k / samples)) for k in range(count + 1)]
