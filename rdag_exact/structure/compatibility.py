@@ -37,8 +37,9 @@ def is_compatible(model: RDAG) -> Verdict:
     if clash := require_directed(model, "is_compatible").numbered.clash:
         first, second = (model.edges[edge][1] for edge in clash)
         reason = (
-            f"Definition 2.5 fails: {clash_text(model)}. With the coefficient -1 on that colour and the variances 1 at "
-            f"{first} and 1/4 at {second}, the Cholesky factor has 1 on one edge and 2 on the other, so Ψ is not in M_A."
+            f"Definition 2.5 fails: {clash_text(model)}. Give both edges the coefficient -1, the vertex {first} the "
+            f"variance 1 and the vertex {second} the variance 1/4. Then the Cholesky factor has 1 on one edge and 2 on "
+            "the other, so Ψ is not in M_A."
         )
         details = partial(matrix_parts, model, "Ψ in the RDAG model and not in M_A")
         witness = partial(_outside_m_a, model, clash)

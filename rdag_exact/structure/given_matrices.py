@@ -74,6 +74,9 @@ def cholesky_rows(model: ColouredGraph, matrix: Any) -> Rows:
         }
         if not (diagonal := row.get(i)):
             raise ArgumentError(f"cholesky has 0 on its diagonal, in row {model.vertices[i]}")
+        if strays := [j for j, x in row.items() if x != 0 and j != i and j not in model.numbered.incoming[i]]:
+            edge = model.edge_text((model.vertices[strays[0]], model.vertices[i]))
+            raise ArgumentError(f"cholesky has an entry for the edge {edge}, which the model does not have")
         quotients = {j: x**2 if i == j else x / diagonal for j, x in row.items()}
         if not all(x.is_Rational for x in quotients.values()):
             raise ArgumentError(f"row {model.vertices[i]} of cholesky must be a square root times rational numbers")

@@ -10,12 +10,12 @@ from rdag_exact.display.displayed import Displayed
 from rdag_exact.display.parts import Formula, Part, Report, Table
 from rdag_exact.errors.arguments import instance, one_of
 from rdag_exact.models.coloured_graph import ColouredGraph
-from rdag_exact.models.colouring import Colour, Label
+from rdag_exact.models.colouring import Colour, Edge, Label
 from rdag_exact.models.directed import RDAG
 from rdag_exact.models.undirected import RCON
 from rdag_exact.proofs.verdict import Verdict
 
-from .labelling import PLAIN, Colours, Labelling, colour_ranks
+from .labelling import PLAIN, Colours, Labelling, Ranks, colour_ranks
 
 
 @dataclass(frozen=True, repr=False)
@@ -49,8 +49,8 @@ def is_isomorphic(first: ColouredGraph, second: ColouredGraph, *, colours: Colou
     ----------
     first, second : RDAG or RCON
     colours : {"renamed", "kept"}
-        Whether the colours may get other names. Makam, Reichenbach and Seigal keep them. An unnamed colour has no
-        name to keep, and matches any other unnamed colour.
+        Whether the colours may get other names. Makam, Reichenbach and Seigal keep them. An unnamed colour, which is
+        one keyed by its only vertex or edge, has no name to keep, and matches any other unnamed colour.
 
     Returns
     -------
@@ -100,7 +100,8 @@ def canonical_form(model: ColouredGraph, *, colours: Colours = "renamed") -> RDA
     >>> rd.canonical_form(rd.RDAG.parse("twins: x, y; slope: z -> x, z -> y"))
     RDAG.parse('s1: 1, 2; 3; t1: 3 -> 1, 3 -> 2')
     """
-    return _canonical(model, _ranks(colours, model=model))[0]
+    form, _ = _canonical(model, _ranks(colours, model=model))
+    return (RDAG if model.directed else RCON)(*form)
 
 
 def automorphisms(model: ColouredGraph, *, colours: Colours = "kept") -> Automorphisms:
@@ -123,7 +124,7 @@ def automorphisms(model: ColouredGraph, *, colours: Colours = "kept") -> Automor
     return Automorphisms(order, tuple({label[i]: label[j] for i, j in moved.items()} for moved in generators), colours)
 
 
-def _ranks(colours: Colours, **models: ColouredGraph) -> dict[Colour, int] | None:
+def _ranks(colours: Colours, **models: ColouredGraph) -> Ranks | None:
     checked = [instance(name, model, ColouredGraph) for name, model in models.items()]
     return colour_ranks(checked) if one_of("colours", colours, ("renamed", "kept")) == "kept" else None
 
@@ -147,8 +148,10 @@ def _invariants(model: ColouredGraph) -> Iterator[tuple[str, Any]]:
     yield "degrees of their vertices", Counter(degrees) if model.directed else Counter(map(sum, degrees))
 
 
-def _canonical(model: ColouredGraph, ranks: dict[Colour, int] | None) -> tuple[RDAG | RCON, list[int]]:
-    """Return the canonical form, and the vertex of the model that each of its vertices stands for."""
+def _canonical(
+    model: ColouredGraph, ranks: Ranks | None
+) -> tuple[tuple[dict[int, Colour], dict[Edge, Colour]], list[int]]:
+    """Return the vertices and edges of the canonical form, and the model's vertex behind each of its own."""
     graph, labelling = model.numbered, Labelling(model, ranks)
     height = [0] * graph.size
     for vertex in reversed(graph.order) if model.directed else ():
@@ -158,11 +161,11 @@ def _canonical(model: ColouredGraph, ranks: dict[Colour, int] | None) -> tuple[R
     ends = [(label[tail], label[head]) for tail, head in zip(graph.tails, graph.heads, strict=True)]
     ends = ends if model.directed else [(min(pair), max(pair)) for pair in ends]
     edges = sorted(range(len(ends)), key=ends.__getitem__)
-    keys = None if ranks is None else list(ranks)
+    keys = None if ranks is None else [key for _, key in ranks]
     vertex_names = _names("s", [labelling.vertex_marks[vertex] for vertex in order], keys)
     edge_names = _names("t", [labelling.edge_marks[edge] for edge in edges], keys)
     coloured_edges = {ends[edge]: name for edge, name in zip(edges, edge_names, strict=True)}
-    return (RDAG if model.directed else RCON)(dict(enumerate(vertex_names, 1)), coloured_edges), order
+    return (dict(enumerate(vertex_names, 1)), coloured_edges), order
 
 
 def _names(prefix: str, marks: list[int], keys: Sequence[Colour] | None) -> list[Colour]:

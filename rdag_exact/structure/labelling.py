@@ -14,20 +14,31 @@ LABELLED_NODES = Limit(500_000, "the number of vertices, coloured edges and colo
 GENERATOR_ENTRIES = Limit(100_000_000, "the possible size of the generators of an automorphism group")
 
 Colours: TypeAlias = Literal["renamed", "kept"]
+Ranks: TypeAlias = dict[tuple[str, Colour], int]
 
 PLAIN = -1
 
 
-def colour_ranks(models: Iterable[ColouredGraph]) -> dict[Colour, int]:
-    """Number the colours' names in an order that does not depend on the graphs."""
-    keys = dict.fromkeys(key for model in models for key in (*model.vertex_colour_keys, *model.edge_colour_keys))
-    return {key: rank for rank, key in enumerate(sorted(keys, key=lambda key: (str(key), type(key).__name__)))}
+def colour_ranks(models: Iterable[ColouredGraph]) -> Ranks:
+    """Number the names of the vertex and edge colours, in an order that does not depend on the graphs.
+
+    A colour named 1 on the vertex 1 alone looks unnamed, so a key counts as a name if it is one in any of the models.
+    """
+    named = dict.fromkeys(
+        (sort, key)
+        for model in models
+        for sort, classes in (("vertex", model.vertex_classes), ("edge", model.edge_classes))
+        for key, members in classes.items()
+        if not is_unnamed(key, members)
+    )
+    ordered = sorted(named, key=lambda name: (name[0], str(name[1]), type(name[1]).__name__))
+    return {name: rank for rank, name in enumerate(ordered)}
 
 
-def _marks(classes: Mapping[Colour, Sequence[Any]], ranks: Mapping[Colour, int] | None) -> list[int]:
+def _marks(sort: str, classes: Mapping[Colour, Sequence[Any]], ranks: Ranks | None) -> list[int]:
     if ranks is None:
         return [number if len(members) > 1 else PLAIN for number, members in enumerate(classes.values())]
-    return [PLAIN if is_unnamed(key, members) else ranks[key] for key, members in classes.items()]
+    return [ranks.get((sort, key), PLAIN) for key in classes]
 
 
 class Labelling:
@@ -39,12 +50,12 @@ class Labelling:
         The colour of each vertex and edge as a number, or `PLAIN` where a colour of its own says nothing.
     """
 
-    def __init__(self, model: ColouredGraph, ranks: Mapping[Colour, int] | None) -> None:
+    def __init__(self, model: ColouredGraph, ranks: Ranks | None) -> None:
         import igraph
 
         graph = model.numbered
-        self.vertex_marks = list(map(_marks(model.vertex_classes, ranks).__getitem__, graph.vertex_colour))
-        self.edge_marks = list(map(_marks(model.edge_classes, ranks).__getitem__, graph.edge_colour))
+        self.vertex_marks = list(map(_marks("vertex", model.vertex_classes, ranks).__getitem__, graph.vertex_colour))
+        self.edge_marks = list(map(_marks("edge", model.edge_classes, ranks).__getitem__, graph.edge_colour))
         edges = list(zip(graph.tails, graph.heads, self.edge_marks, strict=True))
         # BLISS takes quadratic time on vertices with the same neighbours, such as the leaves of a star.
         around: list[list[tuple[int, int, bool]]] = [[] for _ in model.vertices]

@@ -93,8 +93,9 @@ def _reason(model: RDAG, failure: Failure, characteristic: int) -> str:
     counts = f"{one} and {other}, which differ{modulo(characteristic)}" if characteristic else f"{one} and {other}"
     if i == j:
         return (
-            f"Condition (b) of Theorem 3.4 fails: the vertices {first} and {model.vertices[failure.other[0]]} share the "
-            f"colour {model.vertex_colours[first]}, but their numbers of outgoing edges of the colour {s} are {counts}."
+            f"Condition (b) of Theorem 3.4 fails: the vertices {first} and {model.vertices[failure.other[0]]} share "
+            f"the colour {model.vertex_colours[first]}, but their numbers of outgoing edges of the colour {s} "
+            f"are {counts}."
         )
     return (
         f"Condition (c) of Theorem 3.4 fails: {two_edges_text(model, failure.entry, failure.other)}, "

@@ -88,7 +88,7 @@ class Regressions:
         return self._directed and not reach.hidden and not self._children[reach.vertex]
 
     def solve(self, reach: Reach) -> dict[int, Ratio]:
-        """Return 1/ω at the vertex and each nonzero −λ at its regressor, in the variables of `concentration_product`."""
+        """Return 1/ω at the vertex and each nonzero −λ at its regressor, in the variables of Ψ."""
         vertex, left, right = reach.vertex, *self._product
         if self.is_own(reach):
             return {j: variable_ratio((x or left[vertex][vertex])[0]) for j, x in right[vertex].items()}

@@ -1,0 +1,111 @@
+"""The generic completion rank of an RCON model, an upper bound on its maximum likelihood threshold."""
+
+from dataclasses import dataclass
+from heapq import heapify, heappop, heappush
+from typing import Literal
+
+from rdag_exact.algebra.linear_forms.fullness import first_with_independent_rows
+from rdag_exact.algebra.linear_forms.pattern import Pattern
+from rdag_exact.display.parts import Report
+from rdag_exact.errors.arguments import instance, one_of, whole_number
+from rdag_exact.models.undirected import RCON
+from rdag_exact.symbolic.products import pattern_of
+
+from .options import BUDGET, RankResult
+
+
+@dataclass(frozen=True, repr=False)
+class CompletionRank(RankResult):
+    """The result of `generic_completion_rank`. ``int()`` gives the rank.
+
+    Attributes
+    ----------
+    rank : int
+        The least n at which the sums of YYᵀ over the colours, for Y with n columns, are algebraically independent.
+    upper_bound : int
+        With this many samples the MLE almost surely exists and is unique. The threshold can be lower.
+        It is the rank, or one more for an estimated mean, and is a proved bound even where ``proved`` is false.
+    mean : {"zero", "estimate"}
+    proved : bool
+        Whether it is also proved that no smaller n has that independence.
+    error_bound : Fraction
+    """
+
+    rank: int
+    mean: Literal["zero", "estimate"]
+    proved: bool
+
+    @property
+    def upper_bound(self) -> int:
+        """An upper bound on the maximum likelihood threshold."""
+        return self.rank + (self.mean == "estimate")
+
+    def __int__(self) -> int:
+        return self.rank
+
+    def report(self) -> Report:
+        """Describe the bound as plain data."""
+        mean = "an estimated" if self.mean == "estimate" else "a zero"
+        parts = [
+            f"This gives only an upper bound on the maximum likelihood threshold: with {mean} mean and "
+            f"n = {self.upper_bound}, the MLE almost surely exists and is unique. Fewer samples may do."
+        ]
+        parts += [] if self.proved else ["The bound is proved; that the rank is no lower is not."]
+        return Report(f"Generic completion rank {self.rank}", self.status, parts, self.proved)
+
+
+def generic_completion_rank(
+    model: RCON, mean: Literal["zero", "estimate"] = "zero", *, budget: int = BUDGET
+) -> CompletionRank:
+    """Return the generic completion rank, which is an upper bound on the threshold of any RCON model.
+
+    Where `find_orientation` succeeds, `thresholds` gives the threshold itself.
+
+    Parameters
+    ----------
+    model : RCON
+    mean, budget
+        As for `thresholds`.
+
+    Returns
+    -------
+    CompletionRank
+
+    Examples
+    --------
+    >>> import rdag_exact as rd
+    >>> rd.generic_completion_rank(rd.RCON.parse("1 -- 2 -- 3 -- 4 -- 1")).upper_bound
+    3
+    """
+    rows = pattern_of(instance("model", model, RCON).numbered, symmetric=True)
+    one_of("mean", mean, ("zero", "estimate"))
+    # The derivative of the sum over a colour is 2EY, where E is its 0/1 matrix: an M′ whose edges run both ways.
+    found = first_with_independent_rows(
+        Pattern(enumerate(rows)), _by_rotations(rows), 0, whole_number("budget", budget)
+    )
+    return CompletionRank(found.samples, mean, found.short is not None)
+
+
+def _by_rotations(rows: list[dict[int, int]]) -> int:
+    """Return a lower bound: the colours inside k vertices number at most kn − n(n − 1)/2, as rotations keep YYᵀ.
+
+    The sets tried are those left by removing, again and again, a vertex that meets the fewest of the colours inside.
+    """
+    holders: dict[int, set[int]] = {}
+    for vertex, row in enumerate(rows):
+        for colour in row.values():
+            holders.setdefault(colour, set()).add(vertex)
+    inside = [set(row.values()) for row in rows]
+    queue = [(len(colours), vertex) for vertex, colours in enumerate(inside)]
+    heapify(queue)
+    samples, left = 1, set(range(len(rows)))
+    while holders:
+        while len(holders) > len(left) * samples - samples * (samples - 1) // 2 and samples < len(left):
+            samples += 1
+        _, vertex = heappop(queue)
+        left.discard(vertex)
+        for colour in list(inside[vertex]):
+            for other in holders.pop(colour):
+                inside[other].remove(colour)
+                heappush(queue, (len(inside[other]), other))
+    return samples
