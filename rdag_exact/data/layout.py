@@ -62,9 +62,8 @@ def find_header(head: Sequence[Row], body: Body, *, prose_fits: bool = False) ->
             parted = True
         elif _is_data(cells, body):
             return best or (row if _are_integer_labels(cells) else None)
-        elif score := _header_score(cells, body):
-            if score > best_score or (score == best_score and (parted or prose_fits)):
-                best, best_score, parted = row, score, False
+        elif (score := _header_score(cells, body)) and (*score, parted or prose_fits) > (*best_score, False):
+            best, best_score, parted = row, score, False
     return best
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from .cells import MISSING_TEXT
 
-_NUMERIC = re.compile(r"\s*+[-+−]?(?=[.,]?\d)[\d.,'’\u00a0\u2009\u202f]++(?:[eE][-+]?\d++|/\d++)?\s*")
+_NUMERIC = re.compile(r"\s*+[-+−]?(?=[.,]?\d)[\d.,'’\u00a0\u2009\u202f]++(?<!,)(?:[eE][-+]?\d++|/\d++)?\s*")
 _OTHER = {".": ",", ",": "."}
 
 

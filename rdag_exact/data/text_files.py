@@ -37,7 +37,7 @@ def text_rows(file: TextIO, name: str, separator: str | None, choices: Choices) 
             break
     kept = [line for number, line in enumerate(head, 1) if number not in choices.skipped]
     if separator is None:
-        present = [mark for mark in _SEPARATORS if mark == "\t" or any(mark in line for line in kept)]
+        present = [mark for mark in _SEPARATORS if mark in "\t " or any(mark in line for line in kept)]
         separator = max(present, key=partial(_fitness, kept, choices.names is None))
         _refuse_numbered_single_column(kept, separator, name)
     # R quotes its row names, and never a number.
@@ -61,7 +61,7 @@ def _prepared(lines: Iterable[str], separator: str) -> Iterable[str]:
     return (line.strip().replace("\t", " ").replace('\\"', '""') + "\n" for line in lines)
 
 
-def _fitness(head: list[str], headed: bool, separator: str) -> tuple[bool, int, bool]:
+def _fitness(head: list[str], headed: bool, separator: str) -> tuple[int, int, bool]:
     """Rank a separator: whether it leaves a header, how many numbers it sets free, and whether quotes end fields."""
     read = partial(csv.reader, delimiter=separator, skipinitialspace=True)
     try:
@@ -74,13 +74,16 @@ def _fitness(head: list[str], headed: bool, separator: str) -> tuple[bool, int, 
         return False, 0, header is not None and len(header[1]) > 1
     width = len(header[1]) if header else body.width
     named = headed and header is not None and width >= body.width - 1
+    # Tabs that part the names in a header are seldom anything but separators.
+    tabbed = separator == "\t" and width == body.width > 1 and not (header and header[1][0].endswith((",", ";", "|")))
+    rank = named + (named and tabbed)
     # Row names do not count.
     numbers = body.numbers - (width < body.width and 0 in body.numeric) * body.numbers // len(body.numeric)
     try:
         list(read(_prepared(head, separator), strict=True))
     except csv.Error:
-        return named, numbers, False
-    return named, numbers, True
+        return rank, numbers, False
+    return rank, numbers, True
 
 
 def _refuse_numbered_single_column(head: list[str], separator: str, name: str) -> None:

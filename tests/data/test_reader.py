@@ -50,6 +50,7 @@ SAME_TABLE = {
     "spaces and decimal commas": "x y\n1,5 10\n-2 20,5\n0,25 -7\n",
     "tabs and decimal commas": "x\ty\n1,5\t10\n-2\t20,5\n0,25\t-7\n",
     "quoted decimal commas": 'x,y\n"1,5",10\n-2,"20,5"\n"0,25",-7\n',
+    "commas and tabs": "x,\ty\n1.5,\t10\n-2,\t20.5\n0.25,\t-7\n",
     "bars": "x|y\n1.5|10\n-2|20.5\n0.25|-7\n",
     "padded": 'x , "y"\n 1.5 , 10\n−2, 20.5\u00a0\n+.25,\t-7\n',
     "fractions": "x,y\n3/2,10\n-2,41/2\n1/4,-7\n",
