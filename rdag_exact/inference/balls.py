@@ -10,6 +10,7 @@ import sympy
 from flint import arb, ctx
 
 from rdag_exact.algebra.numbers import to_fmpq
+from rdag_exact.algebra.root_expression import AlgebraicRoot
 from rdag_exact.errors import ArgumentError
 from rdag_exact.errors.arguments import brief, whole_number
 from rdag_exact.errors.limits import Limit
@@ -63,6 +64,8 @@ def as_real(name: str, value: Any) -> Real:
 def _enclosure(name: str, value: sympy.Basic) -> arb:
     if value.is_Number:
         return arb(to_fmpq(value))
+    if isinstance(value, AlgebraicRoot):
+        return value.number.ball(ctx.prec)
     if isinstance(value, sympy.log) and value.args[0].is_Rational and abs(2 * (value.args[0] - 1)) < 1:
         return arb(to_fmpq(value.args[0]) - 1).log1p()
     if isinstance(value, sympy.log):

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 import sympy
 from flint import arb
 
-from rdag_exact.algebra.numbers import to_fmpq, to_sympy
 from rdag_exact.data.sample import Sample, checked_sample
 from rdag_exact.display.displayed import Displayed
 from rdag_exact.display.parts import Report
@@ -25,10 +24,11 @@ from rdag_exact.proofs.verdict import Verdict
 from rdag_exact.structure.orientation import directed_form
 
 from .approximations import Approximations, chi_squared_tail
-from .balls import Recomputed, as_float, as_real, bits_for
+from .balls import Recomputed, accurate, as_float, as_real, bits_for
 from .box_law import BoxLaw, law_of
 from .conditions import grounds_for_law, require_nested
 from .homomorphisms import homomorphism
+from .ratios import determinant_ratio, statistic_of
 
 if TYPE_CHECKING:
     from .resampling import Bootstrap
@@ -63,7 +63,7 @@ def lrt(null: ColouredGraph, alternative: ColouredGraph, sample: Sample, *, digi
     >>> sons = rd.hypotheses.independence([["l1", "b1"], ["l2", "b2"]])
     >>> test = rd.lrt(sons, rd.hypotheses.saturated(sons.vertices), rd.frets_heads())
     >>> test.df, test.p_value.str(6, radius=False), test.chi_squared_p_value.n(6)
-    (4, '0.000325646', 6.71110e-5)
+    (4, '0.000325646', 6.71130e-5)
     """
     bits_for(digits)
     checked_sample(sample)
@@ -89,14 +89,6 @@ def _require_unique(fit: Fit) -> None:
     else:
         cause = f"the data do not identify {brief(list(fit.free_symbols))}"
     raise NoEstimateError(f"lrt needs a unique MLE in the alternative, but with this sample of n = {fit.n:,} {cause}")
-
-
-def determinant_ratio(null_fit: Fit, alternative_fit: Fit) -> sympy.Expr:
-    """Return det Σ̂ over det Σ̂₀."""
-    above, below = alternative_fit.determinant, null_fit.determinant
-    if above.is_Rational and below.is_Rational:
-        return to_sympy(to_fmpq(above) / to_fmpq(below))
-    return above / below
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -150,7 +142,12 @@ class LikelihoodRatioTest(Recomputed, Displayed):
     @cached_property
     def statistic(self) -> sympy.Expr:
         """W = −2 log Q = −n log R, exactly."""
-        return -self.n * sympy.log(self.ratio, evaluate=self.ratio == 1)
+        return statistic_of(self.ratio, self.n)
+
+    @cached_property
+    def statistic_ball(self) -> arb:
+        """The statistic as a ball, with at least ``digits`` correct digits."""
+        return accurate(as_real("statistic", self.statistic), bits_for(max(self.digits, 17)))
 
     @cached_property
     def p_value(self) -> arb | None:
@@ -162,8 +159,7 @@ class LikelihoodRatioTest(Recomputed, Displayed):
         """The asymptotic χ² approximation to the p-value. In small samples it can be far too small."""
         if self.ratio == 1:
             return sympy.Float(1)
-        point = self.statistic if self.ratio.is_Rational else self.statistic.evalf(40)
-        return as_float(chi_squared_tail(self.df, as_real("statistic", point)))
+        return as_float(chi_squared_tail(self.df, as_real("statistic", self.statistic)))
 
     @cached_property
     def approximations(self) -> Approximations | None:

@@ -35,8 +35,7 @@ def likelihood_ratio_report(test: LikelihoodRatioTest) -> Report:
     freedom = f"{test.df:,} degree{'' if test.df == 1 else 's'} of freedom"
     parts.append(f"n = {test.n:,}, {MEAN_TEXT[test.mean]}; {freedom}.")
     parts.append(Formula("R = det Σ̂ / det Σ̂₀", WithDecimal(test.ratio)))
-    statistic = test.statistic.evalf(8)
-    parts.append(f"Statistic −2 log Q = −n log R ≈ {short_text(float(statistic))}")
+    parts.append(f"Statistic −2 log Q = −n log R ≈ {short_text(test.statistic_ball)}")
     rows: list[list[Any]] = [["asymptotic χ²", test.chi_squared_p_value.evalf(6), "approximation"]]
     if test.law is None or test.approximations is None:
         parts += [Table(("method", "p-value", "kind"), rows), test.reason, "A parametric bootstrap is available."]
@@ -48,7 +47,7 @@ def likelihood_ratio_report(test: LikelihoodRatioTest) -> Report:
         *rows,
     ]
     parts += [Table(("method", "p-value", "kind"), rows), test.reason]
-    parts.append(Figure(partial(law_plot, test.law, float(statistic))))
+    parts.append(Figure(partial(law_plot, test.law, float(test.statistic_ball))))
     return Report(f"Likelihood ratio test: p = {short_text(test.p_value)}", "exact", parts)
 
 

@@ -1,0 +1,85 @@
+"""Symmetric matrices on the variables of an invariant model, with exact or symbolic entries."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import sympy
+from sympy.polys.matrices import DomainMatrix
+
+from rdag_exact.algebra.numbers import matrix_rows
+from rdag_exact.data.sample import Sample
+from rdag_exact.errors import ArgumentError
+from rdag_exact.errors.arguments import brief, instance
+from rdag_exact.errors.limits import Limit
+from rdag_exact.models.colouring import Label
+from rdag_exact.models.invariant import InvariantModel
+
+from .expressions import exact
+
+MATRIX_VARIABLES = Limit(2_000, "the number of variables in a matrix of an invariant model")
+
+Rows = list[list[sympy.Expr]]
+
+
+def symmetric_rows(model: InvariantModel, matrix: Any, name: str = "matrix") -> Rows:
+    """Return the exact rows of a matrix, or of a sample's covariance, in the order of ``model.vertices``."""
+    size = len(instance("model", model, InvariantModel).vertices)
+    MATRIX_VARIABLES.check(size)
+    if isinstance(matrix, Sample):
+        matrix = matrix.covariance(model.vertices)
+    given = matrix_rows(matrix, name)
+    if len(given) != size or len(given[0]) != size:
+        found = f"{len(given)} by {len(given[0]) if given else 0}"
+        raise ArgumentError(f"{name} must be {size} by {size}, with a row for each variable, not {found}")
+    order: Sequence[int] = range(size)
+    if (labels := getattr(matrix, "columns", None)) is not None:
+        place = {str(label): k for k, label in enumerate(labels)}
+        if place.keys() != set(map(str, model.vertices)):
+            raise ArgumentError(f"the columns of {name} must be the variables {brief(list(model.vertices))}")
+        order = [place[str(variable)] for variable in model.vertices]
+    rows = [[exact(name, given[i][j]) for j in order] for i in order]
+    for i in range(size):
+        for j in range(i):
+            if not are_equal(rows[i][j], rows[j][i]):
+                raise ArgumentError(f"{name} is not symmetric, at {model.vertices[j]} and {model.vertices[i]}")
+    return rows
+
+
+def are_equal(one: sympy.Expr, other: sympy.Expr) -> bool:
+    """Whether two entries are seen to be equal."""
+    return bool(one == other or (not (one.is_Rational and other.is_Rational) and sympy.cancel(one - other) == 0))
+
+
+def places(model: InvariantModel, variables: Iterable[Label]) -> list[int]:
+    """Return the rows of some variables."""
+    return [model.position[variable] for variable in variables]
+
+
+def family(model: InvariantModel, block: Label) -> list[int]:
+    """Return the rows of the parents of a block, followed by its own."""
+    return places(model, model.parent_variables(block) + model.blocks[block])
+
+
+def free_entries(model: InvariantModel) -> list[tuple[int, int]]:
+    """Return the places on the diagonal and on the edges, each edge once."""
+    graph = model.numbered
+    return [*((i, i) for i in range(graph.size)), *zip(graph.tails, graph.heads, strict=True)]
+
+
+def symmetric_matrix(size: int, entries: dict[tuple[int, int], sympy.Expr]) -> sympy.ImmutableMatrix:
+    """Return the matrix with these entries, their mirror images, and zeros."""
+    from rdag_exact.symbolic.expressions import sparse_matrix
+
+    return sparse_matrix(size, size, entries | {(j, i): value for (i, j), value in entries.items()})
+
+
+def over_a_field(rows: Rows, chosen: Sequence[int]) -> DomainMatrix:
+    """Return a principal submatrix in a form whose arithmetic is exact and cancels."""
+    entries = [[rows[i][j] for j in chosen] for i in chosen]
+    return DomainMatrix.from_list_sympy(len(chosen), len(chosen), entries, field=True, extension=True)
+
+
+def is_positive_definite(matrix: DomainMatrix) -> bool:
+    """Whether no pivot is zero or known to be negative. For numbers that is positive definiteness."""
+    _, upper, swaps = matrix.lu()
+    return not swaps and not any(matrix.domain.to_sympy(x).is_positive is False for x in upper.diagonal())

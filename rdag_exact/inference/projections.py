@@ -1,0 +1,203 @@
+"""The maps π, π⁻¹ and ψ, and Cholesky parameters (Käufl, Sections 2 and 4).
+
+Each takes a symmetric matrix with rows in the order of ``model.vertices``, a data frame, or a `Sample`, which stands
+for its covariance S. Entries may be exact numbers or sympy expressions.
+"""
+
+from functools import partial
+from typing import Any, NamedTuple
+
+import sympy
+from flint import fmpq
+from sympy.polys.matrices import DomainMatrix
+
+from rdag_exact.algebra.numbers import to_sympy
+from rdag_exact.data.sample import Sample, checked_sample
+from rdag_exact.errors import ArgumentError, NotApplicableError
+from rdag_exact.errors.arguments import brief, instance
+from rdag_exact.models.colouring import Label
+from rdag_exact.models.invariant import InvariantModel
+from rdag_exact.models.invariant_groups import Partition
+from rdag_exact.proofs.verdict import Verdict
+from rdag_exact.symbolic.names import symbols_for
+
+from .matrices import (
+    MATRIX_VARIABLES,
+    Rows,
+    family,
+    free_entries,
+    is_positive_definite,
+    over_a_field,
+    places,
+    symmetric_matrix,
+    symmetric_rows,
+)
+
+
+class CholeskyParameters(NamedTuple):
+    """The regression of one block on its parents.
+
+    Attributes
+    ----------
+    coefficients : Matrix
+        B, with a row for each variable of the block and a column for each of ``model.parent_variables(block)``.
+    residual : Matrix
+        C, the covariance of the block given its parents.
+    """
+
+    coefficients: sympy.ImmutableMatrix
+    residual: sympy.ImmutableMatrix
+
+
+def invariant_matrix(model: InvariantModel) -> sympy.ImmutableMatrix:
+    """Return the general matrix of P(U, G): one symbol for each orbit of entries, and zeros off the graph.
+
+    Examples
+    --------
+    >>> import rdag_exact as rd
+    >>> rd.invariant_matrix(rd.InvariantModel([1, 2, 3], [(1, 2), (1, 3)], ["(2 3)"])).tolist()
+    [[sigma_1_1, sigma_1_2, sigma_1_2], [sigma_1_2, sigma_2_2, 0], [sigma_1_2, 0, sigma_2_2]]
+    """
+    graph = instance("model", model, InvariantModel).numbered
+    symbols = symbols_for("sigma", [*((x, x) for x in model.vertex_colour_keys), *model.edge_colour_keys])
+    colours = [*graph.vertex_colour, *(graph.vertex_colour_count + t for t in graph.edge_colour)]
+    return symmetric_matrix(graph.size, {at: symbols[k] for at, k in zip(free_entries(model), colours, strict=True)})
+
+
+def projection(model: InvariantModel, matrix: Any) -> sympy.ImmutableMatrix:
+    """Return π(W), the matrix with zeros where two blocks are not joined (Käufl, equation 3).
+
+    Examples
+    --------
+    >>> import rdag_exact as rd
+    >>> rd.projection(rd.InvariantModel([1, 2, 3], [(1, 2), (1, 3)]), [[2, 1, 1], [1, 2, 1], [1, 1, 2]]).tolist()
+    [[2, 1, 1], [1, 2, 0], [1, 0, 2]]
+    """
+    rows = symmetric_rows(model, matrix)
+    return symmetric_matrix(len(rows), {(i, j): rows[i][j] for i, j in free_entries(model)})
+
+
+def balance(model: InvariantModel, matrix: Any) -> sympy.ImmutableMatrix:
+    """Return ψ(W), the average of ρWρᵀ over the group (Käufl, equation 5), as an average over orbits of entries.
+
+    Examples
+    --------
+    >>> import rdag_exact as rd
+    >>> rd.balance(rd.hypotheses.sphericity(["x", "y"]), [[1, 1], [1, 4]]).tolist()
+    [[5/2, 1], [1, 5/2]]
+    """
+    rows, orbits = symmetric_rows(model, matrix), Partition()
+    size = len(rows)
+    for generator in model.generators:
+        moved = {model.position[x]: model.position[y] for x, y in model.variable_images(generator).items()}
+        for i, image in moved.items():
+            for j in range(size):
+                orbits.merge(_upper(i, j), _upper(image, moved.get(j, j)))
+    entries: dict[tuple[int, int], sympy.Expr] = {}
+    for orbit in orbits.classes((i, j) for j in range(size) for i in range(j + 1)):
+        entries.update(dict.fromkeys(orbit, sympy.Add(*(rows[i][j] for i, j in orbit)) / len(orbit)))
+    return symmetric_matrix(size, entries)
+
+
+def _upper(i: int, j: int) -> tuple[int, int]:
+    return (i, j) if i <= j else (j, i)
+
+
+def cholesky_parameters(model: InvariantModel, matrix: Any) -> dict[Label, CholeskyParameters]:
+    """Return the Cholesky parameters of each block. Only the entries that π keeps are read.
+
+    Raises
+    ------
+    ArgumentError
+        If the matrix is not positive definite on some clique.
+
+    Examples
+    --------
+    >>> import rdag_exact as rd
+    >>> rd.cholesky_parameters(rd.InvariantModel(["x", "y"], [("x", "y")]), [[2, 1], [1, 2]])["y"]
+    CholeskyParameters(coefficients=Matrix([[1/2]]), residual=Matrix([[3/2]]))
+    """
+    rows = symmetric_rows(model, matrix)
+    found = {block: regression(model, rows, block) for block in model.blocks}
+    return {block: CholeskyParameters(*(x.to_Matrix().as_immutable() for x in pair)) for block, pair in found.items()}
+
+
+def regression(model: InvariantModel, rows: Rows, block: Label) -> tuple[DomainMatrix, DomainMatrix]:
+    """Return B and C for one block, or refuse a matrix outside P(U)."""
+    whole, q = over_a_field(rows, family(model, block)), len(model.parent_variables(block))
+    if not is_positive_definite(whole):
+        raise ArgumentError(f"the matrix is not positive definite on the block {brief(block)} with its parents")
+    if not q:
+        return DomainMatrix.zeros((whole.shape[0], 0), whole.domain), whole
+    coefficients = whole[:q, :q].lu_solve(whole[:q, q:]).transpose()
+    return coefficients, whole[q:, q:] - coefficients * whole[:q, q:]
+
+
+def completion(model: InvariantModel, matrix: Any) -> sympy.ImmutableMatrix:
+    """Return π⁻¹(Ω): the covariance that agrees with Ω on the graph, and whose inverse is zero off it.
+
+    Raises
+    ------
+    ArgumentError
+        If the matrix is not positive definite on some clique.
+
+    Examples
+    --------
+    >>> import rdag_exact as rd
+    >>> rd.completion(rd.InvariantModel([1, 2, 3], [(1, 2), (1, 3)]), [[2, 1, 1], [1, 2, 0], [1, 0, 2]])[1, 2]
+    1/2
+    """
+    rows, earlier = symmetric_rows(model, matrix), list[int]()
+    for block in model.block_order:
+        own, parents = places(model, model.blocks[block]), places(model, model.parent_variables(block))
+        others = sorted(set(earlier).difference(parents))
+        for i, weights in zip(own, regression(model, rows, block)[0].to_Matrix().tolist(), strict=True):
+            for j in others:
+                entry = sympy.Add(*(weight * rows[k][j] for weight, k in zip(weights, parents, strict=True)))
+                rows[i][j] = rows[j][i] = entry if entry.is_Rational else sympy.factor_terms(sympy.cancel(entry))
+        earlier += own
+    return sympy.ImmutableMatrix(rows)
+
+
+def madsen_criterion(model: InvariantModel, sample: Sample) -> Verdict:
+    """Decide whether ψ(π(S)) is positive definite on each block with its parents.
+
+    Madsen (Corollary 7.2) shows that the MLE then exists, is unique, and equals ψ(π(S)). Otherwise there is no MLE.
+
+    Parameters
+    ----------
+    model : InvariantModel
+    sample : Sample
+        Of rational numbers.
+
+    Returns
+    -------
+    Verdict
+        For no, the witness lists the representatives of the orbits at fault; for yes it is empty.
+
+    Examples
+    --------
+    >>> import rdag_exact as rd
+    >>> one = rd.Sample.from_table({"x": [1], "y": [2]}, mean="zero")
+    >>> [bool(rd.madsen_criterion(h(["x", "y"]), one)) for h in (rd.hypotheses.sphericity, rd.hypotheses.saturated)]
+    [True, False]
+    """
+    moments = checked_sample(sample).moments(instance("model", model, InvariantModel).vertices)
+    if moments.ring:
+        raise NotApplicableError("madsen_criterion needs rational data; mle takes symbols and roots")
+    faults = []
+    for first, orbit in zip(model.representatives, model.orbits, strict=True):
+        # Proposition 5.1: on a family, ψ is the average over the orbit. Positive factors do not matter here.
+        families = [family(model, block) for block in orbit]
+        MATRIX_VARIABLES.check(size := len(families[0]))
+        pairs = [(own[i], own[j]) for i in range(size) for j in range(size) for own in families]
+        products = moments.products(*map(list, zip(*pairs, strict=True)))
+        sums = [to_sympy(fmpq(sum(products[k : k + len(orbit)]))) for k in range(0, len(pairs), len(orbit))]
+        if not is_positive_definite(over_a_field([sums[i * size :][:size] for i in range(size)], range(size))):
+            faults.append(first)
+    witness = partial(list, faults)
+    if faults:
+        reason = f"ψ(π(S)) is singular on these blocks with their parents, so there is no MLE: {brief(faults)}."
+        return Verdict("Madsen's criterion fails", False, reason, find_witness=witness)
+    reason = "ψ(π(S)) is positive definite on each block with its parents, so it is the one MLE of Ω."
+    return Verdict("Madsen's criterion holds", True, reason, find_witness=witness)

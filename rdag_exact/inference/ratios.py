@@ -1,0 +1,29 @@
+"""The exact ratio of the determinants of two fits."""
+
+import sympy
+from flint import ctx
+
+from rdag_exact.algebra.numbers import to_fmpq, to_sympy
+from rdag_exact.estimation.fit import Fit
+
+from .balls import as_real
+
+
+def determinant_ratio(null_fit: Fit, alternative_fit: Fit) -> sympy.Expr:
+    """Return det Σ̂ over det Σ̂₀. A ratio that equals 1 is returned as the integer 1."""
+    above, below = alternative_fit.determinant, null_fit.determinant
+    if above.is_Rational and below.is_Rational:
+        return to_sympy(to_fmpq(above) / to_fmpq(below))
+    ratio = above / below
+    if not ratio.has(sympy.CRootOf) and len({x for x in ratio.atoms(sympy.Pow) if not x.exp.is_Integer}) == 1:
+        ratio = sympy.expand(sympy.radsimp(sympy.expand(above) / sympy.expand(below)))
+    with ctx.workprec(2048):
+        if ratio.is_Rational or not as_real("ratio", ratio)().contains(1):
+            return ratio
+    x = sympy.Symbol("x")
+    return sympy.S.One if sympy.minimal_polynomial(ratio, x) == x - 1 else ratio
+
+
+def statistic_of(ratio: sympy.Expr, n: int) -> sympy.Expr:
+    """Return −n log R. Left to itself, sympy would test a long R for being a perfect power."""
+    return -n * sympy.log(ratio, evaluate=ratio == 1)

@@ -1,0 +1,95 @@
+"""The parametric bootstrap of a likelihood ratio test."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from rdag_exact.display.displayed import Displayed
+from rdag_exact.display.parts import Report
+from rdag_exact.display.progress import progress_bar
+from rdag_exact.errors import NotApplicableError
+from rdag_exact.errors.arguments import whole_number
+from rdag_exact.errors.limits import Limit
+from rdag_exact.estimation.estimator import mle
+from rdag_exact.estimation.simulation import simulate
+
+from .balls import accurate, as_real
+from .ratios import determinant_ratio, statistic_of
+
+if TYPE_CHECKING:
+    from .likelihood_ratio import LikelihoodRatioTest
+
+REPLICATES = Limit(1_000_000, "the number of bootstrap replicates")
+
+
+@dataclass(frozen=True, repr=False)
+class Bootstrap(Displayed):
+    """A random estimate of a p-value, from samples of the fitted null model. It is neither exact nor proved.
+
+    Attributes
+    ----------
+    observed : float
+        The statistic of the data.
+    statistics : tuple of float
+        That of each replicate.
+    seed : int
+    """
+
+    observed: float
+    statistics: tuple[float, ...]
+    seed: int
+
+    @property
+    def replicates(self) -> int:
+        """The number of samples drawn."""
+        return len(self.statistics)
+
+    @property
+    def exceedances(self) -> int:
+        """The number of replicates whose statistic is at least the observed one."""
+        return sum(statistic >= self.observed for statistic in self.statistics)
+
+    @property
+    def p_value(self) -> float:
+        """(1 + exceedances)/(1 + replicates)."""
+        return (1 + self.exceedances) / (1 + self.replicates)
+
+    @property
+    def standard_error(self) -> float:
+        """The error that comes from drawing finitely many replicates. That from fitting the null is not in it."""
+        return float((self.p_value * (1 - self.p_value) / self.replicates) ** 0.5)
+
+    def report(self) -> Report:
+        """Describe the estimate as plain data."""
+        counts = f"{self.exceedances:,} of {self.replicates:,} replicates reach the observed statistic"
+        details = f"{counts}, with seed {self.seed}. The standard error is {self.standard_error:.2g}."
+        return Report(f"Parametric bootstrap: p ≈ {self.p_value:.3g}", "random estimate", [details], certain=False)
+
+
+def parametric_bootstrap(test: LikelihoodRatioTest, replicates: int, seed: int) -> Bootstrap:
+    """Repeat a test on samples from the null's MLE, or from the first of them if there are several."""
+    REPLICATES.check(replicates := whole_number("replicates", replicates, 1))
+    seeds = np.random.default_rng(seed := whole_number("seed", seed)).integers(2**63, size=replicates).tolist()
+    null, alternative, truth = test.null_fit.rdag, test.alternative_fit.rdag, test.null_fit.solutions[0]
+    if truth.free_symbols:
+        raise NotApplicableError("a bootstrap needs values for the null's coefficients, but the data leave some free")
+    statistics = []
+    with progress_bar(replicates, "bootstrap", "replicates") as advance:
+        for own in seeds:
+            sample = simulate(
+                null,
+                test.n,
+                seed=own,
+                coefficients=truth.coefficients,
+                variances=truth.variances,
+                mean="estimate" if test.mean == "estimate" else "zero",
+            )
+            if not (fit := mle(alternative, sample)).exists:
+                raise NotApplicableError(f"a simulated sample of n = {test.n:,} has no MLE in the alternative")
+            statistic = statistic_of(determinant_ratio(mle(null, sample), fit), test.n)
+            statistics.append(float(accurate(as_real("statistic", statistic), 53)))
+            advance(1)
+    return Bootstrap(float(test.statistic_ball), tuple(statistics), seed)
