@@ -4,8 +4,6 @@ Each function returns ``None`` where the criterion holds, and otherwise the entr
 An edge j → i is the entry (i, j).
 """
 
-from collections.abc import Callable, Mapping, Sequence
-
 from rdag_exact.models.numbered import Numbered
 from rdag_exact.symbolic.products import Entry, Failure, concentration_product, first_failure, group_product
 
@@ -14,7 +12,7 @@ def rcon_failure(graph: Numbered, characteristic: int = 0) -> Failure | None:
     """Return what keeps the RDAG model from being its RCON model."""
     if graph.clash:
         return _clash(graph, graph.clash)
-    failure = _collider(graph) or _unlike_vertices(graph) or _unlike_edges(graph, _common_children)
+    failure = _collider(graph) or _unlike_vertices(graph) or _unlike_edges(graph, butterflies=False)
     if failure and _counts_can_wrap(graph, characteristic):
         product = concentration_product(graph, directed=True)
         return first_failure(product, graph, symmetric=True, modulus=characteristic)
@@ -25,7 +23,7 @@ def group_failure(graph: Numbered, characteristic: int = 0) -> Failure | None:
     """Return what keeps A(G,c) from being closed under multiplication."""
     if graph.clash:
         return _clash(graph, graph.clash)
-    failure = _missing_shortcut(graph) or _unlike_edges(graph, _butterfly)
+    failure = _missing_shortcut(graph) or _unlike_edges(graph, butterflies=True)
     if failure and _counts_can_wrap(graph, characteristic):
         return first_failure(group_product(graph), graph, symmetric=False, modulus=characteristic)
     return failure
@@ -84,27 +82,32 @@ def _unlike_vertices(graph: Numbered) -> Failure | None:
     return None
 
 
-def _unlike_edges(graph: Numbered, signature: Callable[[Numbered, int, int], Sequence[object]]) -> Failure | None:
-    if graph.edge_colour_count == len(graph.heads):
+def _unlike_edges(graph: Numbered, *, butterflies: bool) -> Failure | None:
+    """Compare edges of one colour by their butterfly graphs, or else by their graphs G_(j→i)."""
+    heads, tails, base = graph.heads, graph.tails, graph.edge_colour_count
+    if base == len(heads):
         return None
-    heads, tails = graph.heads, graph.tails
-    for first, *others in graph.edge_classes:
-        if others:
-            expected = signature(graph, heads[first], tails[first])
-            for edge in others:
-                if signature(graph, heads[edge], tails[edge]) != expected:
-                    return Failure(_entry(graph, first), _entry(graph, edge))
+    outgoing, vertex_colour = graph.outgoing, graph.vertex_colour
+    at_child = graph.incoming if butterflies else outgoing
+    for edges in graph.edge_classes:
+        expected = None
+        for edge in edges if len(edges) > 1 else ():
+            # A pair of colours is one integer, which sorts much faster than a tuple.
+            first, second = at_child[heads[edge]], outgoing[tails[edge]]
+            if not first:
+                pairs = []
+            elif not butterflies:
+                both = first.keys() & second.keys()
+                pairs = [s * base + t if (s := first[k]) < (t := second[k]) else t * base + s for k in both]
+            elif len(first) < len(second):
+                pairs = [s * base + second[k] for k, s in first.items() if k in second]
+            else:
+                pairs = [first[k] * base + t for k, t in second.items() if k in first]
+            pairs.sort()
+            if butterflies:
+                pairs.append(vertex_colour[tails[edge]])
+            if expected is None:
+                expected = pairs
+            elif pairs != expected:
+                return Failure(_entry(graph, edges[0]), _entry(graph, edge))
     return None
-
-
-def _colour_pairs(first: Mapping[int, int], second: Mapping[int, int]) -> list[tuple[int, int]]:
-    return [(first[vertex], second[vertex]) for vertex in first.keys() & second.keys()]
-
-
-def _common_children(graph: Numbered, child: int, parent: int) -> Sequence[object]:
-    pairs = _colour_pairs(graph.outgoing[child], graph.outgoing[parent])
-    return sorted([(s, t) if s < t else (t, s) for s, t in pairs])
-
-
-def _butterfly(graph: Numbered, child: int, parent: int) -> Sequence[object]:
-    return graph.vertex_colour[parent], sorted(_colour_pairs(graph.incoming[child], graph.outgoing[parent]))

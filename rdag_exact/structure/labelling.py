@@ -1,10 +1,9 @@
 """A coloured graph as igraph's BLISS takes it: with coloured nodes, plain links, and twins merged."""
 
+import sys
 from collections.abc import Iterable, Mapping, Sequence
 from math import factorial, prod
 from typing import Any, Literal, TypeAlias
-
-from flint import fmpz
 
 from rdag_exact.errors.limits import Limit
 from rdag_exact.models.coloured_graph import ColouredGraph
@@ -100,10 +99,13 @@ class Labelling:
 
     def group(self) -> tuple[int, list[dict[int, int]]]:
         """Return the order of the automorphism group, and generators as ``{moved vertex: image}``."""
-        import igraph
-
-        # The method of Graph would pass the count through int(), which refuses long numbers.
-        order = int(fmpz(igraph.GraphBase.count_automorphisms(self._graph, color=self._colours)))
+        # igraph passes the count through text, of which Python by default converts only 4,300 digits.
+        most_digits = sys.get_int_max_str_digits()
+        try:
+            sys.set_int_max_str_digits(0)
+            order = self._graph.count_automorphisms(color=self._colours)
+        finally:
+            sys.set_int_max_str_digits(most_digits)
         GENERATOR_ENTRIES.check(min(order.bit_length(), len(self._twins)) * self._graph.vcount())
         generators = []
         for images in self._graph.automorphism_group(color=self._colours):

@@ -168,7 +168,8 @@ def _broken(model: ColouredGraph, failure: Failure, values: tuple[fmpq, fmpq]) -
 
 def _regressions(model: ColouredGraph, covariance: Rows) -> Iterator[tuple[int, dict[int, Any]]]:
     """Yield, parents first, each regression on the parents, with any earlier vertex that its residual varies with."""
-    graph, earlier = model.numbered, set()
+    graph = model.numbered
+    earlier: set[int] = set()
     for vertex in graph.order:
         parents = list(graph.incoming[vertex])
         block = [[covariance[i].get(j, fmpq(0)) for j in parents] for i in parents]

@@ -19,6 +19,8 @@ from .rows import Powers, Ratio
 
 MATRIX_ROWS = Limit(20_000, "the number of rows in a sympy matrix")
 
+# An ImmutableMatrix stores its zeros too.
+_MOST_DENSE_ENTRIES = 4_000_000
 _CANONICAL = cmp_to_key(sympy.Basic.compare)
 
 
@@ -54,7 +56,7 @@ class Converter:
         # sympy's constructors would look for like terms, of which there are none, and sort by slow comparisons.
         # So the factors are ranked once, in sympy's own order, and the terms are sorted by those ranks.
         listed = [term for term in terms if term[1]]
-        used = {power: self._power(power) for powers, _ in listed for power in powers}
+        used = {power: self._power(power) for power in set().union(*(powers for powers, _ in listed))}
         negative = {power for power, (sign, _) in used.items() if sign < 0}
         ranked = sorted(used, key=lambda power: _CANONICAL(used[power][1]))
         rank, factors = {power: k for k, power in enumerate(ranked)}, [used[power][1] for power in ranked]
@@ -96,14 +98,15 @@ def concentration_variables(model: ColouredGraph) -> list[sympy.Expr]:
 
 
 def sparse_matrix(rows: int, columns: int, entries: Mapping[Entry, Any]) -> sympy.ImmutableMatrix:
-    """Return a sympy matrix from its nonzero sympy entries, in time that grows with their number alone."""
+    """Return a sympy matrix from its nonzero sympy entries. A very large one is an ``ImmutableSparseMatrix``."""
     MATRIX_ROWS.check(rows)
     rational = all(value.is_Rational for value in entries.values())
     domain = sympy.QQ if rational else sympy.polys.domains.EXRAW
     if rational and all(value.is_Integer for value in entries.values()):
         domain = sympy.ZZ
     elements = {entry: domain.from_sympy(value) for entry, value in entries.items() if value is not sympy.S.Zero}
-    return sympy.ImmutableMatrix._fromrep(DomainMatrix.from_dok(elements, (rows, columns), domain))
+    kind = sympy.ImmutableMatrix if rows * columns <= _MOST_DENSE_ENTRIES else sympy.ImmutableSparseMatrix
+    return kind._fromrep(DomainMatrix.from_dok(elements, (rows, columns), domain))
 
 
 def rational_matrix(rows: Sequence[Mapping[int, Any]]) -> sympy.ImmutableMatrix:

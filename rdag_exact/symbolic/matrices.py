@@ -14,10 +14,11 @@ from rdag_exact.models.numbered import Numbered
 from .expressions import MATRIX_ROWS, Converter, concentration_variables, sparse_matrix
 from .names import Form, colour_symbols, in_order
 from .products import Entry, Monomial, concentration_product, pattern_of
-from .rows import Budget, Elimination
+from .rows import Budget, Elimination, words
 from .treks import covariance_polynomials
 
 CONCENTRATION_TERMS = Limit(2_000_000, "the number of terms in the expanded concentration matrix")
+INVERSE_SIZE = Limit(300_000, "the size of the covariance of an RCON model so far, in words of its terms")
 
 
 def parametrisation(model: RDAG) -> sympy.ImmutableMatrix:
@@ -152,10 +153,15 @@ def _rcon_covariance(model: ColouredGraph) -> dict[Entry, Any]:
     """Reduce (Ψ | I) to diagonal form. Column j of I is keyed ``~j``."""
     size, product = len(model.vertices), concentration_product(model.numbered, directed=False)
     system = Elimination({i: product.row(i) | {~i: {(): 1}} for i in range(size)}, Budget())
+    terms = size + product.size()
     holders: list[set[int]] = [set(row) for row in product.right]
     for pivot in sorted(range(size), key=lambda vertex: len(product.right[vertex])):
         targets = [i for i in sorted(holders[pivot]) if i != pivot and pivot in system.rows[i]]
-        system.clear(pivot, targets)
+        for target in targets:
+            terms -= sum(map(len, system.rows[target].values()))
+            system.clear(pivot, [target])
+            terms += sum(map(len, system.rows[target].values()))
+            INVERSE_SIZE.check(terms * words(model.dimension))
         for column in system.rows[pivot]:
             if column >= 0:
                 holders[column].update(targets)

@@ -104,7 +104,7 @@ def _text(key: Any) -> str:
 
 
 def _edge_name(model: ColouredGraph, colour: Colour) -> Any:
-    edge = colour.member if isinstance(colour, Own) else colour
+    edge: Any = colour.member if isinstance(colour, Own) else colour
     if model.directed and model.edge_classes[colour] == (edge,):
         return f"{_text(edge[0])}to{_text(edge[1])}"
     return colour

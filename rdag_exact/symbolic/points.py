@@ -19,7 +19,7 @@ from .evaluation import EVALUATION_STEPS, Rows, concentration_at
 from .expressions import MATRIX_ROWS, rational_matrix, sparse_matrix
 from .matrices import coloured_matrix
 from .products import pattern_of
-from .treks import covariance_rows
+from .treks import Parts, covariance_rows, weighted_sum
 
 INVERSE_BITS = Limit(200_000_000, "the possible size of an exact inverse in bits")
 
@@ -109,13 +109,14 @@ class ModelPoint(Displayed):
         precisions, slopes = self._halves("covariance", directed=True)
         steps = 0
 
-        def before(entries: list[fmpq]) -> None:
+        def combine(parts: Parts) -> Any:
             nonlocal steps
-            steps += sum(1 + entry.height_bits() // 64 for entry in entries)
+            steps += sum(1 + entry.height_bits() // 64 for _, entry in parts)
             EVALUATION_STEPS.check(steps)
+            return weighted_sum(parts)
 
         graph = self.model.numbered
-        return rational_matrix(covariance_rows(graph, [1 / x for x in precisions], [-x for x in slopes], before))
+        return rational_matrix(covariance_rows(graph, [1 / x for x in precisions], [-x for x in slopes], combine))
 
     def report(self) -> Report:
         """Describe the point as plain data."""

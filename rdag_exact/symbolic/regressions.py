@@ -55,7 +55,8 @@ class Regressions:
 
     def _drop(self, vertex: int) -> list[int]:
         """Drop what has become free of descendants, and return the vertices to come that have lost their last child."""
-        childless, stack = [], [] if self._children[vertex] else [vertex]
+        childless: list[int] = []
+        stack = [] if self._children[vertex] else [vertex]
         while stack:
             self._dropped.add(gone := stack.pop())
             for parent in self._small.incoming[gone]:

@@ -97,12 +97,12 @@ class Elimination:
             for j, value in source.items():
                 if j != pivot:
                     row[j] = row.get(j, 0) - take * value
-            self.rows[target] = self._primitive({j: value for j, value in row.items() if value != 0})
+            self.rows[target] = self._primitive({j: value for j, value in row.items() if not value.is_zero()})
 
     def _primitive(self, row: Row) -> Row:
         content = self._ring.constant(0)
         for value in sorted(row.values(), key=len):
-            if (content := content.gcd(value)) == 1:
+            if (content := content.gcd(value)).is_one():
                 return row
         return {j: value / content for j, value in row.items()}
 

@@ -1,5 +1,5 @@
 import random
-from itertools import combinations, count, pairwise, product
+from itertools import combinations, pairwise, product
 
 import pytest
 from flint import fmpz_mat
@@ -12,10 +12,12 @@ def by_jacobian(rng, model):
     units = [
         fmpz_mat(slow.filled(model, [int(k == x) for k in range(model.dimension)])) for x in range(model.dimension)
     ]
-    for n in count(1):
+    n = 1
+    while True:
         y = fmpz_mat([[rng.randrange(10**9) for _ in range(n)] for _ in model.vertices])
         if fmpz_mat([(unit * y).entries() for unit in units]).rank() == model.dimension:
             return n
+        n += 1
 
 
 def test_against_the_jacobian_and_the_threshold():

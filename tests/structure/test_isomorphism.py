@@ -73,7 +73,10 @@ def test_a_colour_named_like_its_vertex_is_still_kept():
     assert not rd.is_isomorphic(rd.RDAG({"x": 1}), rd.RDAG(["x"]), colours="kept")
 
 
+@pytest.mark.slow
 def test_large_groups():
+    pairs = rd.RDAG(range(3200), [(k, k + 1) for k in range(0, 3200, 2)])
+    assert rd.automorphisms(pairs).order == math.factorial(1600)
     assert rd.automorphisms(rd.families.star(5000)).order == math.factorial(5000)
     assert "order" in repr(rd.automorphisms(rd.families.star(5000)))
 
