@@ -22,6 +22,7 @@ class Limit(NamedTuple):
 VERTICES = Limit(5_000_000, "the number of vertices")
 EDGES = Limit(20_000_000, "the number of edges")
 MODEL_FILE_BYTES = Limit(500_000_000, "the size of a model file in bytes")
+CERTIFICATE_FILE_BYTES = Limit(1_000_000_000, "the size of a certificate file in bytes")
 LABEL_DIGITS = Limit(1_000, "the number of digits in an integer label")
 CHARACTERISTIC_BITS = Limit(512, "the number of bits in the characteristic")
 RANK_SAMPLES = Limit(10**15, "the number of samples in a generic rank")

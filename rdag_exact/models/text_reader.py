@@ -108,9 +108,9 @@ class _Draft:
             self.first_line.setdefault("colour", self.line)
             self.add_class(tokens[0].value, self.items(tokens[2:]))
         else:
-            self.add_class(None, self.items(tokens))
+            self.add_class(None, self.items(tokens, after_colon=False))
 
-    def items(self, tokens: list[Token]) -> list[list[Token]]:
+    def items(self, tokens: list[Token], *, after_colon: bool = True) -> list[list[Token]]:
         """Split at commas into labels and paths of labels joined by arrows."""
         items = [list(item) for is_comma, item in groupby(tokens, lambda token: token.kind == ",") if not is_comma]
         for item in items:
@@ -124,7 +124,7 @@ class _Draft:
                     raise self.error(f"expected a label, found {brief(token.value)}")
             if item[-1].kind in _ARROWS:
                 raise self.error(f"the arrow after {brief(item[-2].value)} leads to no vertex")
-        if not tokens:
+        if not items and after_colon:
             raise self.error("nothing follows the colon")
         return items
 

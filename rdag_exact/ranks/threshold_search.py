@@ -6,11 +6,7 @@ with ρ(n) = β.
 
 from typing import Literal
 
-from rdag_exact.algebra.linear_forms.fullness import (
-    Boundary,
-    first_with_independent_rows,
-    last_with_independent_columns,
-)
+from rdag_exact.algebra.linear_forms.fullness import Boundary, FullnessSearch
 from rdag_exact.algebra.linear_forms.pattern import Evidence
 from rdag_exact.errors import LimitError
 from rdag_exact.errors.arguments import one_of
@@ -65,7 +61,9 @@ def thresholds(
             colours.append(_colour_proof(graph, children, options))
         if graph.clash:
             existence = max(colour.existence for colour in colours)
-            stacked = first_with_independent_rows(pattern_of(graph, range(graph.size)), existence, *options)
+            stacked = FullnessSearch(pattern_of(graph, range(graph.size)), *options).first_with_independent_rows(
+                existence
+            )
     except LimitError as error:
         keys = model.vertex_colour_keys[len(colours) :]
         raise LimitError(f"{f'colour {keys[0]}' if keys else 'the stacked matrix'}: {error}") from None
@@ -79,12 +77,12 @@ def _colour_proof(graph: Numbered, children: tuple[int, ...], options: Options) 
     if alpha == 1 or not any(map(graph.incoming.__getitem__, children)):
         beta = len(set(graph.incoming[children[0]].values()))
         return ColourProof(alpha, beta, beta + 1, beta + 1 if compatible else None, True, None)
-    pattern = pattern_of(graph, children)
-    columns = last_with_independent_columns(pattern, alpha, *options)
-    rows = first_with_independent_rows(pattern, columns.samples + 1, *options) if compatible else None
+    search = FullnessSearch(pattern_of(graph, children), *options)
+    columns = search.last_with_independent_columns(alpha)
+    rows = search.first_with_independent_rows(columns.samples + 1) if compatible else None
     proved = columns.short is not None and (rows is None or rows.short is not None)
     evidence = {"columns": _evidence(columns), "rows": rows and _evidence(rows)}
-    return ColourProof(alpha, len(pattern.rows), columns.samples + 1, rows and rows.samples, proved, evidence)
+    return ColourProof(alpha, len(search.pattern.rows), columns.samples + 1, rows and rows.samples, proved, evidence)
 
 
 def _evidence(boundary: Boundary) -> Evidence:

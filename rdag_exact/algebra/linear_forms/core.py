@@ -24,6 +24,8 @@ _ERROR_BITS_A_CORE = 160
 # A square matrix over F_2 is singular more often than not, but seldom by more than this.
 _USUAL_LOSS_MODULO_2 = 3
 _TRIES_MODULO_2 = 8
+# Products modulo this prime fit one digit of a Python integer.
+_SMALL_PRIME = 32749
 
 
 class Core:
@@ -31,7 +33,7 @@ class Core:
 
     def __init__(self, pattern: Pattern, samples: int, characteristic: int) -> None:
         self.pattern, self.samples, self.characteristic = pattern, samples, characteristic
-        self.lower, self.upper = 0, min(len(pattern.rows), samples * len(pattern.columns))
+        self.lower, self.upper = 0, min(pattern.shape(samples))
         self._best: Point | None = None
         self._upper_evidence: Evidence = {}
 
@@ -45,16 +47,11 @@ class Core:
 
     def evaluate(self) -> None:
         """Raise ``lower`` to what is very likely the generic rank, by the cheapest points that will do."""
-        for pattern in () if self._best else self._growing_parts():
-            if self.characteristic in (0, 2):
-                for attempt in range(_TRIES_MODULO_2):
-                    self._try(Point(pattern, self.samples, 2, 1, self._rng))
-                    if self.lower == self.upper:
-                        return
-                    if attempt and self.lower < self.upper - _USUAL_LOSS_MODULO_2:
-                        break
-            for order in (3, 2**8) if 0 < self.characteristic < 2**8 else (3,):
-                self._try(self._point(order, pattern))
+        if self._best:
+            return
+        for pattern in self._growing_parts():
+            for point in self._cheap_points(pattern):
+                self._try(point)
                 if self.lower == self.upper:
                     return
 
@@ -89,6 +86,9 @@ class Core:
     def _primes(self) -> Iterator[int]:
         return random_primes(self._rng)
 
+    def _prime(self) -> int:
+        return self.characteristic or next(self._primes())
+
     def _growing_parts(self) -> Iterator[Pattern]:
         """Where columns far outnumber rows, a few for each row are enough, and keep the certificate small."""
         pattern, each = self.pattern, 2
@@ -98,41 +98,57 @@ class Core:
             each *= 4
         yield pattern
 
-    def _point(self, order: int, pattern: Pattern) -> Point:
+    def _cheap_points(self, pattern: Pattern) -> Iterator[Point]:
+        prime = self.characteristic or _SMALL_PRIME
+        if self.characteristic in (0, 2):
+            # Rows over F_2 are packed into integers, so its extensions reach sizes that no other field does.
+            for degree in (1,) if self._fits(pattern, _SMALL_PRIME, 1) else (1, 2, 3, 4):
+                for attempt in range(_TRIES_MODULO_2 if degree == 1 or self._fits(pattern, 2, degree) else 0):
+                    yield Point(pattern, self.samples, 2, degree, self._rng)
+                    if attempt and self.lower < self.upper - _USUAL_LOSS_MODULO_2:
+                        break
+        for order in (3, 2**8) if prime < 2**8 else (3,):
+            yield self._point(pattern, prime, order)
+
+    def _fits(self, pattern: Pattern, prime: int, degree: int) -> bool:
+        return rank_entries(*pattern.shape(self.samples, degree), prime) <= RANK_ENTRIES.most
+
+    def _point(self, pattern: Pattern, prime: int, order: int) -> Point:
         """Return a random point in a field of about that order, or in the largest whose matrices fit."""
-        prime = self.characteristic or next(self._primes())
-        degree, height, width = degree_for(prime, order), len(pattern.rows), len(pattern.columns) * self.samples
-        while degree > 1 and rank_entries(height * degree, width * degree, prime, packed=False) > RANK_ENTRIES.most:
+        degree = degree_for(prime, order)
+        while degree > 1 and not self._fits(pattern, prime, degree):
             degree -= 1
         return Point(pattern, self.samples, prime, degree, self._rng)
 
-    def _try(self, point: Point) -> None:
+    def _try(self, point: Point) -> bool:
+        """Keep the point if it is the best so far, and return whether it is as good as any."""
         rank = point.rank()
         if rank > self.lower:
             self.lower, self._best = rank, point
+        return rank == self.lower
 
     def _attempts(self, goal: int | None, budget: int) -> Iterator[bool]:
         """Try each way to lower the upper bound, cheapest first, and pause after each."""
-        for order in 2**4, 2**12:
+        # A small field is cheap, but its points are often special.
+        for degree in [degree_for(self.characteristic, 2**bits) for bits in (1, 4, 12)] if self.characteristic else [1]:
             with suppress(OverBudget):
-                point = self._point(order, self.pattern)
-                self._adopt(self._subspace(WongSearch(self.pattern, Budget(4 * budget)), Point, point.degree))
+                self._adopt(self._subspace(WongSearch(self.pattern, Budget(4 * budget)), Point, degree))
             yield True
-        point = self._point(2**16, self.pattern)
-        self._try(point)
+        points = (self._point(self.pattern, self._prime(), 2**16) for _ in range(8))
+        point = next(filter(self._try, points), None)
         yield True
-        yield from self._kernel_attempts(point, goal, budget)
+        if point:
+            yield from self._kernel_attempts(point, goal, budget)
         with suppress(OverBudget):
             self._adopt(self.best_subspace(budget))
         yield True
 
     def _subspace(self, search: WongSearch, kind: type[Point], degree: int) -> Subspace | None:
         def point_modulo(prime: int) -> Point:
-            height, width = len(self.pattern.rows), len(self.pattern.columns) * self.samples
-            pay_for_matrix(height * degree, width * degree, prime, search.budget)
+            pay_for_matrix(*self.pattern.shape(self.samples, degree), prime, search.budget)
             return kind(self.pattern, self.samples, prime, degree, self._rng)
 
-        prime = self.characteristic or next(self._primes())
+        prime = self._prime()
         found = search.tight_subspace(point_modulo(prime))
         if found is None or self.characteristic:
             return found
@@ -144,14 +160,14 @@ class Core:
 
     def _kernel_attempts(self, point: Point, goal: int | None, budget: int) -> Iterator[bool]:
         try:
-            searches = [KernelSearch(point, side, self.characteristic, Budget(budget)) for side in ("left", "right")]
+            searches = [KernelSearch(point, side, self.characteristic, Budget(budget)) for side in ("right", "left")]
         except OverBudget:
             return
         # The shorter side needs fewer vectors.
         searches.sort(key=lambda search: len(search.lines))
         found: dict[str, list[PolynomialVector]] = {"left": [], "right": []}
         # Dense patterns tend to have vectors of low degree. Sparse ones need high degrees, but eliminate at once.
-        for degree, steps in (0, budget), (1, budget), (None, budget // 100), (2, budget), (3, budget), (None, budget):
+        for degree, steps in (1, budget), (None, budget // 100), (2, budget), (3, budget), (None, budget):
             for search in searches:
                 wanted, allowance = len(search.lines) - (self.lower if goal is None else goal), Budget(steps)
                 with suppress(OverBudget):
@@ -170,7 +186,7 @@ class Core:
         self._rng.seed(f"{self.samples} {self.lower} {self.pattern.columns}")
         bits = 0
         while bits < _ERROR_BITS_A_CORE and self.lower < self.upper:
-            point = self._point(self.upper << 16, self.pattern)
+            point = self._point(self.pattern, self._prime(), self.upper << 16)
             self._try(point)
             # Schwartz and Zippel: a minor of degree r vanishes at no more than the share r/q of the points.
             miss = Fraction(self.lower + 1, point.prime**point.degree)
@@ -179,7 +195,6 @@ class Core:
                 terms = self.samples * sum(map(len, self.pattern.columns.values()))
                 miss += Fraction((self.lower + 1) * terms.bit_length() // (PRIME_BITS - 1), 2**55)
             if miss > Fraction(1, 2):
-                larger = degree_for(point.prime, 2 * self.lower + 2)
-                size = len(self.pattern.rows) * larger, len(self.pattern.columns) * self.samples * larger
-                RANK_ENTRIES.check(rank_entries(*size, point.prime, packed=False))
+                shape = self.pattern.shape(self.samples, degree_for(point.prime, 2 * self.lower + 2))
+                RANK_ENTRIES.check(rank_entries(*shape, point.prime))
             bits += (miss.denominator // miss.numerator).bit_length() - 1

@@ -20,7 +20,7 @@ def lift(
     while True:
         prime = next(primes)
         images = solve(prime)
-        if list(map(max, images)) != list(map(max, residues)):
+        if list(map(max, images)) != list(map(max, residues)) or modulus % prime == 0:
             # Either this prime or all before it were unlucky. Starting again is right in both cases.
             residues, modulus = images, prime
         else:

@@ -36,18 +36,6 @@ def pay_for_matrix(height: int, width: int, prime: int, budget: Budget) -> None:
     budget.spend_on_matrix(height, width)
 
 
-def rank_of_bit_rows(rows: Iterable[int]) -> int:
-    """Return the rank over F_2 of rows held as integers, which is far quicker than to fill a FLINT matrix."""
-    pivots: dict[int, int] = {}
-    find = pivots.get
-    for row in rows:
-        while pivot := find(row.bit_length()):
-            row ^= pivot
-        if row:
-            pivots[row.bit_length()] = row
-    return len(pivots)
-
-
 def pivot_columns(reduced: Matrix, rank: int) -> list[int]:
     """Return the leading positions of a matrix in echelon form."""
     pivots, column = [], 0

@@ -52,6 +52,10 @@ class Pattern:
         """The most rows that one column meets. With that many samples the rows are independent."""
         return max(map(len, self.rows_of.values()), default=0)
 
+    def shape(self, samples: int, block: int = 1) -> tuple[int, int]:
+        """Return the height and width with n samples, where each entry is a square of size ``block``."""
+        return len(self.rows) * block, len(self.columns) * samples * block
+
     def terms(self) -> Iterator[tuple[int, int, int]]:
         """Yield (place of the row, place of the column, variable) for each term of each entry."""
         place = {row: k for k, row in enumerate(self.rows)}

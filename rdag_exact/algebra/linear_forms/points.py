@@ -11,7 +11,8 @@ from flint import fmpz, fmpz_mod_poly, fmpz_mod_poly_ctx
 
 from rdag_exact.errors.limits import RANK_ENTRIES, rank_entries
 
-from .modular import Vector, matrix, rank_of_bit_rows
+from .modular import Vector
+from .modular_rank import rank_of_bit_rows, sparse_rank
 from .pattern import Evidence, Pattern
 
 # The entries of a small square matrix that are not zero, as (row, column, entry).
@@ -59,7 +60,7 @@ class Point:
 
     def __init__(self, pattern: Pattern, samples: int, prime: int, degree: int, rng: Random) -> None:
         self.pattern, self.samples, self.prime, self.degree = pattern, samples, prime, degree
-        self.height, self.width = len(pattern.rows) * degree, len(pattern.columns) * samples * degree
+        self.height, self.width = pattern.shape(samples, degree)
         RANK_ENTRIES.check(rank_entries(self.height, self.width, prime))
         # The digits in base p are the coefficients of the first sample's element, then the second's, and so on.
         size = prime ** (degree * samples)
@@ -100,7 +101,7 @@ class Point:
     def rank(self) -> int:
         """Return the rank of the pattern at this point, over the field."""
         if self.prime > 2:
-            return int(matrix(self.rows(), self.width, self.prime).rank()) // self.degree
+            return sparse_rank(self.rows(), self.width, self.prime) // self.degree
         if self.degree > 1:
             packed = (sum(1 << k for k, entry in row.items() if entry % 2) for row in self.rows())
             return rank_of_bit_rows(packed) // self.degree

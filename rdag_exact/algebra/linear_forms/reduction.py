@@ -73,8 +73,9 @@ class Reduction:
 
     def prove_short_of(self, rank: int, budget: int) -> None:
         """Bring ``upper`` below the largest rank that counting allows, unless ``lower`` reaches it or budgets end."""
-        if self.upper >= rank:
-            any(core.tighten(core.upper - 1, budget) for core in sorted(self.cores, key=lambda core: core.upper))
+        for core in sorted(self.cores, key=lambda core: core.upper) if self.upper >= rank else ():
+            if core.tighten(core.upper - 1, budget):
+                return
 
     def settle(self, budget: int) -> None:
         """Bring the bounds together. If they stay apart, ``lower`` is the rank but for a tiny chance."""

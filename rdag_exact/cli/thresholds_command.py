@@ -1,0 +1,33 @@
+"""`rdag thresholds`."""
+
+from typing import Annotated, Literal
+
+import typer
+
+import rdag_exact as rd
+
+from .common import CertificateOption, JsonOption, ModelArgument, load_model, print_json, save_certificate
+
+
+def command(
+    model: ModelArgument,
+    mean: Annotated[Literal["zero", "estimate"], typer.Option(help="An estimated mean costs one sample.")] = "zero",
+    characteristic: Annotated[int, typer.Option(help="0, or a prime.")] = 0,
+    certificate: CertificateOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Print the proved numbers of samples with which the MLE exists and is unique."""
+    result = rd.thresholds(load_model(model), mean, characteristic=characteristic)
+    if as_json:
+        keys = "existence", "uniqueness", "uniqueness_lower_bound", "proved", "mean", "characteristic", "uncoloured"
+        colour_keys = "alpha", "beta", "existence", "uniqueness", "proved"
+        colours = [
+            {"colour": str(name)} | {key: getattr(colour, key) for key in colour_keys}
+            for name, colour in result.by_colour.items()
+        ]
+        record = {key: getattr(result, key) for key in keys}
+        print_json(record | {"error_bound": str(result.error_bound), "by_colour": colours})
+    else:
+        typer.echo(result)
+    if certificate:
+        save_certificate(result.certificate, certificate, model)

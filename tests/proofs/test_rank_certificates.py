@@ -1,0 +1,127 @@
+import copy
+import json
+from pathlib import Path
+
+import pytest
+
+import rdag_exact as rd
+from tests.random_models import alterations
+from tests.ranks.definitions import hidden_dependency, literal_ranks, literal_thresholds
+
+NOT_COMPATIBLE = rd.RDAG.parse("s: 1, 2; a: 4 -> 1, 4 -> 2, 4 -> 3; b: 5 -> 1, 5 -> 2, 5 -> 3")
+CASES = {
+    "counting": (rd.example("5.7-left"), 0),
+    "point": (rd.example("triangle"), 0),
+    "subspace": (hidden_dependency(3), 0),
+    "kernel": (rd.example("commutator"), 0),
+    "kernel modulo 2": (rd.example("triangle"), 2),
+    "stacked": (NOT_COMPATIBLE, 0),
+}
+
+
+def model_in(certificate):
+    record = certificate["model"]
+    edges = zip(zip(record["tails"], record["heads"], strict=True), record["edge_colours"], strict=True)
+    return rd.RDAG(dict(enumerate(record["vertex_colours"])), dict(edges))
+
+
+def certificate_of(name):
+    model, characteristic = CASES[name]
+    return copy.deepcopy(rd.thresholds(model, characteristic=characteristic).certificate)
+
+
+def short_part(certificate):
+    return certificate["evidence"]["by_colour"][0]["columns"]["short"]["parts"][0]
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_no_alteration_proves_false_thresholds(name):
+    for path, altered in alterations(certificate_of(name)):
+        if rd.verify(altered) and path[0] != "evidence":
+            claim, model = altered["claim"], model_in(altered)
+            truth = literal_thresholds(model, int(claim["characteristic"]))
+            assert claim["existence"] == max(e for e, _ in truth.values()), path
+            assert claim["uniqueness"] == (None if model.numbered.clash else max(u for _, u in truth.values())), path
+
+
+@pytest.mark.parametrize("name", ["subspace", "kernel"])
+def test_no_alteration_proves_a_false_rank(name):
+    for path, altered in alterations(rd.generic_rank(CASES[name][0], "child", 1).certificate):
+        if rd.verify(altered) and path[0] != "evidence":
+            claim, model = altered["claim"], model_in(altered)
+            truth = literal_ranks(
+                model, model.vertex_classes[claim["colour"]], claim["n"], int(claim["characteristic"])
+            )
+            assert (claim["rank_m"], claim["rank_m_prime"]) == truth, path
+
+
+def test_a_degenerate_point_is_rejected():
+    certificate = certificate_of("point")
+    point = certificate["evidence"]["by_colour"][0]["columns"]["full"][0]["point"]
+    point["values"] = dict.fromkeys(point["values"], "0")
+    assert "ρ(e − 1) = α(e − 1) is not shown" in rd.verify(certificate).reason
+
+
+def test_a_point_of_another_characteristic_is_rejected():
+    certificate = certificate_of("point")
+    certificate["claim"]["characteristic"] = "2"
+    assert "wrong characteristic" in rd.verify(certificate).reason
+
+
+def test_counting_with_too_few_struck_rows_is_rejected():
+    certificate = certificate_of("counting")
+    certificate["evidence"]["by_colour"][0]["columns"]["short"]["struck"] = []
+    assert "ρ(e) < αe is not shown" in rd.verify(certificate).reason
+
+
+def test_a_damaged_subspace_is_rejected():
+    certificate = certificate_of("subspace")
+    short_part(certificate)["subspace"]["right"][0][0][1] = "7"
+    assert "not orthogonal" in rd.verify(certificate).reason
+    certificate = certificate_of("subspace")
+    short_part(certificate)["subspace"]["right"] *= 2
+    assert "different places" in rd.verify(certificate).reason
+
+
+@pytest.mark.parametrize(
+    ("damage", "reason"),
+    [
+        (lambda vectors: vectors[0].pop(), "not in the kernel"),
+        (lambda vectors: vectors[0].clear(), "not independent"),
+        (lambda vectors: vectors.append(vectors[0]), "not independent"),
+        (lambda vectors: vectors[0].extend([[i, str(-int(x)), m] for i, x, m in vectors[0]]), "not independent"),
+    ],
+)
+def test_damaged_kernel_vectors_are_rejected(damage, reason):
+    certificate = certificate_of("kernel")
+    damage(short_part(certificate)["kernel"]["vectors"])
+    assert reason in rd.verify(certificate).reason
+
+
+def test_an_identity_modulo_2_proves_nothing_over_the_rationals():
+    certificate = certificate_of("kernel modulo 2")
+    certificate["claim"]["characteristic"] = "0"
+    assert "not in the kernel" in rd.verify(certificate).reason
+
+
+def test_an_absurd_number_of_samples_is_rejected_at_once():
+    certificate = rd.generic_rank(rd.example("commutator"), "child", 1).certificate
+    certificate["claim"]["n"] = 10**14
+    assert "past the limit" in rd.verify(certificate).reason
+
+
+def test_a_claim_cannot_carry_more_than_is_checked():
+    certificate = certificate_of("counting")
+    certificate["claim"]["is_unicorn"] = True
+    assert not rd.verify(certificate)
+
+
+@pytest.mark.parametrize("junk", [None, 3, "text", [], {}, {"format": 1, "model": 1, "claim": 1, "evidence": 1}])
+def test_junk_is_rejected_without_an_error(junk):
+    verdict = rd.verify(junk)
+    assert not verdict and not verdict.proved and verdict.reason
+
+
+def test_stored_certificates_of_format_1_stay_valid():
+    lines = Path(__file__).with_name("format_1.jsonl").read_text().splitlines()
+    assert lines and all(rd.verify(json.loads(line)) for line in lines)
