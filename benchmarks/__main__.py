@@ -1,4 +1,4 @@
-"""Run the benchmarks: `python -m benchmarks` rewrites docs/benchmarks.md, and `python -m benchmarks TOPIC...` prints."""
+"""`python -m benchmarks` rewrites docs/benchmarks.md, and `python -m benchmarks TOPIC...` prints."""
 
 import os
 import platform

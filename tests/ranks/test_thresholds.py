@@ -35,8 +35,14 @@ def pair(result):
 
 @pytest.mark.parametrize(
     ("name", "expected"),
-    [("0.1", (1, 1)), ("4.13-left", (1, 1)), ("4.13-right", (1, 2)), ("5.2", (1, 5)), ("5.7-left", (2, 4))]
-    + [("5.7-right", (3, 3))],
+    [
+        ("0.1", (1, 1)),
+        ("4.13-left", (1, 1)),
+        ("4.13-right", (1, 2)),
+        ("5.2", (1, 5)),
+        ("5.7-left", (2, 4)),
+        ("5.7-right", (3, 3)),
+    ],
 )
 def test_thresholds_that_the_paper_states(name, expected):
     assert pair(checked(rd.example(name))) == expected

@@ -37,7 +37,7 @@ def degree_for(prime: int, order: int) -> int:
 @cache
 def _irreducible(prime: int, degree: int) -> fmpz_mod_poly:
     ring, rng = fmpz_mod_poly_ctx(prime), Random(degree)
-    candidate = ring([0] * degree + [1])
+    candidate = ring.gen() ** degree
     while not candidate.is_irreducible():
         candidate = ring([*(rng.randrange(prime) for _ in range(degree)), 1])
     return candidate
@@ -74,7 +74,7 @@ class Point:
     def elements(self, variable: int) -> list[fmpz_mod_poly]:
         """Return a variable's value in each sample."""
         digits, ring = _digits(self.values[variable], self.prime, self.degree * self.samples), self.modulus.context()
-        return [ring(digits[start : start + self.degree]) for start in range(0, len(digits), self.degree)]
+        return [ring([*digits[start : start + self.degree]]) for start in range(0, len(digits), self.degree)]
 
     def square(self, element: fmpz_mod_poly) -> Square:
         """Return the matrix of multiplication by an element."""

@@ -42,7 +42,7 @@ class Point:
         for _ in range(self.samples * self.degree):
             number, digit = divmod(number, self.prime)
             digits.append(digit)
-        return [self.ring(digits[k : k + self.degree]) for k in range(0, len(digits), self.degree)]
+        return [self.ring([*digits[k : k + self.degree]]) for k in range(0, len(digits), self.degree)]
 
     def block(self, value: fmpz_mod_poly) -> Block:
         """Return the matrix of multiplication by a value, as (row, column, entry)."""
