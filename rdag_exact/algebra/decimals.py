@@ -3,6 +3,7 @@
 Each reader settles the common cells and marks the others, which `to_fmpq` then reads one at a time.
 """
 
+from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -25,10 +26,32 @@ class Decimals(NamedTuple):
     unread: Array | None = None
 
 
+@dataclass(eq=False)
+class ScaledFloats:
+    """An array of floats, held as ``mantissas / 10**places``. No mantissa is larger than ``bound``."""
+
+    mantissas: Array
+    places: int
+    bound: int
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """The shape of the array."""
+        return self.mantissas.shape
+
+    def __len__(self) -> int:
+        return len(self.mantissas)
+
+    def __getitem__(self, row: int) -> Array:
+        return np.divide(self.mantissas[row], _POWERS[self.places])
+
+
 def read_floats(values: Array) -> Decimals:
     """Return for each float64 the shortest decimal that gives it back, as ``repr`` would."""
+    if scaled := scaled_floats(values):
+        return Decimals(scaled.mantissas, scaled.places)
     with np.errstate(all="ignore"):
-        return _with_common_places(values) or _in_steps(_shortest_decimals, values)
+        return _in_steps(_shortest_decimals, values)
 
 
 def read_text(cells: Array) -> Decimals:
@@ -47,23 +70,28 @@ def _in_steps(read: Any, cells: Array) -> Decimals:
     return Decimals(mantissas, places, unread if unread.any() else None)
 
 
-def _with_common_places(values: Array) -> Decimals | None:
+def scaled_floats(values: Array) -> ScaledFloats | None:
     """Try one scale for all. Two decimals of at most 15 digits never share a float, so a match is the shortest."""
-    largest = float(max(values.max(), -values.min()))
-    places, probes = 0, values.flat[:4].tolist()
-    for _ in range(5):
-        for probe in probes:
-            digits, _, exponent = repr(probe).partition("e")
-            places = max(places, len(digits.partition(".")[2].rstrip("0")) - int(exponent or 0))
-        if places >= len(_POWERS) or not largest * 10.0**places < 1e15:
+    flat, mantissas = values.reshape(-1), np.empty(values.size)
+    places, start, largest = _places(flat[:4], 0), 0, 0.0
+    while start < flat.size:
+        part, scaled = flat[start : start + _STEP], mantissas[start : start + _STEP]
+        size = float(np.maximum.reduce(np.abs(part, scaled)))
+        if places >= len(_POWERS) or not size * 10.0**places < 1e15:
             return None
-        mantissas = values * _POWERS[places]
-        np.rint(mantissas, out=mantissas)
-        wrong = mantissas / _POWERS[places] != values
-        if not wrong.any():
-            return Decimals(mantissas, places)
-        probes = values[wrong][:16].tolist()
-    return None
+        np.rint(np.multiply(part, power := _POWERS[places], scaled), scaled)
+        if np.count_nonzero(wrong := scaled / power != part):
+            places, start = _places(part[wrong][:16], places + 1), 0
+        else:
+            start, largest = start + _STEP, max(largest, size)
+    return ScaledFloats(mantissas.reshape(values.shape), places, int(largest * 10.0**places) + 2)
+
+
+def _places(values: Array, least: int) -> int:
+    for value in values.tolist():
+        digits, _, exponent = repr(value).partition("e")
+        least = max(least, len(digits.partition(".")[2].rstrip("0")) - int(exponent or 0))
+    return least
 
 
 def _shortest_decimals(values: Array) -> tuple[Array, Array, Array]:

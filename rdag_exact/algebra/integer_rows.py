@@ -37,17 +37,17 @@ class IntegerRows:
         self.depth, self.height, self.length = map(int, limbs.shape)
 
     @classmethod
-    def of(cls, integers: Array) -> IntegerRows:
-        """Hold a matrix of Python objects, of int64, or of floats that are integers."""
-        return cls(integers[None], None) if integers.dtype == object else cls._carried(integers[None])
+    def of(cls, integers: Array, bound: int = 0) -> IntegerRows:
+        """Hold a matrix of Python objects, of int64, or of floats that are integers. A ``bound`` saves a pass."""
+        return cls(integers[None], None) if integers.dtype == object else cls._carried(integers[None], bound)
 
     @classmethod
-    def _carried(cls, limbs: Array) -> IntegerRows:
-        while (bound := int(max(limbs.max(), -limbs.min(), 1))) ** 2 * min(limbs.shape[2], 1024) > _EXACT:
+    def _carried(cls, limbs: Array, bound: int = 0) -> IntegerRows:
+        while (bound := bound or int(max(limbs.max(), -limbs.min(), 1))) ** 2 * min(limbs.shape[2], 1024) > _EXACT:
             high, low = np.divmod(limbs.astype(np.int64) + _BASE // 2, _BASE)
             limbs = np.concatenate([low - _BASE // 2, np.zeros_like(low[:1])])
             limbs[1:] += high
-            limbs = limbs if limbs[-1].any() else limbs[:-1]
+            limbs, bound = limbs if limbs[-1].any() else limbs[:-1], 0
         return cls(limbs.astype(float, copy=False), bound)
 
     @classmethod
@@ -87,20 +87,21 @@ class IntegerRows:
     def entries(self, rows: Sequence[int]) -> list[list[Any]]:
         """Return some rows as lists."""
         limbs = self.limbs[:, list(rows)]
-        return list(_joined(limbs if self.bound is None else limbs.astype(np.int64)))
+        return list(_joined(limbs if self.bound is None else limbs.astype(np.int64)).tolist())
 
     @cached_property
-    def totals(self) -> list[Any]:
+    def totals(self) -> Array:
         """The sum of each row."""
         return _joined(self.limbs.sum(axis=2, dtype=object if self.bound is None else np.int64))
 
-    def products(self, left: Sequence[int], right: Sequence[int], at: Sequence[int]) -> list[Any]:
-        """Return the inner product of the rows ``at[left[k]]`` and ``at[right[k]]``, for each k."""
-        pairs = np.array(at, np.intp)[np.array([left, right], np.intp)]
+    def products(self, left: Array, right: Array, at: Array) -> Array:
+        """Return the inner products of the rows ``at[left]`` and ``at[right]``, as int64 or as objects."""
+        left, right = at[left], at[right]
         # BLAS is about a hundred times quicker, product for product, than picking rows out.
         if self.bound and self.height**2 <= min(100 * len(left), 64 * _WORKSPACE // self.depth**2):
-            return _joined(self._gram[:, pairs[0], pairs[1]])
-        keys, places = np.unique(pairs.min(axis=0) * self.height + pairs.max(axis=0), return_inverse=True)
+            picked = self._gram.reshape(2 * self.depth - 1, -1).take(left * self.height + right, axis=1)
+            return _joined(picked.astype(np.int64) if picked.dtype == float else picked)
+        keys, places = np.unique(np.minimum(left, right) * self.height + np.maximum(left, right), return_inverse=True)
         sums = self._zeros(len(keys))
         for stretch in self._stretches(_WORKSPACE // self.depth):
             for part in _slices(len(keys), _WORKSPACE // (stretch.shape[2] * self.depth)):
@@ -109,12 +110,17 @@ class IntegerRows:
                     self._add(sums[:, part], np.einsum("apn,bpn->abp", first, second))
                 else:
                     sums[:, part] += (first * second).sum(axis=2)
-        return list(map(_joined(sums).__getitem__, places.tolist()))
+        return _joined(sums)[places]
 
     @cached_property
     def _gram(self) -> Array:
-        sums, rows = self._zeros(self.height, self.height), self.depth * self.height
-        for stretch in self._stretches(min(_MULTIPLICATIONS // rows**2, 16 * _WORKSPACE // rows)):
+        rows = self.depth * self.height
+        stretches = self._stretches(min(_MULTIPLICATIONS // rows**2, 16 * _WORKSPACE // rows))
+        first = next(stretches)
+        if self.depth == 1 and first.shape[2] == self.length:
+            return np.matmul(first[0], first[0].T)[None]
+        sums = self._zeros(self.height, self.height)
+        for stretch in chain([first], stretches):
             flat = stretch.reshape(rows, -1)
             self._add(sums, (flat @ flat.T).reshape(self.depth, self.height, self.depth, -1).transpose(0, 2, 1, 3))
         return sums
@@ -142,8 +148,8 @@ def _low(values: Array) -> Array:
     return values - values // _BASE * _BASE
 
 
-def _joined(limbs: Array) -> list[Any]:
-    total = limbs[-1]
+def _joined(limbs: Array) -> Array:
+    total: Array = limbs[-1]
     for limb in limbs[-2::-1]:
         total = total.astype(object, copy=False) * _BASE + limb.astype(object)
-    return list(total.tolist())
+    return total

@@ -6,6 +6,7 @@ import re
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from decimal import Decimal
+from functools import cache
 from numbers import Integral, Rational
 from typing import TYPE_CHECKING, Any
 
@@ -125,10 +126,15 @@ def as_sympy(value: Any) -> sympy.Expr:
 
 def to_sympy(value: fmpq | fmpz | int) -> sympy.Rational:
     """Return a FLINT rational as a sympy number."""
+    number = value if isinstance(value, fmpq) else fmpq(value)
+    return _rational_maker()(int(number.p), int(number.q))
+
+
+@cache
+def _rational_maker() -> Any:
     import sympy
 
-    number = fmpq(value)
-    return sympy.Rational.from_coprime_ints(int(number.p), int(number.q))
+    return sympy.Rational.from_coprime_ints
 
 
 def to_sympy_matrix(matrix: fmpq_mat) -> sympy.ImmutableMatrix:

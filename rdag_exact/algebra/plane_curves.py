@@ -7,9 +7,11 @@ from itertools import count
 from math import comb
 from typing import NamedTuple, TypeAlias
 
-from flint import fmpq_mpoly, fmpq_poly, fmpz_poly
+from flint import fmpq_mpoly, fmpq_poly, fmpz_poly, nmod_poly
 
-from .univariate import irreducible_factors
+from .linear_forms.budget import Budget
+from .linear_forms.lifting import lift
+from .univariate import coprime_integer_pair, irreducible_factors, word_primes
 
 # A polynomial in y, lowest term first, whose coefficients are polynomials in u.
 _InY: TypeAlias = list[fmpz_poly]
@@ -24,20 +26,13 @@ class Conjugates(NamedTuple):
 
     def values(self, polynomials: Sequence[fmpq_mpoly]) -> list[fmpq_poly]:
         """Return some polynomials at these points, all multiplied by one number that is not zero."""
-        modulus, degree = fmpq_poly(self.field), max(int(p.total_degree()) for p in polynomials)
+        degree = max(int(p.total_degree()) for p in polynomials)
         if len(self.coordinates) == 1:
-            return [_in_first_variable(p) % modulus for p in polynomials]
-        x, y, z = (_powers(base, degree, modulus) for base in (*self.coordinates, self.below))
+            return [_in_first_variable(p) for p in polynomials]
+        x, y, z = ([base**k for k in range(degree + 1)] for base in (*self.coordinates, self.below))
         used = {(int(i), int(j)) for p in polynomials for i, j in p.monoms()}
-        monomials = {(i, j): x[i] * y[j] * z[degree - i - j] % modulus for i, j in used}
+        monomials = {(i, j): x[i] * y[j] * z[degree - i - j] for i, j in used}
         return [sum((c * monomials[int(i), int(j)] for (i, j), c in p.terms()), fmpq_poly([])) for p in polynomials]
-
-
-def _powers(base: fmpq_poly, degree: int, modulus: fmpq_poly) -> list[fmpq_poly]:
-    powers = [fmpq_poly([1])]
-    for _ in range(degree):
-        powers.append(powers[-1] * base % modulus)
-    return powers
 
 
 def _in_first_variable(polynomial: fmpq_mpoly) -> fmpq_poly:
@@ -72,20 +67,38 @@ def _sheared_zeros(
         # The greatest common divisor above a root of the field. It must be a power of y − above/below.
         divisor = next(member for member in remainders if member[-1])
         degree = len(divisor) - 1
-        above, below = _without_content(-divisor[-2], degree * divisor[-1])
+        above, below = map(fmpq_poly, coprime_integer_pair(-divisor[-2], degree * divisor[-1]))
         for k in range(degree - 1):
             if (
                 divisor[k] * below ** (degree - k) - comb(degree, k) * divisor[-1] * (-above) ** (degree - k)
             ) % modulus:
                 return None
-        zeros.append(Conjugates(field, [(fmpq_poly([0, 1]) * below - shear * above) % modulus, above], below))
+        derivative = modulus.derivative()
+        above = _over_derivative(above, below, modulus)
+        zeros.append(Conjugates(field, [(fmpq_poly([0, 1]) * derivative - shear * above) % modulus, above], derivative))
     return zeros
 
 
-def _without_content(above: fmpq_poly, below: fmpq_poly) -> tuple[fmpq_poly, fmpq_poly]:
-    first, second = above.numer() * below.denom(), below.numer() * above.denom()
-    content = first.content().gcd(second.content())
-    return fmpq_poly(first // content), fmpq_poly(second // content)
+def _over_derivative(above: fmpq_poly, below: fmpq_poly, field: fmpq_poly) -> fmpq_poly:
+    """Return the numerator of a quotient over the field's derivative. It is many times shorter than a subresultant."""
+    target, degree = above * field.derivative() % field, field.degree()
+    parts = [*coprime_integer_pair(target, below), field.numer()]
+
+    def solve(prime: int) -> list[dict[int, int]]:
+        first, second, modulus = (nmod_poly(part.coeffs(), prime) for part in parts)
+        return [dict(enumerate(map(int, (first * second.xgcd(modulus)[1] % modulus).coeffs()))) | {degree: 1}]
+
+    def usable(prime: int) -> bool:
+        modulus = nmod_poly(parts[2].coeffs(), prime)
+        return modulus.degree() == degree and modulus.gcd(nmod_poly(parts[1].coeffs(), prime)).degree() == 0
+
+    def numerator(vectors: list[dict[int, int]]) -> fmpq_poly:
+        return fmpq_poly([vectors[0].get(k, 0) for k in range(degree)], vectors[0][degree])
+
+    def holds(vectors: list[dict[int, int]]) -> bool:
+        return degree in vectors[0] and (numerator(vectors) * below - target) % field == 0
+
+    return numerator(lift(solve, holds, filter(usable, word_primes()), Budget(1 << 62)))
 
 
 def _in_y(polynomial: fmpq_mpoly) -> _InY:

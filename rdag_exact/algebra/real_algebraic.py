@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from functools import cached_property, total_ordering
 from typing import Any
 
-from flint import arb, arb_poly, ctx, fmpq, fmpq_poly, fmpz, fmpz_poly
+from flint import arb, arb_poly, ctx, fmpq, fmpq_poly, fmpz, fmpz_poly, nmod_poly
 
 from rdag_exact.errors.limits import Limit
 
 from .real_roots import RealRoot, real_roots
-from .univariate import interpolated, lagrange_basis
+from .univariate import coprime_integer_pair, divides, interpolated, lagrange_basis, word_primes
 
 MINIMAL_POLYNOMIAL_BITS = Limit(20_000_000, "the number of bits in a coefficient of a minimal polynomial")
 
@@ -32,20 +32,24 @@ class RealAlgebraic:
 
     def __init__(self, root: RealRoot, above: fmpq_poly, below: fmpq_poly) -> None:
         self.root, self.field = root, fmpq_poly(root.polynomial)
-        self.above, self.below = above % self.field, below % self.field
+        # Remainders by the field's polynomial would have far longer coefficients.
+        self.above, self.below = above, below
 
     @cached_property
     def rational(self) -> fmpq | None:
         """The number, if it is rational: the two remainders are then proportional."""
-        if self.above.is_zero():
-            return fmpq(0)
-        above, below = self.above.numer(), self.below.numer()
-        if above * below.leading_coefficient() != below * above.leading_coefficient():
+        pair = coprime_integer_pair(self.above, self.below)
+        *images, modulus = (nmod_poly(p.coeffs(), next(word_primes())) for p in (*pair, self.root.polynomial))
+        if modulus.degree() == self.field.degree() and not _proportional(*(p % modulus for p in images)):
             return None
-        return self.above.leading_coefficient() / self.below.leading_coefficient()
+        above, below = self.above % self.field, self.below % self.field
+        return above[below.degree()] / below.leading_coefficient() if _proportional(above, below) else None
 
     def ball(self, bits: int) -> arb:
         """Return a ball around the number with at least this relative accuracy."""
+        if self.rational is not None:
+            with ctx.workprec(bits + 8):
+                return arb(self.rational)
         for precision in precisions(bits + 64):
             with ctx.workprec(precision):
                 point = self.root.ball(precision)
@@ -72,7 +76,7 @@ class RealAlgebraic:
         MINIMAL_POLYNOMIAL_BITS.check(self.size)
         # The product of z·below − above over the conjugates of the root is a power of the minimal polynomial in z.
         count, field = self.field.degree() + 1, self.root.polynomial
-        above, below = self.above.numer() * self.below.denom(), self.below.numer() * self.above.denom()
+        above, below = coprime_integer_pair(self.above, self.below)
         degree, leading = max(above.degree(), below.degree()), field.leading_coefficient()
         lines = (z * below - above for z in range(1, count + 1))
         norms = [field.resultant(line) * leading ** (degree - line.degree()) for line in lines]
@@ -109,28 +113,25 @@ class RealAlgebraic:
 
     def compare(self, other: RealAlgebraic) -> int:
         """Return the sign of the difference."""
-        if self.root is other.root and (self.above * other.below - other.above * self.below) % self.field == 0:
+        if self is other:
             return 0
         for bits in precisions():
             mine, theirs = self.ball(bits), other.ball(bits)
             if not mine.overlaps(theirs):
                 break
-            if bits == _CLOSE and (self._is_copy_of(other) or self._identity == other._identity):
+            if bits == _CLOSE and self._equals(other):
                 return 0
         return 1 if mine > theirs else -1
 
-    def _is_copy_of(self, other: RealAlgebraic) -> bool:
+    def _equals(self, other: RealAlgebraic) -> bool:
         # Two intervals that each isolate a root isolate the same one if the sign changes where they overlap.
         low, high = max(self.root.low, other.root.low), min(self.root.high, other.root.high)
-        same = (self.field, self.above, self.below) == (other.field, other.above, other.below)
-        return bool(same and low <= high and self.field(low) * self.field(high) <= 0)
-
-    @property
-    def _identity(self) -> tuple[fmpz_poly, int]:
-        return self.minimal_polynomial, self.index
+        if self.field == other.field and low <= high and self.field(low) * self.field(high) <= 0:
+            return divides(self.root.polynomial, self.above * other.below - other.above * self.below)
+        return self.minimal_polynomial == other.minimal_polynomial and self.index == other.index
 
     def __eq__(self, other: object) -> bool:
-        return self is other or (isinstance(other, RealAlgebraic) and self.compare(other) == 0)
+        return isinstance(other, RealAlgebraic) and self.compare(other) == 0
 
     def __lt__(self, other: RealAlgebraic) -> bool:
         return self.compare(other) < 0
@@ -144,6 +145,10 @@ class RealAlgebraic:
 
 def _rebuilt(root: RealRoot, *polynomials: tuple[list[fmpz], fmpz]) -> RealAlgebraic:
     return RealAlgebraic(root, *(fmpq_poly(*parts) for parts in polynomials))
+
+
+def _proportional(first: Any, second: Any) -> bool:
+    return not first or bool(first * second.leading_coefficient() == second * first.leading_coefficient())
 
 
 def _at(polynomial: fmpq_poly, point: arb) -> arb:

@@ -18,7 +18,7 @@ from .real_algebraic import RealAlgebraic
 _X = sympy.Symbol("x")
 _LARGEST_RADICAND_BITS = 256
 _LARGEST_FIELD_SEARCHED = 8
-_LONGEST_PRINTED_BITS = 400
+_LONGEST_PRINTED_BITS = 200
 
 
 class AlgebraicRoot(sympy.CRootOf):  # type: ignore[misc]
@@ -92,7 +92,12 @@ class AlgebraicRoot(sympy.CRootOf):  # type: ignore[misc]
 
     def whole_text(self) -> str:
         """Return the number as ``CRootOf(polynomial, index)``, however long that is."""
-        terms = [f"{c}*x**{k}" for k, c in enumerate(self.number.minimal_polynomial.coeffs()) if c]
+        constant, linear, *higher = self.number.minimal_polynomial.coeffs()
+        terms = [
+            f"{constant}",
+            *([f"{linear}*x"] if linear else ()),
+            *(f"{c}*x**{k}" for k, c in enumerate(higher, 2) if c),
+        ]
         return f"CRootOf({' + '.join(reversed(terms)).replace('+ -', '- ')}, {self.index})"
 
     def __reduce_ex__(self, protocol: Any) -> tuple[Any, ...]:

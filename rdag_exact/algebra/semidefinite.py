@@ -5,13 +5,20 @@ In such a matrix a set of independent columns has a nonsingular principal submat
 
 from __future__ import annotations
 
+from bisect import bisect
 from collections.abc import Sequence
+from contextlib import suppress
+from itertools import chain, repeat
+from operator import mul
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import numpy as np
 from flint import fmpq, fmpq_mat, fmpz_mat, nmod_mat
 
 from rdag_exact.errors.limits import Limit
+
+from .linear_forms.modular import pivot_columns
+from .univariate import word_primes
 
 if TYPE_CHECKING:
     from .symbolic_ring import SymbolicRing
@@ -21,7 +28,8 @@ DEFINITE_WORK = Limit(100_000_000, "the work of checking a nearly singular matri
 
 Rows: TypeAlias = Sequence[Sequence[Any]]
 
-_PRIME = 2**61 - 1
+_QUICK_WORK = 20_000_000
+_STEP_WORK = 5_000_000_000
 
 
 class LeastSquares(NamedTuple):
@@ -45,15 +53,17 @@ def least_squares(gram: Rows, place: str = "") -> LeastSquares:
         point = [fmpq(gram[0][1], gram[0][0])] if size else []
         return LeastSquares(point, {}, gram[-1][-1] - (point[0] * gram[0][1] if size else fmpq(0)))
     pivots, free, solved = eliminated(gram, size, place)
+    values, width = solved.entries(), len(free) + 1
     point = [fmpq(0)] * size
-    directions: dict[int, dict[int, Any]] = {k: {} for k in free}
-    for pivot, (*weights, value) in zip(pivots, solved.tolist(), strict=True):
+    for pivot, value in zip(pivots, values[width - 1 :: width], strict=True):
         point[pivot] = value
-        for k, weight in zip(free, weights, strict=True):
-            if weight:
-                directions[k][pivot] = -weight
-    explained = fmpq_mat(1, size, gram[-1][:size]) * fmpq_mat(size, 1, point)
-    return LeastSquares(point, directions, gram[-1][-1] - explained[0, 0])
+    directions = {
+        k: {pivot: -weight for pivot, weight in zip(pivots, values[j::width], strict=True) if weight}
+        for j, k in enumerate(free)
+    }
+    numerators, denominator = solved.numer_denom()
+    explained = sum(map(mul, numerators.entries()[width - 1 :: width], map(gram[-1].__getitem__, pivots)))
+    return LeastSquares(point, directions, fmpq(gram[-1][-1] * denominator - explained, denominator))
 
 
 def eliminated(gram: Rows, size: int, place: str = "") -> tuple[list[int], list[int], fmpq_mat]:
@@ -62,39 +72,32 @@ def eliminated(gram: Rows, size: int, place: str = "") -> tuple[list[int], list[
     The matrix has a row for each pivot. Its columns are the projections of the free vectors, then of those after
     ``size``, onto that basis.
     """
-    square = fmpz_mat([row[:size] for row in gram[:size]]) if size else fmpz_mat(0, 0)
-    prime = _PRIME
-    while True:
-        pivots = _pivots(nmod_mat(square, prime))
+    square, others = fmpz_mat([row[:size] for row in gram[:size]]), range(size, len(gram))
+    bits = max([gram[k][k] for k in range(size)], default=0).bit_length()
+    if 0 < size**3 * bits <= _QUICK_WORK:
+        with suppress(ZeroDivisionError):
+            return list(range(size)), [], square.solve(fmpz_mat([row[size:] for row in gram[:size]]))
+    for prime in word_primes():
+        pivots = pivot_columns(*nmod_mat(square, prime).rref())
         free = sorted(set(range(size)) - set(pivots))
-        SOLVE_WORK.check(len(pivots) ** 3 * max((gram[k][k].bit_length() for k in pivots), default=0), place)
-        right = submatrix(gram, pivots, [*free, *range(size, len(gram))])
-        left = submatrix(gram, pivots, pivots) if free else square
-        solved = fmpq_mat(left).solve(fmpq_mat(right)) if pivots else fmpq_mat(right)
-        # A prime can hide a pivot. A free vector lies in the span exactly when its projection keeps its length.
-        if all(
-            sum((gram[k][p] * solved[i, j] for i, p in enumerate(pivots)), fmpq(0)) == gram[k][k]
-            and not any(solved[i, j] for i, p in enumerate(pivots) if p > k)
-            for j, k in enumerate(free)
-        ):
-            return pivots, free, solved
-        prime = _prime_below(prime)
+        SOLVE_WORK.check(len(pivots) ** 3 * bits, place)
+        basis = submatrix(gram, pivots, pivots) if free else square
+        # In parts, so that Ctrl-C need not wait for all columns.
+        columns, step = [*free, *others], max(_STEP_WORK // (len(pivots) ** 3 * bits + 1), 1)
+        parts = (submatrix(gram, pivots, columns[start : start + step]) for start in range(0, len(columns), step))
+        solutions = (
+            [x for part in parts for x in basis.solve(part).transpose().tolist()] if pivots else [[]] * len(columns)
+        )
+        if all(map(_is_in_span, repeat(gram), free, repeat(pivots), solutions)):
+            break
+    return pivots, free, fmpq_mat(len(columns), len(pivots), list(chain.from_iterable(solutions))).transpose()
 
 
-def _pivots(matrix: nmod_mat) -> list[int]:
-    """Return the first independent columns. If the matrix is symmetric, their principal minor is not zero."""
-    echelon, rank = matrix.rref()
-    pivots, column = [], 0
-    for row in range(rank):
-        while rank < matrix.ncols() and not int(echelon[row, column]):
-            column += 1
-        pivots.append(column)
-        column += 1
-    return pivots
-
-
-def _prime_below(number: int) -> int:
-    return next(k for k in range(number - 2, 0, -2) if fmpq(k).p.is_prime())
+def _is_in_span(gram: Rows, k: int, pivots: list[int], weights: list[fmpq]) -> bool:
+    """A prime can hide a pivot. A vector lies in the span of earlier ones if its projection onto them is as long."""
+    numerators, denominator = fmpq_mat(1, len(weights), weights).numer_denom()
+    length = sum(map(mul, numerators.entries(), map(gram[k].__getitem__, pivots)))
+    return bool(length == gram[k][k] * denominator) and not any(weights[bisect(pivots, k) :])
 
 
 def submatrix(matrix: Rows, rows: Sequence[int], columns: Sequence[int]) -> fmpz_mat:

@@ -9,6 +9,12 @@ _TRIAL_PRIMES = [p for p in range(10_007, 10_300) if fmpz(p).is_prime()]
 _QUICKLY_FACTORED = 40
 
 
+def word_primes() -> Iterator[int]:
+    """Yield the primes below 2^61, largest first."""
+    yield (largest := 2**61 - 1)
+    yield from (k for k in range(largest - 2, 2, -2) if fmpz(k).is_prime())
+
+
 def irreducible_factors(polynomial: fmpq_poly) -> list[fmpz_poly]:
     """Return the distinct irreducible factors of a nonzero polynomial, primitive and with positive leading terms."""
     factors = []
@@ -31,6 +37,18 @@ def _is_irreducible_by_degrees(polynomial: fmpz_poly) -> bool:
             if not (possible := possible & sums):
                 return True
     return False
+
+
+def divides(irreducible: fmpz_poly, polynomial: fmpq_poly) -> bool:
+    """Whether a polynomial vanishes at the roots of an irreducible one."""
+    return bool(irreducible.gcd(polynomial.numer()).degree())
+
+
+def coprime_integer_pair(above: fmpq_poly, below: fmpq_poly) -> tuple[fmpz_poly, fmpz_poly]:
+    """Return the same quotient with integer coefficients that have no common factor."""
+    first, second = above.numer() * below.denom(), below.numer() * above.denom()
+    content = first.content().gcd(second.content())
+    return first // content, second // content
 
 
 def lagrange_basis(count: int) -> Iterator[fmpq_poly]:

@@ -18,7 +18,7 @@ from rdag_exact.errors import ArgumentError, DataError, LimitError
 MISSING_TEXT = frozenset({"", ".", "na", "n/a", "#n/a", "<na>", "nan", "null", "none"})
 
 # The relative error that a float may have gathered. Centring in float64 loses a few digits to cancellation.
-_ROUNDING = {2: 2.0**-9, 4: 2.0**-21, 8: 2.0**-44}
+ROUNDING = {2: 2.0**-9, 4: 2.0**-21, 8: 2.0**-44}
 _FLOAT_BYTES = {float: 8, np.float64: 8, np.longdouble: 8, np.float32: 4, np.float16: 2}
 _BATCH_CELLS = 1 << 16
 
@@ -99,10 +99,10 @@ def _as_array(columns: Sequence[Any]) -> Array:
 def _read_array(values: Array, place: Place) -> Cells:
     rounding = np.zeros(len(values))
     if values.dtype.kind == "f":
-        rounding += _ROUNDING[min(values.dtype.itemsize, 8)]
+        rounding += ROUNDING[min(values.dtype.itemsize, 8)]
     elif values.dtype == object:
         kinds = [set(map(type, row)) for row in values.tolist()]
-        rounding += [max((_ROUNDING[_FLOAT_BYTES[k]] for k in row if k in _FLOAT_BYTES), default=0) for row in kinds]
+        rounding += [max((ROUNDING[_FLOAT_BYTES[k]] for k in row if k in _FLOAT_BYTES), default=0) for row in kinds]
         values = _narrowed(values, set.union(*kinds))
     mantissas, places, unread = _read_decimals(values)
     if isinstance(places, int):

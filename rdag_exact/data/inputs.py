@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from rdag_exact.algebra.decimals import Array
+from rdag_exact.algebra.decimals import Array, ScaledFloats, scaled_floats
 from rdag_exact.algebra.numbers import is_list_like, matrix_rows
 from rdag_exact.errors import ArgumentError, DataError
 from rdag_exact.errors.arguments import brief
@@ -89,10 +89,11 @@ def _copied(values: Array) -> Array:
     return np.array(values, order="C")
 
 
-def matrix_columns(matrix: Any, name: str) -> Array | Sequence[Sequence[Any]]:
+def matrix_columns(matrix: Any, name: str) -> Array | ScaledFloats | Sequence[Sequence[Any]]:
     """Return the rows of a matrix, which are the columns of its table."""
     if isinstance(matrix, np.ndarray) and matrix.ndim == 2:
-        return _copied(matrix)
+        # Short decimals are read for little more than the cost of a copy.
+        return (type(matrix) is np.ndarray and matrix.dtype == np.float64 and scaled_floats(matrix)) or _copied(matrix)
     if hasattr(matrix, "columns") or isinstance(matrix, Mapping):
         raise ArgumentError(f"a {type(matrix).__name__} names its columns: {CONSTRUCTORS}")
     if isinstance(matrix, list | tuple) and all(isinstance(row, np.ndarray) for row in matrix):

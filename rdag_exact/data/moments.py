@@ -5,7 +5,6 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from math import lcm
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -50,6 +49,10 @@ class Moments(ABC):
     def products(self, left: Sequence[int], right: Sequence[int]) -> list[Any]:
         """Return, for each k, ``scale`` times the sum of the conjugate of variable ``left[k]`` times ``right[k]``."""
 
+    def product_array(self, left: Array, right: Array) -> Array:
+        """Return `products` as an array, of int64 or of objects."""
+        return np.fromiter(self.products(left.tolist(), right.tolist()), object)
+
     def of_sums(self, groups: Sequence[Sequence[int]]) -> Moments | None:
         """Return the moments of the sums of groups of variables, if that is quicker than adding up products."""
         return None
@@ -74,12 +77,12 @@ class RowMoments(Moments):
 
     rows: IntegerRows
     denominator: int
-    relative_errors: Array
+    relative_errors: Sequence[float]
     at: Sequence[int]
     means: Means
 
     def __post_init__(self) -> None:
-        self.n = self.rows.length
+        self.n, self._at = self.rows.length, np.array(self.at, np.intp)
         self._unit = self.n if self.means is None else 1
         self._known: list[int] = []
         if self.means is not None and any(self.means):
@@ -88,37 +91,37 @@ class RowMoments(Moments):
             self._known = [int(mean * self._unit) for mean in scaled]
         self.scale = self.denominator**2 * (self._unit**2 if self._known else self._unit)
 
-    @cached_property
-    def _totals(self) -> list[int]:
-        return list(map(self.rows.totals.__getitem__, self.at))
-
     def products(self, left: Sequence[int], right: Sequence[int]) -> list[Any]:
-        raw = self.rows.products(left, right, self.at)
+        return list(self.product_array(np.asarray(left, np.intp), np.asarray(right, np.intp)).tolist())
+
+    def product_array(self, left: Array, right: Array) -> Array:
+        raw: Array = self.rows.products(left, right, self._at)
         if self.means is not None and not self._known:
             return raw
-        n, unit, totals, known = self.n, self._unit, self._totals, self._known
-        terms = zip(raw, left, right, strict=True)
-        if not known:
-            return [n * product - totals[i] * totals[j] for product, i, j in terms]
-        return [
-            unit * (unit * product - known[i] * totals[j] - known[j] * totals[i]) + n * known[i] * known[j]
-            for product, i, j in terms
-        ]
+        n, unit, totals, bound = self.n, self._unit, self.rows.totals[self._at], self.rows.bound
+        if self._known or raw.dtype == object or not bound or (n * bound) ** 2 >= 2**62:
+            raw, totals = raw.astype(object), totals.astype(object)
+        if not self._known:
+            return np.subtract(n * raw, totals[left] * totals[right])
+        known = np.array(self._known, object)
+        crossed = known[left] * totals[right] + known[right] * totals[left]
+        return np.add(unit * (unit * raw - crossed), n * known[left] * known[right])
 
     def of_sums(self, groups: Sequence[Sequence[int]]) -> Moments:
         rows = self.rows.with_sums([[self.at[k] for k in group] for group in groups])
         means = None if self.means is None else [sum((self.means[k] for k in group), fmpq(0)) for group in groups]
-        return RowMoments(rows, self.denominator, np.zeros(len(groups)), range(len(groups)), means)
+        return RowMoments(rows, self.denominator, [0.0] * len(groups), range(len(groups)), means)
 
     def rounding(self) -> list[fmpq]:
-        errors = self.relative_errors[list(self.at)].tolist()
+        errors = [self.relative_errors[k] for k in self.at]
         if not any(errors):
             return []
-        squares = self.rows.products(range(len(errors)), range(len(errors)), self.at)
+        squares = self.rows.products(self._at, self._at, np.arange(self.rows.height)).tolist()
         return [_error(e, fmpq(square, self.denominator**2)) for e, square in zip(errors, squares, strict=True)]
 
     def observations(self) -> list[list[Any]]:
-        means = [fmpq(total, self.n * self.denominator) for total in self._totals] if self.means is None else self.means
+        totals = self.rows.totals[self._at].tolist()
+        means = [fmpq(total, self.n * self.denominator) for total in totals] if self.means is None else self.means
         return [[x - mean for x in row] for row, mean in zip(self.uncentred(), means, strict=True)]
 
     def uncentred(self) -> list[list[fmpq]]:

@@ -7,7 +7,6 @@ from functools import cached_property
 from itertools import count
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
-import numpy as np
 from flint import fmpq
 
 from rdag_exact.algebra.numbers import as_sympy, is_list_like
@@ -96,13 +95,13 @@ class Sample(Displayed):
             )
         if not self._variables:
             raise DataError("a sample needs at least one variable")
-        n = len(columns[0])
-        for name, column in () if isinstance(columns, np.ndarray) else zip(self._variables, columns, strict=True):
+        n = columns.shape[1] if hasattr(columns, "shape") else len(columns[0])
+        for name, column in () if hasattr(columns, "shape") else zip(self._variables, columns, strict=True):
             if len(column) != n:
                 raise DataError(f"{brief(name)} has {len(column):,} values, but {brief(self._variables[0])} has {n:,}")
         if not n:
             raise DataError("a sample needs at least one observation")
-        return n
+        return int(n)
 
     @classmethod
     def from_table(cls, columns: Any, mean: Mean = "estimate", *, drop_incomplete: bool = False) -> Sample:

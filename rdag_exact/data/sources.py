@@ -7,20 +7,31 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import count, groupby
 from math import lcm
-from typing import Any
+from typing import Any, NamedTuple
 
 from flint import fmpq
 
+from rdag_exact.algebra.decimals import ScaledFloats
+from rdag_exact.algebra.integer_rows import IntegerRows
 from rdag_exact.algebra.numbers import as_sympy
 from rdag_exact.errors import DataError
 from rdag_exact.errors.limits import Limit
 
-from .cells import Cells, read_columns, stacked
+from .cells import ROUNDING, Cells, read_columns, stacked
 from .moments import Means, Moments, RowMoments, ScatterMoments, integer_rows, is_rational, symbolic_moments
 
 COVARIANCE_SIZE = Limit(1_000, "the number of variables in a covariance matrix")
 
 _KEPT_MOMENTS = 4
+
+
+class _Held(NamedTuple):
+    """Some columns as integers, which keep their products. ``row`` maps a column's position to its row."""
+
+    row: dict[int, int] | range
+    rows: IntegerRows
+    denominator: int
+    relative_errors: list[float]
 
 
 @dataclass(eq=False)
@@ -31,21 +42,26 @@ class Observations:
     n: int
     drop_incomplete: bool
     _read: dict[int, tuple[Cells, int]] = field(default_factory=dict)
-    _recent: list[tuple[dict[int, int], RowMoments]] = field(default_factory=list)
+    _recent: list[_Held] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        if isinstance(scaled := self.columns, ScaledFloats):
+            rows = IntegerRows.of(scaled.mantissas, scaled.bound)
+            self._recent.append(_Held(range(len(scaled)), rows, 10**scaled.places, [ROUNDING[8]] * len(scaled)))
 
     def moments(self, positions: list[int], means: Means, place: Callable[[int, int], str]) -> Moments:
         """Return the moments of some columns. ``place(position, observation)`` names a cell."""
         rational_means = means is None or set(map(type, means)) == {fmpq}
-        for row, known in self._recent if rational_means else ():
+        for row, rows, denominator, errors in self._recent if rational_means else ():
             # With rows dropped, fewer columns may have more complete rows.
-            if row.keys() >= set(positions) and (known.n == self.n or len(row) == len(positions)):
-                return replace(known, at=[row[position] for position in positions], means=means)
+            if all(map(row.__contains__, positions)) and (rows.length == self.n or len(row) == len(positions)):
+                return RowMoments(rows, denominator, errors, list(map(row.__getitem__, positions)), means)
         cells = self._complete(self._cells(positions, place), positions, place)
         if not is_rational(cells, means):
             return symbolic_moments(cells, means)
-        moments = RowMoments(*integer_rows(cells), cells.rounding, range(len(positions)), means)
-        self._recent = [(dict(zip(positions, count())), moments), *self._recent][:_KEPT_MOMENTS]
-        return moments
+        held = _Held(dict(zip(positions, count())), *integer_rows(cells), cells.rounding.tolist())
+        self._recent = [held, *self._recent][:_KEPT_MOMENTS]
+        return RowMoments(held.rows, held.denominator, held.relative_errors, range(len(positions)), means)
 
     def _cells(self, positions: list[int], place: Callable[[int, int], str]) -> Cells:
         if new := [position for position in positions if position not in self._read]:

@@ -16,7 +16,7 @@ from flint import fmpq_mat, fmpq_mpoly, fmpq_mpoly_ctx, fmpq_poly, fmpz, fmpz_ma
 
 from rdag_exact.algebra.plane_curves import common_zeros
 from rdag_exact.algebra.real_roots import real_roots
-from rdag_exact.algebra.univariate import lagrange_basis
+from rdag_exact.algebra.univariate import divides, lagrange_basis
 from rdag_exact.errors import LimitError, NotApplicableError
 from rdag_exact.errors.limits import Limit
 
@@ -54,14 +54,14 @@ def critical_points(group: ReducedGroup, *, real: bool) -> list[CriticalPoints]:
     system = (_in_coefficients if shared < variances else _in_ratios)(forms, sizes)
     found = []
     for zeros in common_zeros(_coprime(system, group.name), real_roots if real else bool):
-        z = zeros.values(system.z)
-        if z[-1] and all((points := _with_residuals(group, zeros.field, z)).residuals):
+        points = _with_residuals(group, zeros.field, zeros.values(system.z))
+        if not any(divides(zeros.field, x) for x in [points.z[-1], *points.residuals]):
             found.append(points)
     return found
 
 
 def _with_residuals(group: ReducedGroup, field: fmpz_poly, z: list[fmpq_poly]) -> CriticalPoints:
-    return CriticalPoints(field, z, [_quadratic(form, z) % fmpq_poly(field) for form in group.forms])
+    return CriticalPoints(field, z, [_quadratic(form, z) for form in group.forms])
 
 
 def _quadratic(form: fmpq_mat | fmpz_mat, z: Sequence[Any]) -> Any:

@@ -19,7 +19,7 @@ from rdag_exact.models.directed import RDAG
 from rdag_exact.structure.orientation import directed_form
 
 from .critical_systems import critical_points
-from .normal_equations import blocks_by_colour, linked_groups
+from .normal_equations import blocks_by_colour, linked_colours
 from .residual_forms import reduced_group
 
 _RANDOM_BITS = 40
@@ -88,7 +88,7 @@ def ml_degree(model: ColouredGraph, *, seed: int = 0) -> MLDegree:
     (3, False)
     """
     directed, rng = directed_form(model, "ml_degree"), random.Random(whole_number("seed", seed))
-    linked = linked_groups(directed.numbered)
+    linked = linked_colours(directed.numbered)
     draws = [_counts(directed, linked, rng) for _ in range(_DRAWS)] if linked else []
     # Special data can only lose isolated critical points.
     counts = [max(own) for own in zip(*draws, strict=True)]

@@ -12,11 +12,12 @@ from rdag_exact.data.moments import Moments
 from rdag_exact.data.sample import Sample, checked_sample
 from rdag_exact.errors import NotApplicableError
 from rdag_exact.models.coloured_graph import ColouredGraph
-from rdag_exact.models.directed import RDAG, clash_text
+from rdag_exact.models.colouring import Colour
+from rdag_exact.models.directed import clash_text
 from rdag_exact.structure.orientation import directed_form
 
 from .fit import Fit
-from .normal_equations import Block, blocks_by_colour, linked_groups
+from .normal_equations import Block, blocks_by_colour, linked_colours
 from .regressions import Regression
 
 
@@ -60,9 +61,11 @@ def mle(model: ColouredGraph, sample: Sample) -> Fit:
     directed = directed_form(model, "mle")
     moments = checked_sample(sample).moments(directed.vertices)
     by_colour, scale = blocks_by_colour(directed, moments)
-    regressions = [_regression(directed, own, scale, moments) for own in by_colour]
+    regressions = [
+        _regression(key, own, scale, moments) for key, own in zip(directed.vertex_colour_keys, by_colour, strict=True)
+    ]
     groups = []
-    if all(regression.residual != 0 for regression in regressions) and (linked := linked_groups(directed.numbered)):
+    if all(regression.residual != 0 for regression in regressions) and (linked := linked_colours(directed.numbered)):
         if moments.ring:
             raise NotApplicableError(
                 f"mle needs rational data for a colouring that is not compatible: {clash_text(directed)}"
@@ -73,17 +76,17 @@ def mle(model: ColouredGraph, sample: Sample) -> Fit:
     return Fit(model, directed, sample, moments.n, moments.is_complex, moments.ring is None, regressions, groups)
 
 
-def _regression(model: RDAG, blocks: list[Block], scale: Any, moments: Moments) -> Regression:
+def _regression(colour: Colour, blocks: list[Block], scale: Any, moments: Moments) -> Regression:
     solved: list[LeastSquares]
     if moments.ring:
         solved = [symbolic_least_squares(blocks[0].gram, scale, moments.ring)]
         residual = solved[0].minimum
     else:
-        place = f"vertex colour {model.vertex_colour_keys[blocks[0].colour]}"
+        place = f"vertex colour {colour}"
         solved = [least_squares(block.gram, place) for block in blocks]
         residual = in_pairs(fmpq.__add__, [part.minimum for part in solved]) / fmpq(scale)
     regression = Regression({}, {}, residual, solved[0].nonzero)
-    for (_, colours, _), part in zip(blocks, solved, strict=True):
+    for (colours, _), part in zip(blocks, solved, strict=True):
         regression.point.update(zip(colours, part.point, strict=True))
         for free, direction in part.directions.items():
             regression.directions[colours[free]] = {colours[k]: weight for k, weight in direction.items()}

@@ -204,9 +204,9 @@ class Fit(Displayed):
 
     @property
     def _linked(self) -> list[list[int]]:
-        from .normal_equations import linked_groups
+        from .normal_equations import linked_colours
 
-        return linked_groups(self.rdag.numbered)
+        return linked_colours(self.rdag.numbered)
 
     @cached_property
     def _maxima(self) -> list[list[GroupPoint]]:

@@ -5,11 +5,11 @@ from typing import Any
 
 from flint import fmpq
 
+from rdag_exact.algebra.linear_forms.modular import linked_groups
 from rdag_exact.data.moments import Moments, RowMoments
 from rdag_exact.models.directed import RDAG
 from rdag_exact.proofs.certificate import Certificate, certificate
 
-from .normal_equations import linked
 from .regressions import Regression
 
 # Past this, a tall sample is recorded by its scatter matrix.
@@ -35,9 +35,8 @@ def fit_certificate(model: RDAG, moments: Moments, regressions: Sequence[Regress
         ],
         "directions": [[[free, "1"], *_sparse(others)] for free, others in directions.items()],
     }
-    pivots = [t for t in range(graph.edge_colour_count) if t not in directions]
-    groups = linked([[graph.heads[edge] for edge in graph.edge_classes[t]] for t in pivots])
-    return certificate(model, claim, {"blocks": [[pivots[k] for k in group] for group in groups]})
+    children = {t: [graph.heads[k] for k in edges] for t, edges in enumerate(graph.edge_classes) if t not in directions}
+    return certificate(model, claim, {"blocks": list(map(sorted, linked_groups(children)))})
 
 
 def _sparse(vector: dict[int, fmpq]) -> list[list[Any]]:

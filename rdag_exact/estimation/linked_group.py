@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from math import gcd
+from math import gcd, prod
 from typing import Any
 
 from flint import arb, ctx, fmpq, fmpq_poly
@@ -31,13 +31,13 @@ class _Candidate:
     """A real critical point."""
 
     def __init__(self, group: ReducedGroup, points: CriticalPoints, root: RealRoot, divisor: int) -> None:
-        self.group, self.root, self.residuals = group, root, points.residuals
+        self.group, self.root = group, root
         unit, zero = points.z[-1], fmpq_poly([])
         self.coefficients = {
             t: RealAlgebraic(root, sum((z * x for z, x in zip(points.z, weights, strict=True) if x), zero), unit)
             for t, weights in sorted(group.weights.items())
         }
-        square = unit * unit % fmpq_poly(points.field)
+        square = unit * unit
         self.variances = [
             RealAlgebraic(root, residual / (divisor * size), square)
             for residual, size in zip(points.residuals, group.sizes, strict=True)
@@ -54,16 +54,8 @@ class _Candidate:
         common = gcd(*self.group.sizes)
         powers = [(x, size // common) for x, size in zip(self.variances, self.group.sizes, strict=True)]
         MINIMAL_POLYNOMIAL_BITS.check(sum(x.size * power for x, power in powers), f"a tie in {self.group.name}")
-        field, above, below = powers[0][0].field, fmpq_poly([1]), fmpq_poly([1])
-        for x, power in powers:
-            above, below = above * _power(x.above, power, field) % field, below * _power(x.below, power, field) % field
+        above, below = prod(x.above**power for x, power in powers), prod(x.below**power for x, power in powers)
         return RealAlgebraic(self.root, above, below)
-
-
-def _power(base: fmpq_poly, exponent: int, modulus: fmpq_poly) -> fmpq_poly:
-    if exponent == 1:
-        return base
-    return _power(base, exponent // 2, modulus) ** 2 * base ** (exponent % 2) % modulus
 
 
 def _solved(group: ReducedGroup, divisor: int) -> SolvedGroup:

@@ -2,19 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import Any, NamedTuple
 
+import numpy as np
+
+from rdag_exact.algebra.linear_forms.modular import linked_groups
 from rdag_exact.data.moments import Moments
 from rdag_exact.errors.limits import Limit
 from rdag_exact.models.directed import RDAG
 from rdag_exact.models.numbered import Numbered
 
 LINKED_COEFFICIENTS = Limit(3_000, "the number of coefficients in one system of normal equations")
-PARENT_PAIRS = Limit(200_000_000, "the number of pairs of parents with a common child")
+NORMAL_ENTRIES = Limit(30_000_000, "the number of entries in the normal equations")
+PARENT_PAIRS = Limit(500_000_000, "the number of pairs of parents with a common child")
 
-_SMALL_SYSTEM = 8
+_SMALL_SYSTEM = 64
+_FEW_PAIRS = 20_000
 _BATCH_PAIRS = 1 << 19
 
 
@@ -25,120 +30,124 @@ class Block(NamedTuple):
     blocks of one vertex colour, so the blocks are separate least squares problems.
     """
 
-    colour: int
     edge_colours: list[int]
     gram: list[list[Any]]
 
 
-class _Family(NamedTuple):
-    """A child and its parents: the variables, and the row of the block's Gram matrix that each adds to."""
+class _Families(NamedTuple):
+    """Each child after its parents, one family after another, and where their products go in one flat list.
 
-    gram: list[list[Any]]
+    The product of the members a and b of a family is added at ``origin + width * rows[a] + rows[b]``.
+    """
+
     variables: list[int]
     rows: list[int]
-
-
-def linked(keys: Sequence[Iterable[Hashable]]) -> list[list[int]]:
-    """Group the positions of a list that are joined by a chain of common keys."""
-    holders: dict[Hashable, list[int]] = {}
-    for position, own in enumerate(keys):
-        for key in own:
-            holders.setdefault(key, []).append(position)
-    groups, seen = [], set()
-    for first in range(len(keys)):
-        if first not in seen:
-            group = [first]
-            seen.add(first)
-            for position in group:
-                for key in keys[position]:
-                    fresh = [other for other in dict.fromkeys(holders.pop(key, ())) if other not in seen]
-                    seen.update(fresh)
-                    group += fresh
-            groups.append(sorted(group))
-    return groups
+    sizes: list[int]
+    origins: list[int]
+    widths: list[int]
 
 
 def blocks_by_colour(model: RDAG, moments: Moments, only: set[int] | None = None) -> tuple[list[list[Block]], Any]:
     """Return the blocks of each vertex colour, or ``only`` of some, and the factor that is in all their entries."""
-    graph, blocks, families = model.numbered, [], []
-    incoming = graph.incoming
-    for colour, children in _independent_children(graph, split=moments.ring is None):
-        if only is not None and colour not in only:
-            continue
-        edge_colours = sorted({t for child in children for t in incoming[child].values()})
-        size = len(edge_colours)
-        if size > LINKED_COEFFICIENTS.most:
-            LINKED_COEFFICIENTS.check(size, f"vertex colour {model.vertex_colour_keys[colour]}")
-        row = dict(zip(edge_colours, range(size), strict=True)).__getitem__
-        blocks.append(Block(colour, edge_colours, gram := []))
-        families += [_Family(gram, [*incoming[i], i], [*map(row, incoming[i].values()), size]) for i in children]
-    pairs = sum(len(family.rows) ** 2 for family in families)
-    if pairs > 5_000:
-        moments, families = _with_parents_summed(moments, families, pairs)
-        entries = sum((len(block.edge_colours) + 1) ** 2 for block in blocks)
-        PARENT_PAIRS.check(max(entries, sum(len(family.rows) ** 2 for family in families)))
-    by_colour: list[list[Block]] = [[] for _ in graph.vertex_classes]
-    for block in blocks:
-        size = len(block.edge_colours) + 1
-        block.gram.extend([[0] * size for _ in range(size)])
-        by_colour[block.colour].append(block)
-    _add_products(moments, families)
-    return by_colour, moments.scale
+    graph, layout, entries = model.numbered, [], 0
+    variables, rows, sizes, origins, widths = families = _Families([], [], [], [], [])
+    for colour in range(graph.vertex_colour_count) if only is None else sorted(only):
+        for parents, children, edge_colours in _parts(graph, colour, split=moments.ring is None):
+            size = len(edge_colours)
+            if size > LINKED_COEFFICIENTS.most:
+                LINKED_COEFFICIENTS.check(size, f"vertex colour {model.vertex_colour_keys[colour]}")
+            row = dict(zip(edge_colours, range(size), strict=True)).__getitem__
+            for child, own in zip(children, parents, strict=True):
+                variables += (*own, child)
+                rows += (*map(row, own.values()), size)
+                sizes.append(len(own) + 1)
+            origins += [entries] * len(children)
+            widths += [size + 1] * len(children)
+            layout.append((colour, edge_colours, entries))
+            entries += (size + 1) ** 2
+    NORMAL_ENTRIES.check(entries)
+    if _pairs(families) > _FEW_PAIRS:
+        moments, families = _with_parents_summed(moments, families)
+        PARENT_PAIRS.check(_pairs(families))
+    flat = _summed_products(moments, families, entries)
+    blocks: list[list[Block]] = [[] for _ in range(graph.vertex_colour_count)]
+    for colour, edge_colours, origin in layout:
+        width = len(edge_colours) + 1
+        gram = [flat[start : start + width] for start in range(origin, origin + width * width, width)]
+        blocks[colour].append(Block(edge_colours, gram))
+    return blocks, moments.scale
 
 
-def _independent_children(graph: Numbered, *, split: bool) -> Iterator[tuple[int, Sequence[int]]]:
-    for colour, children in enumerate(graph.vertex_classes):
-        if len(children) == 1 or not split or graph.edge_colour_count <= _SMALL_SYSTEM:
-            yield colour, children
-        else:
-            for group in linked([graph.incoming[child].values() or (None,) for child in children]):
-                yield colour, [children[k] for k in group]
+def _parts(
+    graph: Numbered, colour: int, *, split: bool
+) -> Iterator[tuple[list[dict[int, int]], Sequence[int], list[int]]]:
+    """Yield the vertices of a colour in groups that share no edge colour: their parents, they, and the colours."""
+
+    def part(children: Sequence[int]) -> tuple[list[dict[int, int]], Sequence[int], list[int]]:
+        parents = list(map(graph.incoming.__getitem__, children))
+        return parents, children, sorted(set(chain.from_iterable(map(dict.values, parents))))
+
+    parents, children, edge_colours = whole = part(graph.vertex_classes[colour])
+    if split and len(children) > 1 and len(edge_colours) > _SMALL_SYSTEM:
+        yield from map(
+            part, linked_groups({i: own.values() or (-1,) for i, own in zip(children, parents, strict=True)})
+        )
+    else:
+        yield whole
 
 
-def _with_parents_summed(moments: Moments, families: list[_Family], pairs: int) -> tuple[Moments, list[_Family]]:
+def _pairs(families: _Families) -> int:
+    return sum([size * size for size in families.sizes])
+
+
+def _with_parents_summed(moments: Moments, families: _Families) -> tuple[Moments, _Families]:
     """Add up the parents of one colour first, where that costs less than a product for each pair of them."""
-    fewer = sum(len(set(family.rows)) ** 2 for family in families)
-    # A pair costs Python about as much as numpy takes for forty observations.
-    if 3 * fewer > pairs or moments.n * (fewer + sum(len(family.rows) for family in families)) > 40 * pairs:
+    pairs, fewer = (
+        _pairs(families),
+        sum(min(size, width) ** 2 for size, width in zip(families.sizes, families.widths, strict=True)),
+    )
+    # A pair costs Python about as much as numpy takes for thirty observations.
+    if 3 * fewer > pairs or moments.n * (fewer + len(families.rows)) > 30 * pairs:
         return moments, families
     groups: dict[tuple[int, ...], int] = {}
-    summed = []
-    for gram, variables, rows in families:
+    summed, start = families._replace(variables=[], rows=[], sizes=[]), 0
+    for size in families.sizes:
         parents: dict[int, list[int]] = {}
-        for variable, row in zip(variables, rows, strict=True):
-            parents.setdefault(row, []).append(variable)
-        sums = [groups.setdefault(tuple(group), len(groups)) for group in parents.values()]
-        summed.append(_Family(gram, sums, list(parents)))
+        for member in range(start, start := start + size):
+            parents.setdefault(families.rows[member], []).append(families.variables[member])
+        summed.variables.extend(groups.setdefault(tuple(group), len(groups)) for group in parents.values())
+        summed.rows.extend(parents)
+        summed.sizes.append(len(parents))
     of_sums = moments.of_sums(list(groups))
     return (of_sums, summed) if of_sums else (moments, families)
 
 
-def _add_products(moments: Moments, families: list[_Family]) -> None:
-    left: list[int] = []
-    right: list[int] = []
-    targets: list[tuple[list[Any], list[int]]] = []
-    for gram, variables, rows in families:
-        for variable, row in zip(variables, rows, strict=True):
-            left += [variable] * len(rows)
-            right += variables
-            targets.append((gram[row], rows))
-            if len(left) > _BATCH_PAIRS:
-                _add(targets, moments.products(left, right))
-                left, right, targets = [], [], []
-    if left:
-        _add(targets, moments.products(left, right))
+def _summed_products(moments: Moments, families: _Families, entries: int) -> list[Any]:
+    variables, rows = np.array(families[:2])
+    by_family = np.array(families[2:])
+    sizes, origins, widths = by_family.repeat(by_family[0], axis=1)
+    firsts = (by_family[0].cumsum() - by_family[0]).repeat(by_family[0])
+    starts = origins + widths * rows
+    flat = np.zeros(entries, np.int64)
+    cuts = [0, len(rows)]
+    if (pairs := _pairs(families)) > _BATCH_PAIRS:
+        cuts = sorted({*cuts, *sizes.cumsum().searchsorted(range(_BATCH_PAIRS, pairs, _BATCH_PAIRS)).tolist()})
+    for part in map(slice, cuts, cuts[1:]):
+        counts = sizes[part]
+        ends = counts.cumsum()
+        partners = np.arange(ends[-1]) + (firsts[part] + counts - ends).repeat(counts)
+        places = starts[part].repeat(counts) + rows[partners]
+        products = moments.product_array(variables[part].repeat(counts), variables[partners])
+        if products.dtype == object or flat.dtype == object or int(abs(products).max()) * pairs >= 2**63:
+            flat, products = flat.astype(object, copy=False), products.astype(object, copy=False)
+        np.add.at(flat, places, products)
+    return list(flat.tolist())
 
 
-def _add(targets: list[tuple[list[Any], list[int]]], products: list[Any]) -> None:
-    following = iter(products).__next__
-    for row, columns in targets:
-        for column in columns:
-            row[column] += following()
-
-
-def linked_groups(graph: Numbered) -> list[list[int]]:
+def linked_colours(graph: Numbered) -> list[list[int]]:
     """Return the groups of two or more vertex colours that are linked by shared edge colours."""
     if graph.clash is None:
         return []
-    incoming = [set(chain.from_iterable(graph.incoming[i].values() for i in c)) for c in graph.vertex_classes]
-    return [group for group in linked(incoming) if len(group) > 1]
+    classes = enumerate(graph.vertex_classes)
+    incoming = {s: {t for child in members for t in graph.incoming[child].values()} for s, members in classes}
+    return [sorted(group) for group in linked_groups(incoming) if len(group) > 1]

@@ -72,7 +72,7 @@ def _form(
     """Return one colour's form, a sum of Schur complements, and record its private coefficients."""
     last = len(position)
     form, constants = fmpq_mat(last + 1, last + 1), []
-    for _, edge_colours, gram in blocks:
+    for edge_colours, gram in blocks:
         own = [k for k, t in enumerate(edge_colours) if t not in position]
         rest = [*(k for k, t in enumerate(edge_colours) if t in position), len(edge_colours)]
         places = [*(position[edge_colours[k]] for k in rest[:-1]), last]
