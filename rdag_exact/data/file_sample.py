@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from rdag_exact.display.parts import Report
 from rdag_exact.errors import DataError
@@ -16,6 +17,7 @@ from .spelling import Unclear, with_points
 
 # An array pads every cell to the longest.
 _WIDEST_PACKED = 64
+_LEAST_PACKED = 500
 
 
 @dataclass(frozen=True)
@@ -33,9 +35,21 @@ class _Column:
         if isinstance(text, Unclear):
             row, name = table.row_numbers[text.place], table.names[self.position]
             raise DataError(f"{table.name}, row {row}, column {name!r}: {text.why}")
-        cells = text.split("\n")[rows]
-        width = max(map(len, cells))
-        return np.array(cells, f"S{width or 1}") if text.isascii() and width <= _WIDEST_PACKED else cells
+        return _cells(text)[rows]
+
+
+def _cells(text: str) -> Any:
+    """Split lines into an array of bytes without making an object of each, or else into a list."""
+    if not text.isascii() or len(text) < _LEAST_PACKED:
+        return text.split("\n")
+    characters = np.frombuffer(f"{text}\n{' ' * _WIDEST_PACKED}".encode(), np.uint8)
+    ends = np.flatnonzero(characters == ord("\n"))
+    lengths = np.diff(ends, prepend=-1) - 1
+    if (width := max(int(lengths.max()), 1)) > _WIDEST_PACKED:
+        return text.split("\n")
+    cells = sliding_window_view(characters, width)[ends - lengths]
+    cells *= np.arange(width, dtype=np.uint8) < lengths.astype(np.uint8)[:, None]
+    return cells.view(f"S{width}")[:, 0]
 
 
 class FileSample(Sample):

@@ -51,7 +51,8 @@ def gather(source: Rows, choices: Choices) -> FileTable:
     body = body_of(head)
     labels = names or header_names(header[1] if header else [], body.width)
     # Too few names, given by hand, are a slip and no sign of row names.
-    if source.separator and (header or source.quoted_row_names) and _has_row_names(source, head, body, labels):
+    may_have_row_names = source.separator and (not names or source.quoted_row_names)
+    if may_have_row_names and _has_row_names(source, head, body, labels):
         labels = ["", *labels]
         notes.append("the first column holds row names")
     if names and not source.separator and len(names) != body.width:
@@ -89,6 +90,9 @@ def _header(source: Rows, head: list[Row], header_row: int | None, named: bool) 
         return None
     if header := find_header(head, body_of(head), prose_fits=source.separator == " "):
         return header
+    if sum(map(bool, head[0][1])) > 1 and not any(map(looks_numeric, head[0][1])):
+        # The rows below do not fit it, which is best said of the first that does not.
+        return head[0]
     raise DataError(
         f"{source.name}: no row names the columns; row {head[0][0]} is {brief(head[0][1])}. "
         "Give the header's row with header_row=, or the names of the columns with names="
@@ -104,14 +108,20 @@ def _has_row_names(source: Rows, head: list[Row], body: Body, labels: list[str])
     if len(set(first)) < len(first):
         return False
     counted = all(name.isdecimal() and len(name) < 19 for name in first)
-    if all(is_blank(cells[-1:]) for cells in long):
-        # Most likely a separator at the end of each row.
-        return source.quoted_row_names and counted
-    if source.quoted_row_names or not any(map(looks_numeric, first)):
-        return True
     steps = {int(after) - int(before) for before, after in pairwise(first)} if counted else {0}
     # After a comma, the digits could as well be the fraction of a decimal.
-    return steps <= {1} and first[0] in ("0", "1") if source.separator == "," else min(steps, default=1) > 0
+    rising = steps <= {1} and first[0] in ("0", "1") if source.separator == "," else min(steps, default=1) > 0
+    plausible = source.quoted_row_names or rising or not any(map(looks_numeric, first))
+    if all(is_blank(cells[-1:]) for cells in long):
+        if source.quoted_row_names and counted:
+            return True
+        if plausible:
+            raise DataError(
+                f"{source.name}: each row has an empty cell more than the header has names. Either the rows end in a "
+                "separator, or the first column holds row names; list every column with names= and header_row="
+            )
+        return False
+    return plausible
 
 
 class _Shaper:

@@ -56,14 +56,20 @@ def find_header(head: Sequence[Row], body: Body, *, prose_fits: bool = False) ->
         filled = [row for row in head if not is_blank(row[1])]
         return max(filled, key=lambda row: len(_labels(row[1])), default=None)
     best, best_score, parted = None, (0, 0), False
+    above = None
     for row in head:
         cells = row[1]
         if is_blank(cells):
             parted = True
         elif _is_data(cells, body):
-            return best or (row if _are_integer_labels(cells) else None)
-        elif (score := _header_score(cells, body)) and (*score, parted or prose_fits) > (*best_score, False):
-            best, best_score, parted = row, score, False
+            if best and not (best is above and _is_title(best[1]) and _count_up(cells)):
+                return best
+            return row if _are_integer_labels(cells) else None
+        elif score := _header_score(cells, body):
+            wins_a_tie = (parted or prose_fits) and not any(map(looks_numeric, cells))
+            if score > best_score or (score == best_score and wins_a_tie):
+                best, best_score, parted = row, score, False
+        above = above if is_blank(cells) else row
     return best
 
 
@@ -91,6 +97,15 @@ def _are_integer_labels(cells: Sequence[str]) -> bool:
     """The paper's vertices are 1, 2, 3, and pandas numbers its columns 0, 1, 2."""
     numbers = [cell.strip() for cell in cells if looks_numeric(cell)]
     return len(set(numbers)) == len(numbers) and all(map(_INTEGER_LABEL.fullmatch, numbers))
+
+
+def _is_title(cells: Sequence[str]) -> bool:
+    return is_blank(cells[1:]) and not looks_numeric(cells[0])
+
+
+def _count_up(cells: Sequence[str]) -> bool:
+    numbers = [cell.strip() for cell in cells if looks_numeric(cell)]
+    return len(numbers) > 1 and any(numbers == [str(k + start) for k in range(len(numbers))] for start in (0, 1))
 
 
 def _header_score(cells: Sequence[str], body: Body) -> tuple[int, int] | None:

@@ -28,6 +28,7 @@ def text_rows(file: TextIO, name: str, separator: str | None, choices: Choices) 
     lines = _lines(file, name)
     head, size = [], 0
     for number, line in enumerate(lines, 1):
+        line = line.removeprefix("\ufeff") or "\n"
         if number == 1 and (hint := _EXCEL_HINT.fullmatch(line)):
             separator, line = separator or hint[1], "\n"
         above = number < (choices.header_row or 0)
@@ -40,6 +41,8 @@ def text_rows(file: TextIO, name: str, separator: str | None, choices: Choices) 
         present = [mark for mark in _SEPARATORS if mark in "\t " or any(mark in line for line in kept)]
         separator = max(present, key=partial(_fitness, kept, choices.names is None))
         _refuse_numbered_single_column(kept, separator, name)
+    if separator == " ":
+        _refuse_hidden_empty_column(kept, name)
     # R quotes its row names, and never a number.
     mark = re.escape(separator)
     last = next((line for line in reversed(kept[1:]) if not line.isspace()), "")
@@ -61,38 +64,61 @@ def _prepared(lines: Iterable[str], separator: str) -> Iterable[str]:
     return (line.strip().replace("\t", " ").replace('\\"', '""') + "\n" for line in lines)
 
 
-def _fitness(head: list[str], headed: bool, separator: str) -> tuple[int, int, bool]:
-    """Rank a separator: whether it leaves a header, how many numbers it sets free, and whether quotes end fields."""
+def _fitness(head: list[str], headed: bool, separator: str) -> tuple[int, int, bool, int]:
+    """Rank a separator: by the header it leaves, the numbers it frees, quotes that end fields, and its columns."""
     read = partial(csv.reader, delimiter=separator, skipinitialspace=True)
     try:
         rows = list(enumerate(read(_prepared(head, separator))))
     except csv.Error:
-        return False, -1, False
+        return 0, -1, False, False
     body = body_of(rows)
     header = find_header(rows, body, prose_fits=separator == " ")
     if not body.width:
-        return False, 0, header is not None and len(header[1]) > 1
+        return 0, 0, False, header is not None and len(header[1]) > 1
     width = len(header[1]) if header else body.width
     named = headed and header is not None and width >= body.width - 1
     # Tabs that part the names in a header are seldom anything but separators.
-    tabbed = separator == "\t" and width == body.width > 1 and not (header and header[1][0].endswith((",", ";", "|")))
+    tabbed = separator == "\t" and 1 < width <= body.width and not (header and header[1][0].endswith((",", ";", "|")))
     rank = named + (named and tabbed)
     # Row names do not count.
     numbers = body.numbers - (width < body.width and 0 in body.numeric) * body.numbers // len(body.numeric)
+    # Where a comma cuts off row names, it may as well be a decimal mark.
+    fit = (width == body.width > 1) - (width < body.width and separator == ",")
     try:
         list(read(_prepared(head, separator), strict=True))
     except csv.Error:
-        return rank, numbers, False
-    return rank, numbers, True
+        return rank, numbers, False, fit
+    return rank, numbers, True, fit
 
 
 def _refuse_numbered_single_column(head: list[str], separator: str, name: str) -> None:
     values = [line for line in head if not line.isspace()][1:]
-    if separator != "," and values and all(re.fullmatch(rf"{k},\d+\s*", v) for k, v in enumerate(values, 1)):
+    numbered = (all(re.fullmatch(rf"{k},\d+\s*", v) for k, v in enumerate(values, start)) for start in (0, 1))
+    if separator != "," and len(values) > 1 and any(numbered):
         raise DataError(
             f"{name}: {values[0].strip()!r} may be a decimal, or a row name and a value; "
             "give separator=';' for the first reading or separator=',' for the second"
         )
+
+
+def _refuse_hidden_empty_column(head: list[str], name: str) -> None:
+    """pandas and R leave row names unnamed, and may leave a missing value empty. Between spaces, the two cancel."""
+    lines = [line.rstrip("\n") for line in head if not line.isspace()]
+    try:
+        rows = [(k, next(csv.reader([line], delimiter=" "))) for k, line in enumerate(lines)]
+    except csv.Error:
+        return
+    filled = [(k, [cell for cell in cells if cell]) for k, cells in rows]
+    if not (header := find_header(filled, body_of(filled), prose_fits=True)):
+        return
+    (_, names), *below = rows[header[0] :]
+    if below and all(names[1:]) and all(cells[0] and len(cells) == len(header[1]) + 1 for _, cells in below):
+        like_row_names = not names[0] or re.match(r'0 |"', lines[header[0] + 1])
+        if like_row_names and all(len(cells) <= len(header[1]) for _, cells in filled[header[0] + 1 :]):
+            raise DataError(
+                f"{name}: the first column seems to have no name, and each row an empty cell that the spaces hide; "
+                "save the table with commas or tabs"
+            )
 
 
 def _split(lines: Iterable[str], separator: str, name: str) -> Iterator[Row]:

@@ -55,14 +55,14 @@ def _as_workbook(name: str) -> Iterator[None]:
         raise DataError(f"{name} is not a readable xlsx workbook ({type(error).__name__}: {error})") from None
 
 
-def _data_sheet(sheets: dict[str, Iterator[Row]], name: str) -> str | None:
+def _data_sheet(sheets: dict[str, Iterator[Row]], name: str) -> str:
     tables = {}
     for title, rows in sheets.items():
         head = list(islice((row for row in rows if not is_blank(row[1])), HEAD_ROWS))
         if (body := body_of(head)).width and (header := find_header(head, body)):
             tables[title] = (body.numbers, set(header_names(header[1], body.width)) - {""})
     if not tables:
-        return next(iter(sheets), None)
+        return next(iter(sheets), "")
     # A cover sheet may hold a stray number, such as a year.
     first = next((title for title, (numbers, _) in tables.items() if numbers > 1), next(iter(tables)))
     if len(rivals := [title for title, (_, names) in tables.items() if names & tables[first][1]]) > 1:

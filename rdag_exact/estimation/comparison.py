@@ -166,7 +166,7 @@ def compare_estimators(
         raise ArgumentError(f"values must be a list of numbers, not {brief(values)}")
     fixed = {"vertices": size if vertices is None else vertices}
     fixed |= {name: _USUAL[name] if value is None else value for name, value in given.items()}  # type: ignore[misc]
-    designs: list[dict[str, Any]] = [fixed | {by: value} for value in values or usual_values]  # type: ignore[dict-item]
+    designs: list[dict[str, Any]] = [fixed | {by: value} for value in values or usual_values]
     TRIALS.check(len(designs) * (trials := whole_number("trials", trials, 1)))
     # Trial k has one seed at every value, which makes the differences between values less noisy.
     first_seed = whole_number("seed", seed) * TRIALS.most

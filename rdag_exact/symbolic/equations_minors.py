@@ -107,7 +107,9 @@ class Entries:
         self._words = words if usable else [f"v{k}" for k in range(1, len(words) + 1)]
 
     def __call__(self, i: int, j: int) -> sympy.Symbol:
-        return symbol(f"sigma_{self._words[min(i, j)]}_{self._words[max(i, j)]}")
+        # Sorted by name, so that the symbol does not depend on the order of the vertices.
+        first, second = sorted((self._words[i], self._words[j]), key=lambda word: (len(word), word))
+        return symbol(f"sigma_{first}_{second}")
 
     def expanded(self, difference: Difference) -> sympy.Expr:
         """Return a difference of products of minors as a polynomial."""
