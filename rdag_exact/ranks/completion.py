@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from heapq import heapify, heappop, heappush
 from typing import Literal
 
-from rdag_exact.algebra.linear_forms.fullness import first_with_independent_rows
+from rdag_exact.algebra.linear_forms.fullness import FullnessSearch
 from rdag_exact.algebra.linear_forms.pattern import Pattern
 from rdag_exact.display.parts import Report
 from rdag_exact.errors.arguments import instance, one_of, whole_number
@@ -80,9 +80,8 @@ def generic_completion_rank(
     rows = pattern_of(instance("model", model, RCON).numbered, symmetric=True)
     one_of("mean", mean, ("zero", "estimate"))
     # The derivative of the sum over a colour is 2EY, where E is its 0/1 matrix: an M′ whose edges run both ways.
-    found = first_with_independent_rows(
-        Pattern(enumerate(rows)), _by_rotations(rows), 0, whole_number("budget", budget)
-    )
+    search = FullnessSearch(Pattern(enumerate(rows)), 0, whole_number("budget", budget))
+    found = search.first_with_independent_rows(_by_rotations(rows))
     return CompletionRank(found.samples, mean, found.short is not None)
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from functools import reduce
-from math import prod
 from typing import Any
 
 from flint import fmpq, fmpz_mpoly_ctx
@@ -113,10 +112,10 @@ def _schur_row(given: dict[int, dict[int, Terms]], budget: _Budget) -> dict[int,
     variables = sorted({x for monomial in monomials for x in monomial})
     budget.spend(8 * len(monomials), len(variables))
     ring = fmpz_mpoly_ctx.get(("x", len(variables)), "lex")
-    zero, generator = ring.constant(0), dict(zip(variables, ring.gens(), strict=True))
+    zero = ring.constant(0)
 
     def polynomial(terms: Terms) -> Any:
-        return sum((prod(map(generator.__getitem__, monomial), start=count) for monomial, count in terms.items()), zero)
+        return ring.from_dict({tuple(map(monomial.count, variables)): count for monomial, count in terms.items()})
 
     rows = {v: {j: polynomial(terms) for j, terms in row.items()} for v, row in given.items()}
     for h in hidden:
