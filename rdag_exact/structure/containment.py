@@ -9,11 +9,11 @@ from rdag_exact.errors.arguments import brief, instance
 from rdag_exact.models.coloured_graph import ColouredGraph
 from rdag_exact.models.directed import RDAG
 from rdag_exact.models.undirected import RCON
-from rdag_exact.proofs.certificate import Certificate, certificate, model_record
 from rdag_exact.proofs.verdict import Verdict
 
-from .identities import Decision, decide
-from .separation import ERROR_BITS, separating_matrix, separating_point
+from .certificates import submodel_certificate
+from .identities import decide
+from .separation import ERROR_BITS, separating_matrix
 from .wording import condition_text, matrix_parts
 
 
@@ -95,7 +95,7 @@ def _aligned(model: ColouredGraph, other: ColouredGraph) -> ColouredGraph:
 
 def _verdict(small: ColouredGraph, large: ColouredGraph, inner: str, outer: str) -> Verdict:
     decision = decide(small, large)
-    certify = partial(_certificate, small, large, decision)
+    certify = partial(submodel_certificate, small, large, decision)
     if decision.failure:
         condition = condition_text(large, decision.failure, linear=decision.method == "linear")
         return Verdict(
@@ -128,18 +128,3 @@ def _parameter_map(small: ColouredGraph, large: ColouredGraph) -> dict[Any, Any]
     from rdag_exact.symbolic.parameter_maps import parameter_map
 
     return parameter_map(small, large)
-
-
-def _certificate(small: ColouredGraph, large: ColouredGraph, decision: Decision) -> Certificate:
-    evidence: dict[str, Any] = {"method": decision.method}
-    if decision.method == "regressions":
-        evidence["order"] = list(decision.order)
-    elif decision.method == "point":
-        evidence["point"] = list(map(str, separating_point(small, large)))
-    else:
-        evidence["entries"] = [list(entry) for entry in decision.failure or () if entry]
-    record = model_record(large)
-    proof = certificate(small, {"is_submodel": decision.failure is None, "large": record}, evidence)
-    # Equal labels can print differently, as 1 and 1.0 do.
-    record["vertices"] = list(proof["model"]["vertices"])
-    return proof

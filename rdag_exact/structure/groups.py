@@ -4,10 +4,10 @@ from functools import partial
 
 from rdag_exact.algebra.characteristic import checked_characteristic
 from rdag_exact.models.directed import RDAG, clash_text
-from rdag_exact.proofs.certificate import Certificate, certificate
 from rdag_exact.proofs.verdict import Verdict
 from rdag_exact.symbolic.products import Failure, group_product
 
+from .certificates import criterion_certificate
 from .criteria import group_failure
 from .wording import colour_of, in_characteristic, modulo, require_directed, two_edges_text, witness_parts
 
@@ -41,14 +41,9 @@ def is_group(model: RDAG, *, characteristic: int = 0) -> Verdict:
         failure is None,
         _reason(model, failure, characteristic) if failure else _conditions(characteristic),
         find_witness=partial(_witness, model, failure, characteristic),
-        certify=partial(_certificate, model, failure, characteristic),
+        certify=partial(criterion_certificate, "is_group", model, failure, characteristic),
         details=witness_parts,
     )
-
-
-def _certificate(model: RDAG, failure: Failure | None, characteristic: int) -> Certificate:
-    claim = {"is_group": failure is None, "characteristic": str(characteristic)}
-    return certificate(model, claim, {"entries": [list(entry) for entry in failure or () if entry]})
 
 
 def _witness(model: RDAG, failure: Failure | None, characteristic: int) -> object:

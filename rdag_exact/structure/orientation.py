@@ -19,7 +19,7 @@ from rdag_exact.models.directed import RDAG
 from rdag_exact.models.undirected import RCON
 from rdag_exact.proofs.verdict import Verdict
 
-from .rcon_equality import rcon_certificate
+from .certificates import criterion_certificate
 from .wording import picture
 
 _NAMED_COLOURS = 4
@@ -70,7 +70,7 @@ def find_orientation(model: RCON) -> Verdict:
         if edges
         else "There is no edge to direct.",
         find_witness=partial(_itself, oriented),
-        certify=partial(rcon_certificate, oriented, None, 0),
+        certify=partial(criterion_certificate, "equals_rcon", oriented, None, 0),
         details=partial(_details, oriented),
     )
 

@@ -100,7 +100,7 @@ def symbol(name: str) -> sympy.Symbol:
 
 
 def _text(key: Any) -> str:
-    return brief(key) if isinstance(key, int) else str(key)
+    return brief(key) if isinstance(key, int) and key.bit_length() > 256 else str(key)
 
 
 def _edge_name(model: ColouredGraph, colour: Colour) -> Any:

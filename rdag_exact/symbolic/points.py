@@ -21,7 +21,7 @@ from .matrices import coloured_matrix
 from .products import pattern_of
 from .treks import Parts, covariance_rows, weighted_sum
 
-INVERSE_BITS = Limit(200_000_000, "the possible size of an exact inverse in bits")
+INVERSE_BITS = Limit(80_000_000, "the possible size of an exact inverse in bits")
 
 
 @dataclass(frozen=True, repr=False)
