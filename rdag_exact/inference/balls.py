@@ -66,8 +66,10 @@ def _enclosure(name: str, value: sympy.Basic) -> arb:
         return arb(to_fmpq(value))
     if isinstance(value, AlgebraicRoot):
         return value.number.ball(ctx.prec)
-    if isinstance(value, sympy.log) and value.args[0].is_Rational and abs(2 * (value.args[0] - 1)) < 1:
-        return arb(to_fmpq(value.args[0]) - 1).log1p()
+    if isinstance(value, sympy.log) and value.args[0].is_Rational:
+        above, below = value.args[0].p, value.args[0].q
+        logarithm: arb = (arb(above - below) / below).log1p() if 2 * above > below else (arb(above) / below).log()
+        return logarithm
     if isinstance(value, sympy.log):
         return _enclosure(name, value.args[0]).log()
     if value.is_Add or value.is_Mul or value.is_Pow:

@@ -123,7 +123,12 @@ def _has_common_order(null: RDAG, alternative: RDAG, home: list[int]) -> bool:
             return False
         from_the_end.done(*removed)
         waiting = [colour for colour in waiting if colour not in removed]
-    return True
+    # The search only proposes directions. What is relied on is the theorem's verdict on them.
+    step = {
+        vertex: removal.removed[s] for vertex, s in zip(alternative.vertices, removal.graph.vertex_colour, strict=True)
+    }
+    edges = {(j, i) if step[j] > step[i] else (i, j): colour for (j, i), colour in alternative.edge_colours.items()}
+    return bool(equals_rcon(RDAG(alternative.vertex_colours, edges)))
 
 
 class _GroupRemoval(_Removal):
@@ -132,12 +137,14 @@ class _GroupRemoval(_Removal):
     def take(self, colours: list[int]) -> bool:
         """Remove all these colours, in some order, or else none."""
         cut: list[tuple[int, int, int, bool]] = []
+        order = []
         while colours:
             blocked = []
             for colour in colours:
                 if self._collider(colour) or self._unequal_entries(colour):
                     blocked.append(colour)
                     continue
+                order.append(colour)
                 for vertex in self.graph.vertex_classes[colour]:
                     for other in self.edges[vertex]:
                         cut.append((other, vertex, self.edges[other].pop(vertex), vertex in self.tied[other]))
@@ -148,4 +155,6 @@ class _GroupRemoval(_Removal):
                     self.tied[other].update([vertex] * tied)
                 return False
             colours = blocked
+        for colour in order:
+            self.removed[colour] = len(self.removed)
         return True

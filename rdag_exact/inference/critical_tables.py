@@ -10,13 +10,14 @@ from flint import arb, fmpq
 
 from rdag_exact.algebra.numbers import to_fmpq, to_sympy
 from rdag_exact.display.displayed import Displayed
+from rdag_exact.display.numbers import decimal_value, short_text
 from rdag_exact.display.parts import Report, Table
 from rdag_exact.errors.arguments import whole_number
 from rdag_exact.errors.limits import Limit
 from rdag_exact.models.invariant_blocks import listed
 
 from .approximations import chi_squared_tail
-from .balls import Recomputed, as_float, bits_for
+from .balls import Recomputed, bits_for
 from .box_law import BoxLaw, checked_level
 from .quantiles import upper_quantile
 
@@ -60,12 +61,17 @@ class CriticalValues(Recomputed, Displayed):
 
     def report(self) -> Report:
         """Describe the table as plain data."""
-        header = ["n", *(f"level {as_float(arb(to_fmpq(level)), 6):g}" for level in self.levels)]
+        header = ["n", *(f"level {_level_text(level)}" for level in self.levels)]
         rows: list[list[Any]] = [[n, *row] for n, row in self.rows.items()]
         means = "estimated" if self.law.mean == "estimate" else "zero or known"
         caption = f"Means {means}. The last row is the χ² law on {self.law.df:,} degrees of freedom."
         table = Table(header, [*rows, ["∞", *self.asymptotic]], caption)
         return Report("Critical values of −2 log Q", "exact, as rigorous balls", [table])
+
+
+def _level_text(level: sympy.Rational) -> str:
+    decimal = decimal_value(level)
+    return decimal[1] if decimal and decimal[0] == "=" else short_text(level)
 
 
 def critical_table(law: BoxLaw, sizes: Iterable[int] | None, levels: Iterable[Any], digits: int) -> CriticalValues:

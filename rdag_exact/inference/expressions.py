@@ -3,10 +3,11 @@
 from typing import Any, Literal, TypeAlias
 
 import sympy
+from sympy.printing.precedence import PRECEDENCE
 
 from rdag_exact.algebra.numbers import to_fmpq, to_sympy
 from rdag_exact.errors import ArgumentError
-from rdag_exact.errors.arguments import one_of, whole_number
+from rdag_exact.errors.arguments import brief, one_of, whole_number
 from rdag_exact.errors.limits import Limit
 
 SAMPLE_SIZE = Limit(10**18, "the number of observations in a law")
@@ -19,8 +20,12 @@ _LARGEST_EVALUATED = 300
 
 def exact(name: str, value: Any) -> sympy.Expr:
     """Return a number or a sympy expression, with each float as the decimal typed. Text is never evaluated."""
+    if isinstance(value, sympy.Rational):
+        return value
     try:
         if isinstance(value, sympy.Expr) and not value.is_Number and not value.is_Matrix:
+            if value.is_number and value.is_real is not True:
+                raise ArgumentError(f"{brief(value)} is not a real number")
             return value.xreplace({x: to_sympy(to_fmpq(x)) for x in value.atoms(sympy.Float)})
         return to_sympy(to_fmpq(value))
     except ArgumentError as error:
@@ -47,6 +52,10 @@ def is_large(value: sympy.Expr) -> bool:
 
 def gamma(value: sympy.Expr) -> sympy.Expr:
     """Return Γ(value), evaluated only where the result is short."""
+    if value.is_Rational and value > 1 and not is_large(value):
+        # With every argument in (0, 1], quotients cancel by themselves.
+        steps = sympy.ceiling(value) - 1
+        return sympy.rf(value - steps, steps) * sympy.gamma(value - steps)
     return sympy.gamma(value, evaluate=not is_large(value))
 
 
@@ -59,7 +68,24 @@ def gamma_quotient(start: sympy.Expr, step: sympy.Expr) -> sympy.Expr:
 
 def power(base: sympy.Expr, exponent: sympy.Expr) -> sympy.Expr:
     """Return a power, evaluated only where the result is short."""
-    if base != 1 and is_large(exponent):
-        # A product would evaluate an unevaluated power after all.
-        return sympy.exp(sympy.Mul(exponent, sympy.log(base), evaluate=False), evaluate=False)
-    return base**exponent
+    return HeldPower(base, exponent) if base.is_number and base != 1 and is_large(exponent) else base**exponent
+
+
+class HeldPower(sympy.Function):  # type: ignore[misc]
+    """A power of a positive number with millions of digits. Any product would write out an unevaluated ``Pow``."""
+
+    is_positive = True
+    precedence = PRECEDENCE["Pow"]
+
+    def _plain(self) -> sympy.Pow:
+        return sympy.Pow(*self.args, evaluate=False)
+
+    def _eval_evalf(self, prec: int) -> sympy.Expr:
+        return self._plain().evalf(prec // 3 + 5)
+
+    def _sympystr(self, printer: Any) -> str:
+        return str(printer._print(self._plain()))
+
+    def _latex(self, printer: Any, exp: str | None = None) -> str:
+        text = str(printer._print(self._plain()))
+        return text if exp is None else rf"\left({text}\right)^{{{exp}}}"

@@ -7,6 +7,7 @@ import sympy
 from sympy.polys.matrices import DomainMatrix
 
 from rdag_exact.algebra.numbers import matrix_rows
+from rdag_exact.algebra.semidefinite import semidefinite_rank
 from rdag_exact.data.sample import Sample
 from rdag_exact.errors import ArgumentError
 from rdag_exact.errors.arguments import brief, instance
@@ -81,5 +82,8 @@ def over_a_field(rows: Rows, chosen: Sequence[int]) -> DomainMatrix:
 
 def is_positive_definite(matrix: DomainMatrix) -> bool:
     """Whether no pivot is zero or known to be negative. For numbers that is positive definiteness."""
+    if matrix.domain.is_QQ:
+        integers = matrix.clear_denoms(convert=True)[1].to_list()
+        return semidefinite_rank([list(map(int, row)) for row in integers]) == len(integers)
     _, upper, swaps = matrix.lu()
     return not swaps and not any(matrix.domain.to_sympy(x).is_positive is False for x in upper.diagonal())

@@ -4,14 +4,12 @@ Each takes a symmetric matrix with rows in the order of ``model.vertices``, a da
 for its covariance S. Entries may be exact numbers or sympy expressions.
 """
 
-from functools import partial
 from typing import Any, NamedTuple
 
 import sympy
-from flint import fmpq
 from sympy.polys.matrices import DomainMatrix
 
-from rdag_exact.algebra.numbers import to_sympy
+from rdag_exact.algebra.semidefinite import semidefinite_rank
 from rdag_exact.data.sample import Sample, checked_sample
 from rdag_exact.errors import ArgumentError, NotApplicableError
 from rdag_exact.errors.arguments import brief, instance
@@ -185,17 +183,17 @@ def madsen_criterion(model: InvariantModel, sample: Sample) -> Verdict:
     moments = checked_sample(sample).moments(instance("model", model, InvariantModel).vertices)
     if moments.ring:
         raise NotApplicableError("madsen_criterion needs rational data; mle takes symbols and roots")
-    faults = []
+    faults: list[Label] = []
     for first, orbit in zip(model.representatives, model.orbits, strict=True):
         # Proposition 5.1: on a family, ψ is the average over the orbit. Positive factors do not matter here.
         families = [family(model, block) for block in orbit]
         MATRIX_VARIABLES.check(size := len(families[0]))
         pairs = [(own[i], own[j]) for i in range(size) for j in range(size) for own in families]
         products = moments.products(*map(list, zip(*pairs, strict=True)))
-        sums = [to_sympy(fmpq(sum(products[k : k + len(orbit)]))) for k in range(0, len(pairs), len(orbit))]
-        if not is_positive_definite(over_a_field([sums[i * size :][:size] for i in range(size)], range(size))):
+        sums = [int(sum(products[k : k + len(orbit)])) for k in range(0, len(pairs), len(orbit))]
+        if semidefinite_rank([sums[k : k + size] for k in range(0, len(sums), size)]) != size:
             faults.append(first)
-    witness = partial(list, faults)
+    witness = faults.copy
     if faults:
         reason = f"ψ(π(S)) is singular on these blocks with their parents, so there is no MLE: {brief(faults)}."
         return Verdict("Madsen's criterion fails", False, reason, find_witness=witness)

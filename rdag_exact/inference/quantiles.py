@@ -53,8 +53,8 @@ def upper_quantile(tails: Tails, level: fmpq, mean: arb, deviation: arb, bits: i
         WORKING_BITS.check(working)
         with ctx.workprec(working + 40):
             centre = increasing_root(excess, mean.log(), 2 * deviation / mean, working - 4).exp().mid()
-            ball = arb(centre, centre * arb(2) ** -(bits + 2))
-            below, above = (tails(end, working, upper) for end in (ball.lower(), ball.upper()))
+            low, high = ((centre * (1 + sign * arb(2) ** -(bits + 2))).mid() for sign in (-1, 1))
+            below, above = tails(low, working, upper), tails(high, working, upper)
             if (below > smaller > above) if upper else (below < smaller < above):
-                return ball
+                return low.union(high)
         working *= 2

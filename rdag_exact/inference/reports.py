@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import partial
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
-from flint import arb, fmpq
+from flint import arb
 
 from rdag_exact.data.sample import MEAN_TEXT
 from rdag_exact.display.numbers import short_text
@@ -38,7 +39,8 @@ def likelihood_ratio_report(test: LikelihoodRatioTest) -> Report:
     parts.append(f"Statistic −2 log Q = −n log R ≈ {short_text(test.statistic_ball)}")
     rows: list[list[Any]] = [["asymptotic χ²", test.chi_squared_p_value.evalf(6), "approximation"]]
     if test.law is None or test.approximations is None:
-        parts += [Table(("method", "p-value", "kind"), rows), test.reason, "A parametric bootstrap is available."]
+        parts += [Table(("method", "p-value", "kind"), rows), test.reason]
+        parts.append("For a parametric bootstrap, call .bootstrap() or give --bootstrap.")
         return Report("Likelihood ratio test", "exact ratio; no exact p-value", parts, certain=False)
     rows = [
         ["exact law", test.p_value, "rigorous ball"],
@@ -82,14 +84,14 @@ def law_plot(law: BoxLaw, observed: float | None) -> Plot | None:
     # A statistic far outside the law would squeeze the curves to nothing.
     marks = [("observed", observed)] if observed is not None and 2 * start - end < observed < 3 * end - start else []
     reach = [start, end, *(1.04 * w if w > start else w for _, w in marks)]
-    tails = {
+    tails: dict[str, Callable[[arb], arb]] = {
         f"exact, n = {law.n}": lambda w: law.tail(w, 5),
         f"χ²({law.df})": lambda w: chi_squared_tail(law.df, lambda: w, 20) if w > 0 else arb(1),
     }
-    series = []
-    for (name, tail), (low, high), style in zip(tails.items(), ranges, ("line", "dashed"), strict=True):
-        grid = [low + (high - low) * float(fmpq(k, _PLOT_STEPS)) for k in range(_PLOT_STEPS + 1)]
+    series: list[Series] = []
+    for (name, tail), (low, high) in zip(tails.items(), ranges, strict=True):
+        grid = [low + (high - low) * k / _PLOT_STEPS for k in range(_PLOT_STEPS + 1)]
         steps = list(pairwise((w, float(tail(arb(w)))) for w in sorted({*grid, min(reach), max(reach)})))
         x, y = [(a + b) / 2 for (a, _), (b, _) in steps], [max(p - q, 0) / (b - a) for (a, p), (b, q) in steps]
-        series.append(Series(name, x, y, "line" if style == "line" else "dashed"))
+        series.append(Series(name, x, y, "dashed" if series else "line"))
     return Plot("−2 log Q", "density", series, marks)
