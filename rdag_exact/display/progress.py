@@ -1,5 +1,6 @@
 """The one progress bar, for a terminal and for Jupyter."""
 
+import sys
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -38,4 +39,6 @@ def _bar(total: int | None, done: int, what: str, unit: str) -> Any:
         from tqdm.auto import tqdm
 
     large = total is None or total >= 10_000
-    return tqdm(total=total, initial=done, desc=what, unit=f" {unit}", unit_scale=large, leave=False, disable=None)
+    # None shows the bar on a terminal only, and a notebook's output is no terminal.
+    hidden = False if "ipykernel" in sys.modules else None
+    return tqdm(total=total, initial=done, desc=what, unit=f" {unit}", unit_scale=large, leave=False, disable=hidden)

@@ -81,7 +81,8 @@ def census(
     with Runner(workers, executor, progress) as runner:
         job = job_size(size, checked, one_by_one=bool(own))
         job.check(instance("insist", insist, bool))
-        runner.keep_in(checkpoint, f"a census of the {checked.words()} on {vertices_text(size)}", checked.dag, own)
+        description = f"a census of the {checked.words()} on {vertices_text(size)}"
+        runner.keep_in(checkpoint, description, checked.dag, checked.labels, own)
         shards = all_shards(size, checked, one_by_one=bool(own))
         for _, cells in runner.results("census", CensusTask(own), shards, job.models):
             tally.add(cells)

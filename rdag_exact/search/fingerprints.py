@@ -4,6 +4,7 @@ import hashlib
 import sysconfig
 from collections.abc import Iterator
 from pathlib import Path
+from pickle import PicklingError
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
@@ -15,22 +16,23 @@ _INSTALLED = (str(Path(__file__).parents[1]), *(sysconfig.get_path(name) for nam
 def fingerprint(value: object) -> str:
     """Return a digest of a value. For a function it covers the code and what that refers to, not its place."""
     try:
-        return _digest(value, ())
-    except (TypeError, RecursionError) as error:
+        return _digest((value,), {})
+    except (TypeError, ValueError, PicklingError, RecursionError) as error:
         raise ArgumentError(f"a checkpoint cannot identify this job by its functions and values: {error}") from None
 
 
-def _digest(value: Any, inside: tuple[int, ...]) -> str:
+def _digest(value: Any, seen: dict[int, tuple[object, str]]) -> str:
+    """``seen`` holds each object with its digest, so that no address is used twice."""
     if isinstance(value, int):
-        text = f"{type(value).__name__} {value:x}"
-    elif value is None or value is ... or isinstance(value, str | bytes | float | complex | range):
-        text = repr(value)
-    elif id(value) in inside:
-        text = f"cycle {inside.index(id(value))}"
-    else:
-        parts = [_digest(part, (*inside, id(value))) for part in _parts(value)]
-        text = type(value).__name__ + "".join(sorted(parts) if isinstance(value, set | frozenset) else parts)
-    return hashlib.sha256(text.encode()).hexdigest()
+        return f"({type(value).__name__} {value:x})"
+    if value is None or value is ... or isinstance(value, str | bytes | float | complex | range):
+        return f"({value!r})"
+    if id(value) not in seen:
+        seen[id(value)] = value, "(cycle)"
+        parts = [_digest(part, seen) for part in _parts(value)]
+        text = type(value).__name__ + " ".join(sorted(parts) if isinstance(value, set | frozenset) else parts)
+        seen[id(value)] = value, hashlib.sha256(text.encode()).hexdigest()
+    return seen[id(value)][1]
 
 
 def _parts(value: Any) -> Any:
@@ -65,7 +67,8 @@ def _is_users(function: FunctionType) -> bool:
 def _function_parts(function: FunctionType) -> tuple[Any, ...]:
     closure = [cell.cell_contents for cell in function.__closure__ or ()]
     if not _is_users(function):
-        return function.__qualname__, closure
+        name = function.__module__, function.__qualname__
+        return name, closure, function.__code__ if function.__name__ == "<lambda>" else None
     names = sorted(set(_names(function.__code__)))
     used = {name: function.__globals__[name] for name in names if name in function.__globals__}
     # A helper may be reached through a module of the user's own, as in `helpers.claim(model)`.

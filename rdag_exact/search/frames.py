@@ -1,6 +1,6 @@
 """A frame is a DAG with its vertex colours. Every model is an edge colouring of exactly one frame."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from functools import cache, cached_property
 from typing import TypeAlias
 
@@ -101,13 +101,13 @@ class Frame:
         return moving
 
 
-def admitted_dags(size: int, restrictions: Restrictions) -> Iterator[Dag]:
-    """Yield each graph that meets the restrictions, fewest edges first."""
-    if restrictions.dag is None:
-        dags = all_dags(size, restrictions.edges[-1], lambda edges: restrictions.worth_growing(shape_of(size, edges)))
-    else:
-        dags = iter([with_automorphisms(size, restrictions.dag)])
-    return (dag for dag in dags if restrictions.admits_graph(shape_of(size, dag.edges)))
+def visited_dags(size: int, restrictions: Restrictions) -> Iterable[Dag]:
+    """Return the graphs that meet the restrictions and those that they are grown from, fewest edges first."""
+    if restrictions.dag is not None:
+        return [with_automorphisms(size, restrictions.dag)]
+    if restrictions.edges[0] > size * (size - 1) // 2:
+        return []
+    return all_dags(size, restrictions.edges[-1], lambda edges: restrictions.worth_growing(shape_of(size, edges)))
 
 
 @cache
@@ -126,8 +126,10 @@ def vertex_colourings(dag: Dag, restrictions: Restrictions, *, one_per_orbit: bo
 
 def all_frames(size: int, restrictions: Restrictions) -> Iterator[Frame]:
     """Yield each frame once up to isomorphism, fewest edges first."""
-    for dag in admitted_dags(size, restrictions):
+    for dag in visited_dags(size, restrictions):
         shape = shape_of(size, dag.edges)
+        if not restrictions.admits_graph(shape):
+            continue
         for colour in vertex_colourings(dag, restrictions, one_per_orbit=True):
             if (bins := restrictions.bins(shape, colour)) is not None:
                 yield Frame(dag, colour, bins, restrictions)

@@ -137,7 +137,7 @@ class Restrictions:
         terms += [f"{name} = {wanted}" for name, wanted in self.properties.items()]
         kind = "patterns" if self.patterns else "compatibly coloured DAGs"
         if self.include_incompatible and not self.patterns:
-            kind = "coloured DAGs, compatible or not,"
+            kind = "DAGs with any colouring"
         return f"{kind} ({', '.join(terms)})" if terms else kind
 
 

@@ -7,7 +7,8 @@ import pickle
 import signal
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
-from time import monotonic
+from threading import Thread
+from time import monotonic, sleep
 from typing import Any, Self, TypeAlias
 
 from rdag_exact.display.progress import progress_bar
@@ -23,10 +24,8 @@ Result: TypeAlias = tuple[int, Any]
 Task: TypeAlias = Callable[[Any], Result]
 
 # Starting processes takes a fraction of a second, and each then fills its own caches.
-_SECONDS_ALONE, _SECONDS_WORTH_SHARING = 0.5, 3.0
+_SECONDS_ALONE, _SECONDS_WORTH_SHARING = 1.5, 3.0
 _IN_FLIGHT_ON_UNKNOWN_EXECUTOR = 256
-# Workers whose parent was killed leave after this long without work.
-_IDLE_SECONDS = 10
 
 
 class Runner:
@@ -132,8 +131,8 @@ class Runner:
             self._in_flight = 3 * self._workers
             self._executor = self._pool = loky.ProcessPoolExecutor(
                 self._workers,
-                timeout=_IDLE_SECONDS,
-                initializer=_leave_interrupts_to_parent,
+                initializer=_follow_parent,
+                initargs=(os.getpid(),),
                 env={"OPENBLAS_NUM_THREADS": "1"},
             )
         return self._executor
@@ -168,5 +167,15 @@ def _lost(error: BrokenExecutor) -> RdagError:
     return RdagError(f"a worker died ({type(error).__name__}); with a checkpoint folder, running again resumes the job")
 
 
-def _leave_interrupts_to_parent() -> None:
+def _follow_parent(parent: int) -> None:
+    """Leave Ctrl-C to the parent, and end with it: a worker whose parent was killed would wait for ever."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            sleep(1)
+        os._exit(1)
+
+    # Only POSIX gives an orphan a new parent.
+    if os.name == "posix":
+        Thread(target=watch, daemon=True).start()

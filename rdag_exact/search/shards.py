@@ -3,7 +3,9 @@
 Checkpoints name shards by their place in this plan, so the plan must not change between releases.
 """
 
+from collections import Counter
 from collections.abc import Iterator
+from operator import add, gt
 from typing import NamedTuple, TypeAlias
 
 from rdag_exact.errors import LimitError
@@ -11,16 +13,16 @@ from rdag_exact.errors.limits import Limit
 
 from .burnside import count_models
 from .colourings import Colourings, Rows
-from .dags import ENUMERATED_VERTICES, Dag
-from .frames import Frame, admitted_dags, all_frames, vertex_colourings
+from .dags import ENUMERATED_VERTICES
+from .frames import Frame, all_frames, vertex_colourings, visited_dags
 from .restrictions import Restrictions
 from .shapes import shape_of
 
 TABULATED_MODELS = Limit(1_000_000_000, "the number of models in a census or pattern table, without insist")
 VISITED_MODELS = Limit(10_000_000, "the number of models built one by one in a search, without insist")
+GENERATED_COLOURINGS = Limit(2_000_000_000, "the number of labelled colourings in a search, without insist")
+EXAMINED_FRAMES = Limit(1_500_000, "the number of vertex-coloured graphs in a search, without insist")
 
-# The most labelled colourings that are generated, and the most frames, for each model that a limit allows.
-_COLOURINGS_LIMIT, _FRAMES_LIMIT = 2 * TABULATED_MODELS.most, VISITED_MODELS.most // 2
 # Up to here all graphs are listed in about a second, so a refusal can give the whole size.
 _QUICKLY_MEASURED = 6
 _ROWS_AT_ONCE = 120_000
@@ -82,32 +84,27 @@ def job_size(size: int, restrictions: Restrictions, *, one_by_one: bool) -> Size
     """Measure a job: exactly if nothing is left out, and otherwise roughly."""
     ENUMERATED_VERTICES.check(size, _astronomical(size, restrictions))
     most = (VISITED_MODELS if one_by_one or restrictions.criteria else TABULATED_MODELS).most
-    models: float
-    colourings, frames, whole = 0, 0.0, True
+    limits = (most, GENERATED_COLOURINGS.most, EXAMINED_FRAMES.most)
+    found: tuple[float, ...] = (0, 0, 0)
+    whole = True
     if restrictions.narrows:
-        models = 0
-        for dag, its_colourings, its_frames in _labelled_counts(size, restrictions):
-            models += its_colourings / len(dag.automorphisms)
-            frames += its_frames / len(dag.automorphisms)
-            colourings += its_colourings
-            if size > _QUICKLY_MEASURED and (models > most or colourings > _COLOURINGS_LIMIT or frames > _FRAMES_LIMIT):
+        for more in _work_by_graph(size, restrictions):
+            found = tuple(map(add, found, more))
+            if size > _QUICKLY_MEASURED and any(map(gt, found, limits)):
                 whole = False
                 break
     elif size < ENUMERATED_VERTICES.most:
-        models = count_models(size, include_incompatible=restrictions.include_incompatible)
+        found = (count_models(size, include_incompatible=restrictions.include_incompatible), 0, 0)
     else:
         return Size(None, f"{_astronomical(size, restrictions)}, past the limit of {most:,}")
     about = "more than " if not whole else "about " if restrictions.narrows else ""
+    names = ("models to try" if restrictions.criteria else "models", "labelled colourings", "vertex-coloured graphs")
     excesses = (
-        f"on {size} vertices this job has {about}{round(found):,} {what}, past the limit of {limit:,}"
-        for found, limit, what in [
-            (models, most, "models"),
-            (colourings, _COLOURINGS_LIMIT, "labelled colourings"),
-            (frames, _FRAMES_LIMIT, "vertex-coloured graphs"),
-        ]
-        if found > limit
+        f"on {size} vertices this job has {about}{int(number):,} {name}, past the limit of {limit:,}"
+        for number, limit, name in zip(found, limits, names, strict=True)
+        if number > limit
     )
-    return Size(round(models) if whole else None, next(excesses, None))
+    return Size(round(found[0]) if whole else None, next(excesses, None))
 
 
 def _astronomical(size: int, restrictions: Restrictions) -> str:
@@ -119,15 +116,17 @@ def _astronomical(size: int, restrictions: Restrictions) -> str:
     return f"there are more than 10^{digits - 1} models on {size} vertices"
 
 
-def _labelled_counts(size: int, restrictions: Restrictions) -> Iterator[tuple[Dag, int, int]]:
-    """Yield each graph with its numbers of colourings and of vertex colourings, symmetric ones counted apart."""
+def _work_by_graph(size: int, restrictions: Restrictions) -> Iterator[tuple[float, int, int]]:
+    """Yield, for each graph visited, roughly its number of models, and its labelled colourings and frames."""
     by_degrees = not restrictions.patterns and restrictions.properties.keys() <= {"connected", "transitive"}
-    known: dict[object, tuple[int, int]] = {}
-    for dag in admitted_dags(size, restrictions):
-        shape = shape_of(size, dag.edges)
+    known: dict[object, int] = {}
+    for dag in visited_dags(size, restrictions):
+        shape, colours = shape_of(size, dag.edges), vertex_colourings(dag, restrictions, one_per_orbit=False)
+        if not restrictions.admits_graph(shape):
+            yield 0, 0, len(colours)
+            continue
         key = tuple(sorted(map(len, shape.parents))) if by_degrees else dag.edges
         if key not in known:
-            bins = (restrictions.bins(shape, c) for c in vertex_colourings(dag, restrictions, one_per_orbit=False))
-            counts = [Colourings(tuple(map(len, b)), restrictions.edge_colours).size for b in bins if b is not None]
-            known[key] = sum(counts), len(counts)
-        yield dag, *known[key]
+            bins = Counter(tuple(map(len, b)) for c in colours if (b := restrictions.bins(shape, c)) is not None)
+            known[key] = sum(times * Colourings(sizes, restrictions.edge_colours).size for sizes, times in bins.items())
+        yield known[key] / len(dag.automorphisms), known[key], len(colours)

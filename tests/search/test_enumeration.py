@@ -59,10 +59,11 @@ def test_pruning_gives_what_filtering_gives(restrictions, size, include_incompat
 @pytest.mark.slow
 @pytest.mark.parametrize("name", ["equals_rcon", "is_group"])
 def test_pruning_loses_no_model_on_five_vertices(name):
+    # Proposition B.2(a) and Remark 5.6 leave out the rest.
     test = getattr(rd, name)
-    graphs = {"transitive": True} if name == "is_group" else {}
-    wanted = sum(bool(test(model)) for model in rd.all_models(5, edges=range(8), **graphs))
-    assert enumerated(5, edges=range(8), **{name: True}) == wanted
+    graphs = {"transitive": True} if name == "is_group" else {"edges_inside_colours": False}
+    wanted = sum(bool(test(model)) for model in rd.all_models(5, **graphs))
+    assert enumerated(5, **{name: True}) == wanted
 
 
 def test_a_given_dag_keeps_its_labels():

@@ -41,7 +41,7 @@ class Counting(Executor):
 
 
 def wait_for(condition):
-    deadline = time.monotonic() + 120
+    deadline = time.monotonic() + 60
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(0.02)
@@ -167,6 +167,7 @@ def test_a_bar_shows_only_on_a_long_run_in_a_terminal(monkeypatch):
         (io.StringIO(), 0, True, False),
     ]:
         monkeypatch.setattr(sys, "stderr", stream)
+        monkeypatch.delitem(sys.modules, "ipykernel", raising=False)
         monkeypatch.setattr(progress, "QUIET_SECONDS", quiet)
         rd.census(3, progress=shown)
         assert ("45/45" in stream.getvalue()) == wanted
