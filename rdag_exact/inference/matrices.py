@@ -80,10 +80,21 @@ def over_a_field(rows: Rows, chosen: Sequence[int]) -> DomainMatrix:
     return DomainMatrix.from_list_sympy(len(chosen), len(chosen), entries, field=True, extension=True)
 
 
-def is_positive_definite(matrix: DomainMatrix) -> bool:
-    """Whether no pivot is zero or known to be negative. For numbers that is positive definiteness."""
+def is_positive_definite(rows: Rows, chosen: Sequence[int]) -> bool:
+    """Whether a principal submatrix is positive definite. Rows that hold symbols get the benefit of the doubt."""
+    numeric = [i for i in chosen if not any(rows[i][j].free_symbols for j in chosen)]
+    if any(rows[i][i].is_positive is False for i in chosen):
+        return False
+    if not numeric:
+        return True
+    matrix = over_a_field(rows, numeric)
     if matrix.domain.is_QQ:
         integers = matrix.clear_denoms(convert=True)[1].to_list()
         return semidefinite_rank([list(map(int, row)) for row in integers]) == len(integers)
     _, upper, swaps = matrix.lu()
-    return not swaps and not any(matrix.domain.to_sympy(x).is_positive is False for x in upper.diagonal())
+    return not swaps and all(matrix.domain.to_sympy(x).is_positive for x in upper.diagonal())
+
+
+def symbol_count(rows: Rows, chosen: Sequence[int]) -> int:
+    """Return the number of symbols in a principal submatrix."""
+    return len(set().union(*(rows[i][j].free_symbols for i in chosen for j in chosen)))

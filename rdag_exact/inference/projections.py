@@ -13,6 +13,7 @@ from rdag_exact.algebra.semidefinite import semidefinite_rank
 from rdag_exact.data.sample import Sample, checked_sample
 from rdag_exact.errors import ArgumentError, NotApplicableError
 from rdag_exact.errors.arguments import brief, instance
+from rdag_exact.errors.limits import Limit
 from rdag_exact.models.colouring import Label
 from rdag_exact.models.invariant import InvariantModel
 from rdag_exact.models.invariant_groups import Partition
@@ -27,9 +28,12 @@ from .matrices import (
     is_positive_definite,
     over_a_field,
     places,
+    symbol_count,
     symmetric_matrix,
     symmetric_rows,
 )
+
+PARENT_SYMBOLS = Limit(10, "the number of symbols in the matrix on the parents")
 
 
 class CholeskyParameters(NamedTuple):
@@ -122,13 +126,17 @@ def cholesky_parameters(model: InvariantModel, matrix: Any) -> dict[Label, Chole
 
 def regression(model: InvariantModel, rows: Rows, block: Label) -> tuple[DomainMatrix, DomainMatrix]:
     """Return B and C for one block, or refuse a matrix outside P(U)."""
-    whole, q = over_a_field(rows, family(model, block)), len(model.parent_variables(block))
-    if not is_positive_definite(whole):
+    chosen, q = family(model, block), len(model.parent_variables(block))
+    PARENT_SYMBOLS.check(symbol_count(rows, chosen[:q]), f"the block {brief(block)}")
+    whole = over_a_field(rows, chosen)
+    if not is_positive_definite(rows, chosen) or (q and not whole[:q, :q].det()):
         raise ArgumentError(f"the matrix is not positive definite on the block {brief(block)} with its parents")
     if not q:
         return DomainMatrix.zeros((whole.shape[0], 0), whole.domain), whole
-    coefficients = whole[:q, :q].lu_solve(whole[:q, q:]).transpose()
-    return coefficients, whole[q:, q:] - coefficients * whole[:q, q:]
+    # Free of fractions until the end, as each division of polynomials costs a greatest common divisor.
+    above, below = whole[:q, :q].solve_den(whole[:q, q:])
+    above, reciprocal = above.transpose(), whole.domain.one / below
+    return above * reciprocal, (whole[q:, q:] * below - above * whole[:q, q:]) * reciprocal
 
 
 def completion(model: InvariantModel, matrix: Any) -> sympy.ImmutableMatrix:

@@ -26,6 +26,8 @@ from .projections import CholeskyParameters, cholesky_parameters, projection
 
 SAMPLED_ENTRIES = Limit(200_000_000, "the number of entries in the sampled matrices")
 
+_MOST_SYMBOLS_EXPANDED = 10
+
 
 class BlockLaw(NamedTuple):
     """The law of the Cholesky parameters B and C of one block, given the blocks before it.
@@ -75,7 +77,8 @@ class RieszLaw(Displayed):
                     f"the shape of the block {brief(block)} must exceed {least}, not {short_text(value)}"
                 )
         vars(self).update(model=model, mean=projection(model, mean), shape=shapes)
-        self.parameters  # noqa: B018
+        if not self.mean.free_symbols:
+            self.parameters  # noqa: B018
 
     @cached_property
     def parameters(self) -> dict[Label, CholeskyParameters]:
@@ -93,7 +96,7 @@ class RieszLaw(Displayed):
     def density(self, matrix: Any) -> sympy.Expr:
         """Return the density at a matrix, on the entries that π keeps on and above the diagonal. It is 0 off P(U)."""
         rows = symmetric_rows(self.model, matrix)
-        if not all(is_positive_definite(over_a_field(rows, family(self.model, v))) for v in self.model.blocks):
+        if not all(is_positive_definite(rows, family(self.model, v)) for v in self.model.blocks):
             return sympy.S.Zero
         factors, exponent = [], sympy.S.Zero
         for block, (slope, residual) in cholesky_parameters(self.model, rows).items():
@@ -170,16 +173,16 @@ class RieszLaw(Displayed):
 
     def table(self, title: str) -> Table:
         """Return each block's sizes and shape as plain data."""
-        rows = [
-            (str(block), *law.coefficient_mean.shape, self.shape[block], law.degrees_of_freedom)
-            for block, law in self.by_block.items()
-        ]
+        sizes = {block: (len(own), len(self.model.parent_variables(block))) for block, own in self.model.blocks.items()}
+        rows = [(str(block), p, q, self.shape[block], 2 * self.shape[block] - q) for block, (p, q) in sizes.items()]
         return Table((title, "variables", "parents", "shape λ", "Wishart degrees of freedom"), rows)
 
 
 def _determinant(matrix: sympy.Matrix) -> sympy.Expr:
     if not matrix.rows:
         return sympy.S.One
+    if matrix.rows > 1 and len(matrix.free_symbols) > _MOST_SYMBOLS_EXPANDED:
+        return sympy.Determinant(sympy.ImmutableMatrix(matrix))
     exactly = over_a_field(matrix.tolist(), range(matrix.rows))
     return exactly.domain.to_sympy(exactly.det())
 

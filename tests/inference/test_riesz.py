@@ -95,6 +95,16 @@ def test_theorem_6_2_is_a_quotient_of_proposition_6_1(seed):
     assert rd.null_law(null, alternative, 20).ratio_moment(2) == above / below
 
 
+def test_a_large_symbolic_law_leaves_its_determinant_unexpanded():
+    law, (n, delta) = rd.mle_law(rd.hypotheses.saturated(range(12))), sympy.symbols("n delta")
+    values = dict(zip(law.joint.mean, sympy.eye(12), strict=True)) | {n: 12, delta: 1}
+    assert law.determinant_moment().xreplace(values).doit() == sympy.factorial(12) / 12**12
+    deep = rd.mle_law(rd.InvariantModel({"A": range(8), "B": [8]}, [("A", "B")]))
+    assert "n - 8" in repr(deep)
+    with pytest.raises(rd.LimitError, match="the block 'B'"):
+        deep.determinant_moment()
+
+
 def test_variances_between_the_thresholds():
     model = rd.example("5.2")
     laws = rd.variance_laws(model, 3, "estimate")
