@@ -42,6 +42,11 @@ class AlgebraicRoot(sympy.CRootOf):  # type: ignore[misc]
         root.number = number
         return root
 
+    @property  # type: ignore[misc]
+    def __class__(self) -> Any:
+        # sympy.minimal_polynomial recognises a root by this attribute, and would refuse a subclass.
+        return sympy.CRootOf
+
     @property
     def poly(self) -> sympy.PurePoly:
         """The minimal polynomial, over the integers."""

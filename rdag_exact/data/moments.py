@@ -117,7 +117,13 @@ class RowMoments(Moments):
         if not any(errors):
             return []
         squares = self.rows.products(self._at, self._at, np.arange(self.rows.height)).tolist()
-        return [_error(e, fmpq(square, self.denominator**2)) for e, square in zip(errors, squares, strict=True)]
+        norms = []
+        for error, square, total in zip(errors, squares, self.rows.totals[self._at].tolist(), strict=True):
+            share = total * total / (self.n * square or 1)
+            # A mean next to zero is what centring in floating point has left behind, however large the numbers were.
+            centred = self.means is not None and share**3 < error**2
+            norms.append(_error(error + centred * 2 * share**0.5, fmpq(square, self.denominator**2)))
+        return norms
 
     def observations(self) -> list[list[Any]]:
         totals = self.rows.totals[self._at].tolist()
@@ -142,7 +148,7 @@ class ScatterMoments(Moments):
     is_complex: bool = False
 
     def products(self, left: Sequence[int], right: Sequence[int]) -> list[Any]:
-        return [self.entries[self.at[i]][self.at[j]] for i, j in zip(left, right, strict=True)]
+        return [self.entries[self.at[j]][self.at[i]] for i, j in zip(left, right, strict=True)]
 
     def rounding(self) -> list[fmpq]:
         if not self.relative_error:

@@ -1,0 +1,51 @@
+import random
+from decimal import Decimal
+
+import numpy as np
+import pytest
+
+from rdag_exact.algebra.decimals import read_floats, read_text
+
+
+def settled(decimals, cells):
+    mantissas, places, unread = decimals
+    places = np.broadcast_to(places, mantissas.shape)
+    for k, cell in enumerate(cells):
+        if unread is None or not unread[k]:
+            yield cell, Decimal(f"{int(mantissas[k])}e{-int(places[k])}")
+
+
+def awkward_floats(size):
+    rng = np.random.default_rng(0)
+    edges = np.concatenate([2.0 ** np.arange(-30, 60), 10.0 ** np.arange(-8, 19), [0, 0.3, 2**53 - 1]])
+    short = [float(f"{x:.{k % 17}e}") for k, x in enumerate(10 ** rng.uniform(-7, 17, size))]
+    halves = rng.integers(2**40, 2**53, size) / 2.0 ** rng.integers(0, 12, size)
+    values = np.concatenate([edges, short, halves, rng.standard_normal(size), 10 ** rng.uniform(-8, 18, size)])
+    return np.concatenate([values, -np.nextafter(values, 0), np.nextafter(values, np.inf)])
+
+
+@pytest.mark.parametrize("size", [3_000, pytest.param(300_000, marks=pytest.mark.slow)])
+def test_floats_are_read_as_repr_prints_them(size):
+    values = awkward_floats(size)
+    read = list(settled(read_floats(values), values.tolist()))
+    assert len(read) > 0.7 * len(values)
+    assert [x for x, decimal in read if Decimal(repr(x)) != decimal] == []
+
+
+@pytest.mark.parametrize("late", [0.5, 0.12345, 1 / 3, 1e15, 123456789012345.6, 1e-30, 1e300, np.nan, np.inf])
+def test_a_common_scale_is_checked_to_the_last_cell(late):
+    values = np.append(np.arange(17_000) / 10, late)
+    decimals = read_floats(values)
+    assert all(Decimal(repr(x)) == decimal for x, decimal in settled(decimals, values.tolist()))
+    assert decimals.unread is None or not decimals.unread[:-1].any()
+
+
+@pytest.mark.parametrize("kind", ["S", "U", "T"])
+def test_text_is_read_as_decimal_reads_it_or_left_alone(kind):
+    rng = random.Random(0)
+    alphabet = "0000123456789..--+eE x/" + "ıĮ" * (kind != "S")
+    cells = ["".join(rng.choices(alphabet, k=rng.randrange(8))) for _ in range(20_000)]
+    cells += ["9" * 18, "9" * 19, "18446744073709551617", "0." + "0" * 30 + "1", "0" * 45 + "1", "1e65536", "1\x002"]
+    read = dict(settled(read_text(np.array(cells, kind)), cells))
+    assert all(Decimal(cell) == decimal for cell, decimal in read.items())
+    assert len(read) > 1_000 and "9" * 18 in read

@@ -1,0 +1,76 @@
+import pickle
+import random
+
+import pytest
+import sympy
+from flint import fmpq_poly, fmpz_poly
+
+import rdag_exact as rd
+from rdag_exact.algebra.real_algebraic import RealAlgebraic
+from rdag_exact.algebra.real_roots import real_roots
+from rdag_exact.algebra.root_expression import algebraic_expression
+from rdag_exact.algebra.univariate import irreducible_factors
+
+x = sympy.Symbol("x")
+
+
+def number(field, index, above=(0, 1), below=(1,)):
+    return RealAlgebraic(real_roots(fmpz_poly(field))[index], fmpq_poly(list(above)), fmpq_poly(list(below)))
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_real_roots_agree_with_flints_complex_roots(seed):
+    rng = random.Random(seed)
+    scale = rng.choice([(1, 1), (10**9, 1), (1, 10**9)])
+    given = fmpq_poly([rng.randint(-9, 9) * scale[0] ** k * scale[1] ** (9 - k) for k in range(9)] + [scale[0] ** 9])
+    for factor in irreducible_factors(given):
+        expected = [root.real for root, _ in factor.complex_roots() if root.imag == 0]
+        found = [root.ball(40) for root in real_roots(factor)]
+        assert len(found) == len(expected)
+        assert all(a.overlaps(b) for a, b in zip(found, sorted(expected), strict=True))
+
+
+def test_roots_that_agree_to_many_digits_are_told_apart():
+    mignotte = fmpz_poly([0, 1]) ** 12 - 2 * fmpz_poly([-1, 10**60]) ** 2
+    low, high = (number(mignotte.coeffs(), index) for index in (1, 2))
+    assert low < high and low != high and (low.index, high.index) == (1, 2)
+
+
+def test_large_polynomials_are_factored():
+    first, second = fmpz_poly([2] + [0] * 44 + [1]), fmpz_poly([3] + [0] * 6 + [1])
+    assert irreducible_factors(fmpq_poly(first)) == [first]
+    assert sorted(irreducible_factors(fmpq_poly(-first * second)), key=len) == [second, first]
+
+
+def test_equal_numbers_in_different_fields_are_equal():
+    cube_root, square_of_sixth_root = number([-2, 0, 0, 1], 0), number([-2, 0, 0, 0, 0, 0, 1], 0, (0, 0, 1))
+    assert cube_root == square_of_sixth_root and hash(cube_root) == hash(square_of_sixth_root)
+    assert algebraic_expression(cube_root) - algebraic_expression(square_of_sixth_root) == 0
+
+
+def test_the_plainest_form_is_chosen():
+    assert algebraic_expression(number([-2, 0, 0, 0, 1], 0, (1, 0, -1))) == 1 - sympy.sqrt(2)
+    assert algebraic_expression(number([-2, 0, 0, 1], 0, (0, 0, 0, 0, 1), (0, 3))) == sympy.Rational(2, 3)
+    assert algebraic_expression(number([-2, 0, 0, 1], 0, (-2, 0, 0, 1))) == 0
+
+
+@pytest.mark.parametrize("index", range(3))
+def test_a_root_behaves_as_sympys_own(index):
+    theta = sympy.CRootOf(x**3 - 3 * x + 1, index)
+    ours, theirs = (
+        algebraic_expression(number([1, -3, 0, 1], index, (1, 0, 1), (5, -2))),
+        (1 + theta**2) / (5 - 2 * theta),
+    )
+    polynomial = sympy.minimal_polynomial(theirs, x)
+    assert rd.minimal_polynomial(ours).as_expr() == sympy.minimal_polynomial(ours, x) == polynomial
+    assert abs(ours.evalf(60) - theirs.evalf(60)) < 1e-58
+    assert float(sympy.sympify(sympy.srepr(ours))) == pytest.approx(float(ours))
+    assert pickle.loads(pickle.dumps(ours)) == ours == sympy.simplify(ours)
+    assert ours.is_positive and ours.is_real and ours > 0 and ours.conjugate() == ours and sympy.latex(ours**2)
+
+
+def test_only_algebraic_numbers_have_a_minimal_polynomial():
+    assert rd.minimal_polynomial(sympy.sqrt(3)).as_expr() == x**2 - 3
+    for value in sympy.pi, x, "2":
+        with pytest.raises(rd.ArgumentError):
+            rd.minimal_polynomial(value)

@@ -1,0 +1,198 @@
+import pickle
+import random
+from decimal import Decimal
+from fractions import Fraction
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+import sympy
+
+import rdag_exact as rd
+
+MODEL = rd.RDAG.parse("slope: x -> y")
+TEXT = {"x": ["0.1", "-2", "30.25"], "y": ["7", "0.003", "0"]}
+FLOATS = {name: list(map(float, cells)) for name, cells in TEXT.items()}
+EXACT = sympy.Matrix([list(map(sympy.Rational, cells)) for cells in TEXT.values()])
+
+
+def each(convert):
+    return {name: convert(cells) for name, cells in TEXT.items()}
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        TEXT,
+        FLOATS,
+        *(each(lambda cells, kind=kind: list(map(kind, cells))) for kind in (Fraction, Decimal, sympy.Rational)),
+        *(
+            each(lambda cells, kind=kind: np.array(cells).astype(kind))
+            for kind in ("f4", "f8", ">f8", "g", "S", "T", "O")
+        ),
+        {"x": [np.float32(0.1), -2, Fraction(121, 4)], "y": (np.int8(7), " 3e-3", Decimal(0))},
+        {"x": pd.Series(FLOATS["x"], dtype="float32"), "y": pl.Series(TEXT["y"])},
+        *(pd.DataFrame(FLOATS).astype(kind) for kind in ("float32", "float64", "Float32", "object", "category")),
+        pd.DataFrame(TEXT),
+        pl.DataFrame(FLOATS).cast(pl.Float32),
+        pl.DataFrame(TEXT).cast(pl.Decimal(10, 3)),
+        pl.LazyFrame(FLOATS),
+    ],
+)
+def test_every_kind_of_table_gives_the_decimals_typed(table):
+    sample = rd.Sample.from_table(table, mean="zero")
+    assert sample.matrix() == EXACT
+    assert pickle.loads(pickle.dumps(sample)).matrix() == EXACT
+
+
+@pytest.mark.parametrize(
+    "convert",
+    [list, np.array, lambda rows: np.array(rows, "f4", order="F"), sympy.Matrix, lambda rows: list(np.array(rows))],
+)
+def test_every_kind_of_matrix(convert):
+    sample = rd.Sample.from_matrix(convert(list(FLOATS.values())), variables=["x", "y"])
+    assert sample.matrix() == EXACT and sample.matrix(["y"]) == EXACT[1, :]
+    assert pickle.loads(pickle.dumps(sample)).matrix() == EXACT
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_the_covariance_is_that_of_the_definition(seed):
+    rng = random.Random(seed)
+    kinds = [
+        lambda: rng.randint(-9, 9),
+        lambda: rng.choice([-1, 1]) * (2**63 - rng.randrange(3)),
+        lambda: rng.randrange(10**17, 10**18),
+        lambda: round(rng.gauss(0, 50), 2),
+        lambda: rng.gauss(0, 1),
+        lambda: rng.gauss(0, 1) * 10.0 ** rng.randint(-40, 40),
+        lambda: Fraction(rng.randint(-9, 9), rng.randint(1, 30)),
+        lambda: f"{rng.getrandbits(90)}e-20",
+    ]
+    n = rng.randint(1, 12)
+    table = {k: [kind() for _ in range(n)] for k, kind in enumerate(rng.choices(kinds, k=3))}
+    exact = sympy.Matrix([[sympy.Rational(str(x)) for x in cells] for cells in table.values()])
+    known = {0: 0.5, 1: "1/3", 2: -7}
+    centres = {"zero": sympy.zeros(3, 1), "estimate": exact * sympy.ones(n, 1) / n}
+    for mean in "zero", "estimate", known:
+        centre = centres[mean] if mean != known else sympy.Matrix([sympy.Rational(str(x)) for x in known.values()])
+        centred = exact - centre * sympy.ones(1, n)
+        sample = rd.Sample.from_table(table, mean)
+        for chosen in [2], [0, 2], [0, 1, 2], [1, 0]:
+            assert sample.covariance(chosen) == centred[chosen, :] * centred[chosen, :].T / n
+            assert sample.matrix(chosen) == centred[chosen, :]
+
+
+def test_large_integers_beside_a_blank_do_not_pass_through_floats():
+    values = [2**60 + 1, None, 1]
+    for frame in pd.DataFrame({"x": pd.array(values, "Int64")}), pl.DataFrame({"x": values}):
+        assert list(rd.Sample.from_table(frame, "zero", drop_incomplete=True).matrix()) == [2**60 + 1, 1]
+
+
+def test_a_sample_does_not_change_with_its_source():
+    array, frame, lists = np.array([[1 / 3, 2]]), pd.DataFrame({"x": [1.0, 2]}), {"x": [1, 2]}
+    samples = rd.Sample.from_matrix(array, ["x"]), *(rd.Sample.from_table(table, "zero") for table in (frame, lists))
+    array[0, 1] = frame.loc[1, "x"] = lists["x"][1] = 9
+    assert [sample.matrix()[1] for sample in samples] == [2, 2, 2]
+
+
+def test_unused_columns_may_hold_anything_and_used_ones_are_read_once():
+    reads = []
+
+    class Column(list):
+        def __getitem__(self, rows):
+            reads.append(self)
+            return super().__getitem__(rows)
+
+    columns = [Column([1, 2, 4]), Column([1, 0, 5]), Column([3, 1, 1]), Column([object(), None, "1e99999999999"])]
+    sample = rd.Sample(["x", "y", "z", "junk"], columns)
+    for text in "x -> y", "y -> x", "x -> z", "x -> y; x -> z":
+        assert rd.mle(rd.RDAG.parse(text), sample).exists
+    assert reads == columns[:3]
+
+
+@pytest.mark.parametrize("blank", [None, float("nan"), "", " NA", pd.NA, Decimal("NaN"), sympy.nan])
+def test_a_missing_value_is_an_error_unless_rows_may_be_dropped(blank):
+    table = {"x": [1, 2, 4, 8], "y": [1, blank, 0, 5], "z": [blank, 1, 1, 2]}
+    with pytest.raises(rd.DataError, match=r"row 2, column 'y'.*missing"):
+        rd.mle(MODEL, rd.Sample.from_table(table))
+    sample = rd.Sample.from_table(table, drop_incomplete=True)
+    assert sample.matrix().cols == 2
+    fit, complete = rd.mle(MODEL, sample), rd.mle(MODEL, rd.Sample.from_table({"x": [1, 4, 8], "y": [1, 0, 5]}))
+    assert (fit.n, fit.coefficients, fit.variances) == (3, complete.coefficients, complete.variances)
+    assert "1 incomplete" in repr(fit) and sample.matrix(["x"]).cols == 4
+
+
+def test_masked_cells_are_missing():
+    with pytest.raises(rd.DataError, match="observation 2, variable 'x'"):
+        rd.Sample.from_matrix(np.ma.array([[1.0, 2.0]], mask=[[0, 1]]), ["x"]).matrix()
+
+
+@pytest.mark.parametrize("bad", ["1,5", "x", float("inf"), True, [1], sympy.pi, np.datetime64("2020"), "1\0"])
+def test_an_unreadable_cell_is_named_even_if_rows_may_be_dropped(bad):
+    sample = rd.Sample(["x", "y"], [[1, None], [1, bad]], drop_incomplete=True, source="d.csv", row_numbers=[2, 7])
+    with pytest.raises(rd.DataError, match=r"d\.csv, row 7, column 'y'"):
+        rd.mle(MODEL, sample)
+
+
+@pytest.mark.parametrize(
+    ("build", "message"),
+    [
+        (lambda: np.ones((2, 3)), "from_table.*from_matrix"),
+        (lambda: rd.Sample(np.ones((2, 3))), "from_table.*from_matrix"),
+        (lambda: rd.Sample.from_table(np.ones((2, 3))), "from_table.*from_matrix"),
+        (lambda: rd.Sample.from_matrix(pd.DataFrame(FLOATS), ["x", "y", "z"]), "from_table"),
+        (lambda: rd.Sample.from_matrix([[1], [2]]), "variables"),
+        (lambda: rd.Sample.from_matrix([1, 2], ["x", "y"]), "list of rows"),
+        (lambda: rd.Sample.from_matrix(np.ones((3, 2)), ["x", "y"]), "3 rows"),
+        (lambda: rd.Sample.from_matrix(np.ones((2, 0)), ["x", "y"]), "one observation"),
+        (lambda: rd.Sample.from_matrix([[1], [2]], range(10**15)), "more than 2"),
+        (lambda: rd.Sample.from_matrix([[1], [2]], [1, "1"]), "twice"),
+        (lambda: rd.Sample.from_table({}), "one variable"),
+        (lambda: rd.Sample.from_table({"x": [1], "y": [1, 2]}), "'y' has 2 values"),
+        (lambda: rd.Sample.from_table({"x": "12", "y": "34"}), "list of values"),
+        (lambda: rd.Sample.from_table(pd.DataFrame(FLOATS).to_dict()), "list of values"),
+        (lambda: rd.Sample.from_table({"x": pd.Series([1, 2]), "y": pd.Series([1, 2], [1, 0])}), "indexes"),
+        (lambda: rd.Sample.from_table({"x": [1], "Y": [1]}), "no variable 'y'"),
+        (lambda: rd.Sample(["x", "y", "y"], [[1], [1], [2]]), "more than one"),
+        (lambda: rd.Sample.from_table(TEXT, mean="none"), "mean must be"),
+        (lambda: rd.Sample.from_table(TEXT, mean={"x": 1}), "no value for 'y'"),
+        (lambda: rd.Sample.from_table({"x": [1, None], "y": [None, 1]}, drop_incomplete=True), "every observation"),
+        (lambda: rd.Sample.from_table({"x": ["1e-99999"] + [1] * 20_000, "y": [1] * 20_001}), "limit"),
+    ],
+)
+def test_bad_data_are_refused_with_the_cause(build, message):
+    with pytest.raises(rd.RdagError, match=message):
+        rd.mle(MODEL, build())
+
+
+def test_a_covariance_matrix_gives_the_fit_of_its_data():
+    sample = rd.Sample.from_table(TEXT)
+    fit = rd.mle(MODEL, sample)
+    for divisor, factor in ("n", 1), ("n-1", sympy.Rational(3, 2)), (1, 3):
+        given = rd.Sample.from_covariance(sample.covariance() * factor, 3, divisor=divisor, variables=["x", "y"])
+        other = rd.mle(MODEL, pickle.loads(pickle.dumps(given)))
+        assert (other.coefficients, other.variances, other.aic) == (fit.coefficients, fit.variances, fit.aic)
+    framed = rd.mle(MODEL, rd.Sample.from_covariance(pd.DataFrame(FLOATS).cov(), 3, divisor="n-1"))
+    assert float(framed.variances["y"]) == pytest.approx(float(fit.variances["y"]))
+
+
+@pytest.mark.parametrize(
+    ("matrix", "n", "divisor", "message"),
+    [
+        ([[1, 0], [0, 1]], 5, None, "divisor"),
+        ([[1, 0], [0, 1]], 0, "n", "n must be"),
+        ([[1, 0], [0, 1]], 10**100, "n", "limit"),
+        ([[1, 0], [0, 1]], 2, "n", "rank 2"),
+        ([[1, 2], [2, 1]], 5, "n", "semidefinite"),
+        ([[0, 1], [1, 0]], 5, "n", "semidefinite"),
+        ([[1, sympy.sqrt(2)], [sympy.sqrt(2), 1]], 5, "n", "semidefinite"),
+        ([[0, sympy.I], [-sympy.I, 1]], 5, "n", "semidefinite"),
+        ([[1, 0.1], [0, 1]], 5, "n", "symmetric"),
+        ([[1, None], [0, 1]], 5, "n", "row 1, column 2"),
+        ([[1, 0]], 5, "n", "square"),
+    ],
+)
+def test_what_is_no_sample_covariance_is_refused(matrix, n, divisor, message):
+    with pytest.raises(rd.RdagError, match=message):
+        rd.Sample.from_covariance(matrix, n, divisor=divisor, variables=["x", "y"])
