@@ -113,11 +113,11 @@ def _refuse_hidden_empty_column(head: list[str], name: str) -> None:
         return
     (_, names), *below = rows[header[0] :]
     if below and all(names[1:]) and all(cells[0] and len(cells) == len(header[1]) + 1 for _, cells in below):
-        like_row_names = not names[0] or re.match(r'0 |"', lines[header[0] + 1])
+        like_row_names = not names[0] or re.match(r'0 |"|[^\W\d].* $', lines[header[0] + 1])
         if like_row_names and all(len(cells) <= len(header[1]) for _, cells in filled[header[0] + 1 :]):
             raise DataError(
                 f"{name}: the first column seems to have no name, and each row an empty cell that the spaces hide; "
-                "save the table with commas or tabs"
+                "save the table with commas or tabs, or give separator=' ' if no cell is empty"
             )
 
 

@@ -169,6 +169,7 @@ def test_particular_readings(read, content, options, columns):
         ("id,x\n1,1.5\n2,2\n3,2\n,5.5\n", "row 5: .* sums"),
         (" x y z\n0 1.5 2 \n1 2.5  3\n", "empty cell that the spaces hide"),
         ("x;y\n1;2\n3;4.5;5;6;7\n", "row 3: .* has 5 cells"),
+        ("x y note\nr0 1 2 \n", "empty cell that the spaces hide"),
         ("x,y,note\n0,1.5,2,\n1,2.5,3,\n", "Either the rows end in a separator"),
         ('Title\n"x" "y" "z"\n"1" 1.5 2 \n"2" 2.5 3 \n', "empty cell that the spaces hide"),
         ("x,y\n1,2\n2,2\n3,1\n4,7\n5,1\n15,13\n", "row 7: .* sums"),
