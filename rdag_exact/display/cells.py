@@ -7,8 +7,8 @@ from .escaping import latex_text, shortened, visible
 from .numbers import (
     decimal_value,
     fraction_maths,
+    is_expression,
     is_number,
-    is_sympy,
     length_note,
     ratio,
     short_fraction,
@@ -22,7 +22,7 @@ POWER_OF_TEN = re.compile(r"(?<=\d)e\+?(-?)0*(\d+)")
 
 
 class Digits(NamedTuple):
-    """A number that is already text, and is still to be set as a number."""
+    """A number that is already text, and is still to be set as a number. A decimal starts with its sign, = or ≈."""
 
     text: str
 
@@ -68,7 +68,7 @@ def maths(value: Any) -> str:
     if parts := ratio(exact):
         note = length_note(*parts)
         return fraction_maths(*parts) + (rf"\text{{{note}}}" if note and not after else after)
-    if is_sympy(exact):
+    if is_expression(exact):
         from .expressions import expression_latex
 
         return expression_latex(exact) + after

@@ -1,9 +1,10 @@
 """The part of a long table or a large matrix that fits on a screen."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 from .cells import exact_and_decimal
 from .parts import Table, WithDecimal
+from .tables import numeric_columns
 
 _MOST_ROWS = 40
 _MOST_COLUMNS = 16
@@ -18,11 +19,17 @@ def _kept(size: int, most: int) -> list[int | None]:
     return [*range(most // 2), None, *range(size - most // 5, size)]
 
 
-def table_excerpt(table: Table) -> tuple[list[str], list[list[Any] | None], str]:
-    """Return the header, the rows with ``None`` for a gap, and a note of the true size if anything is left out.
+class TableExcerpt(NamedTuple):
+    """A table as shown. ``right`` gives each column's alignment, and ``note`` the true size if there are gaps."""
 
-    Decimal values get a column of their own, so that they line up.
-    """
+    header: list[str]
+    rows: list[list[Any]]
+    right: list[bool]
+    note: str
+
+
+def table_excerpt(table: Table) -> TableExcerpt:
+    """Return the start and end of a table. Decimal values get a column of their own, so that they line up."""
     rows, columns = _kept(len(table.rows), _MOST_ROWS), _kept(len(table.header), _MOST_COLUMNS)
     header = ["…" if column is None else table.header[column] for column in columns]
     body = [
@@ -30,13 +37,16 @@ def table_excerpt(table: Table) -> tuple[list[str], list[list[Any] | None], str]
         for row in rows
     ]
     shown = [row for row in body if row]
+    right = numeric_columns(header, shown)
     for column in reversed(range(len(header))):
         if any(isinstance(row[column], WithDecimal) for row in shown):
             header.insert(column + 1, "")
+            right.insert(column + 1, False)
             for row in shown:
                 row[column : column + 1] = exact_and_decimal(row[column])
     sizes = [f"{len(table.rows):,} rows"] * (None in rows) + [f"{len(table.header):,} columns"] * (None in columns)
-    return header, body, f"({' and '.join(sizes)} in all)" if sizes else ""
+    note = f"({' and '.join(sizes)} in all)" if sizes else ""
+    return TableExcerpt(header, [row or ["⋮"] * len(header) for row in body], right, note)
 
 
 def matrix_excerpt(matrix: Any) -> tuple[list[list[Any]], str]:

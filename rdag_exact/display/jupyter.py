@@ -10,16 +10,17 @@ from typing import Any
 
 from rdag_exact.errors import LimitError, MissingExtraError
 
-from .cells import POWER_OF_TEN, Digits, exact_and_decimal, is_maths, screen_text
+from .cells import POWER_OF_TEN, exact_and_decimal, is_maths, screen_text
 from .escaping import html_text, shortened
-from .excerpts import LONGEST_PARAGRAPH, table_excerpt
+from .excerpts import LONGEST_PARAGRAPH, is_matrix, table_excerpt
 from .figures import picture_name, picture_svg
 from .latex import formula_maths
-from .numbers import is_sympy, ratio
+from .numbers import is_expression
 from .parts import Figure, Formula, Part, Report, Table, WithDecimal
-from .tables import numeric_columns
 
 _BLOCK = "margin:0 0 0.5em 0"
+# Matrices in a row stand side by side where there is room.
+_MATRIX = "display:inline-block;white-space:nowrap;margin:0 2em 0.5em 0"
 _BADGE = "margin-left:0.6em;padding:1px 7px;border:1px solid {};border-radius:4px;font-size:90%"
 
 
@@ -27,15 +28,17 @@ def report_html(report: Report) -> str:
     """Return the headline with a badge for its status, then the parts."""
     sign, ink = ("✓", "#2e9e4f") if report.certain else ("⚠", "#e8830c")
     badge = f'<span style="{_BADGE.format(ink)}">{sign}&nbsp;{_paragraph(report.status)}</span>'
-    blocks = [f"<b>{_paragraph(report.title)}</b> {badge}", *map(_part, report.parts)]
-    return "\n".join(f'<div style="{_BLOCK}">{block}</div>' for block in blocks if block)
+    blocks = [(_BLOCK, f"<b>{_paragraph(report.title)}</b> {badge}")]
+    for part in report.parts:
+        blocks.append((_MATRIX if isinstance(part, Formula) and is_matrix(part.value) else _BLOCK, _part(part)))
+    return "\n".join(f'<div style="{style}">{block}</div>' for style, block in blocks if block)
 
 
 def _part(part: Part) -> str:
     if isinstance(part, str):
         return "<br>".join(map(_paragraph, part.splitlines()))
     if isinstance(part, Formula):
-        return f"{html_text(screen_text(part.name))} = {_value(part.value)}"
+        return f"{_value(part.name)} = {_value(part.value)}"
     return _table(part) if isinstance(part, Table) else _figure(part)
 
 
@@ -46,8 +49,8 @@ def _paragraph(text: str) -> str:
 def _value(value: Any) -> str:
     if isinstance(value, WithDecimal):
         return " ".join(map(_value, exact_and_decimal(value))).strip()
-    if is_sympy(value) and not ratio(value):
-        return f"${escape(formula_maths(value))}$"
+    if is_expression(value):
+        return rf"$\displaystyle {escape(formula_maths(value))}$"
     text = html_text(screen_text(value))
     if is_maths(value):
         text = POWER_OF_TEN.sub(r"×10<sup>\1\2</sup>", text).replace("+/-", "±").replace("-", "−")
@@ -55,8 +58,8 @@ def _value(value: Any) -> str:
 
 
 def _table(table: Table) -> str:
-    header, rows, note = table_excerpt(table)
-    sides = ["right" if right else "left" for right in numeric_columns(header, filter(None, rows))]
+    header, rows, right, note = table_excerpt(table)
+    sides = ["right" if flag else "left" for flag in right]
 
     def line(tag: str, cells: list[Any]) -> str:
         tags = (
@@ -64,14 +67,14 @@ def _table(table: Table) -> str:
         )
         return f"<tr>{''.join(tags)}</tr>"
 
-    body = "\n".join(line("td", row or ["⋮"] * len(header)) for row in rows)
+    body = "\n".join(line("td", row) for row in rows)
     caption = f"<i>{_paragraph(table.caption)}</i>" if table.caption else ""
     grid = f'<table style="margin:0.2em 0"><thead>{line("th", header)}</thead><tbody>\n{body}\n</tbody></table>'
     return caption + grid + note
 
 
 def _cell_style(cell: Any, side: str) -> str:
-    return f"text-align:{side}" + ";white-space:nowrap" * isinstance(cell, Digits)
+    return f"padding:0.35em 0.8em;text-align:{side}" + ";white-space:nowrap" * is_maths(cell)
 
 
 def _figure(figure: Figure) -> str:
@@ -84,4 +87,6 @@ def _figure(figure: Figure) -> str:
     except (LimitError, MissingExtraError) as error:
         return f"<i>({html_text(str(error))})</i>"
     name = escape(picture_name(picture))
-    return f'<img alt="{name}" style="max-width:100%;margin:0" src="data:image/svg+xml;base64,{data}">'
+    return (
+        f'<img alt="{name}" style="max-width:100%;margin:0;border-radius:6px" src="data:image/svg+xml;base64,{data}">'
+    )

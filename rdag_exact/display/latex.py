@@ -18,7 +18,7 @@ def report_latex(report: Report) -> str:
         if isinstance(part, str):
             paragraphs += map(latex_text, part.splitlines())
         elif isinstance(part, Formula):
-            paragraphs.append(f"{latex_text(part.name)} $=$ {_value(part.value)}")
+            paragraphs.append(f"{_value(part.name)} $=$ {_value(part.value)}")
         elif isinstance(part, Table):
             caption = rf"{latex_text(part.caption)}\\[2pt]" + "\n" if part.caption else ""
             paragraphs.append(caption + to_latex(Table(part.header, part.rows)).rstrip())

@@ -11,12 +11,18 @@ from flint import arb, fmpq, fmpz
 SIGNIFICANT_DIGITS = 6
 _LONGEST_INTEGER = 20
 _KEPT_DIGITS = 5
+_CONTEXT = Context(SIGNIFICANT_DIGITS, Emin=MIN_EMIN, Emax=MAX_EMAX)
 
 
-def is_sympy(value: object) -> bool:
+def _is_sympy(value: object) -> bool:
     """Whether a value is a sympy expression or matrix. Does not import sympy."""
     sympy = sys.modules.get("sympy")
     return sympy is not None and isinstance(value, sympy.Basic | sympy.MatrixBase)
+
+
+def is_expression(value: Any) -> bool:
+    """Whether a value needs sympy's printers, as it is more than a fraction or a decimal."""
+    return _is_sympy(value) and not (getattr(value, "is_Rational", False) or getattr(value, "is_Float", False))
 
 
 def ratio(value: Any) -> tuple[fmpz, fmpz] | None:
@@ -29,7 +35,7 @@ def ratio(value: Any) -> tuple[fmpz, fmpz] | None:
 def is_number(value: object) -> bool:
     """Whether a value is set as a number or a formula, rather than as words."""
     return (isinstance(value, Rational | float | Decimal | fmpz | fmpq | arb) and not isinstance(value, bool)) or (
-        is_sympy(value)
+        _is_sympy(value)
     )
 
 
@@ -72,10 +78,13 @@ def short_text(number: Any) -> str:
         return f"{number:.{SIGNIFICANT_DIGITS}g}"
     if isinstance(number, arb):
         return _ball_text(number)
-    if is_sympy(number):
+    if is_expression(number):
         from .expressions import expression_text
 
         return expression_text(number)
+    if _is_sympy(number):
+        # A sympy Float may lie outside the range of a float.
+        return short_text(float(number)) if 1e-300 < abs(number) < 1e300 else str(number.evalf(SIGNIFICANT_DIGITS))
     return str(number)
 
 
@@ -83,7 +92,7 @@ def whole_text(number: Any) -> str:
     """Return a number with all its digits."""
     if parts := ratio(number):
         return str(fmpq(*parts))
-    if is_sympy(number):
+    if _is_sympy(number):
         from .expressions import whole_expression_text
 
         return whole_expression_text(number)
@@ -101,7 +110,7 @@ def decimal_value(number: Any) -> tuple[str, str] | None:
     """
     if parts := ratio(number):
         return None if parts[1] == 1 and not length_note(*parts) else _rounded(*parts)
-    if is_sympy(number) and getattr(number, "is_number", False) and not number.is_Float and number.is_finite:
+    if is_expression(number) and getattr(number, "is_number", False) and number.is_finite:
         return "≈", str(number.evalf(SIGNIFICANT_DIGITS))
     return None
 
@@ -113,11 +122,10 @@ def _rounded(numerator: fmpz, denominator: fmpz) -> tuple[str, str]:
     quotient, rest = divmod(abs(numerator) * fmpz(10) ** max(shift, 0), denominator * fmpz(10) ** max(-shift, 0))
     # A last digit of 1 stands for the remainder, so that a near tie is not taken for a tie.
     value = Decimal(f"{'-' * (numerator < 0)}{quotient}{int(rest != 0)}e{-shift - 1}")
-    context = Context(SIGNIFICANT_DIGITS, Emin=MIN_EMIN, Emax=MAX_EMAX)
-    rounded = context.plus(value)
+    rounded = _CONTEXT.plus(value)
     if rounded != value:
         return "≈", f"{rounded:g}"
-    plain = context.normalize(rounded)
+    plain = _CONTEXT.normalize(rounded)
     return "=", f"{plain:f}" if 0 <= plain.adjusted() < SIGNIFICANT_DIGITS else f"{plain:g}"
 
 

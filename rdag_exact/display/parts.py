@@ -27,9 +27,9 @@ class Table:
 
 @dataclass(frozen=True)
 class Formula:
-    """A named number, sympy expression or sympy matrix."""
+    """A named number, sympy expression or sympy matrix. The name is text, or a sympy symbol to be typeset."""
 
-    name: str
+    name: Any
     value: Any
 
 

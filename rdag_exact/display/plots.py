@@ -45,42 +45,48 @@ def chart_svg(chart: Plot | HeatMap) -> str:
 
 def _draw_plot(axes: Any, plot: Plot) -> tuple[float, float]:
     ticker = notebook_module("matplotlib.ticker")
-    whole_x = all(float(x).is_integer() for series in plot.series for x in series.x)
+    # A dashed line between two points is a guide to the eye, and its ends are no data.
+    data = [series for series in plot.series if series.style != "dashed" or len(series.x) > 2]
+    dashes = cycle([(0, (4, 2)), (0, (9, 2, 2, 2)), (0, (2, 2)), (0, (12, 3))])
     entries = []
     for series, ink, marker in zip(plot.series, cycle(_INKS), cycle("os^Dv")):
-        line = {"line": "-", "dashed": "--", "points": ""}[series.style]
-        # Markers tell curves apart in grey print. A smooth curve needs them only if its kind of line is shared.
-        shared = sum(other.style == series.style for other in plot.series) > 1
+        line = next(dashes) if series.style == "dashed" else "-" * (series.style == "line")
         few = len(series.x) <= _MOST_MARKERS
+        # In grey print, only markers tell two solid curves apart.
+        marked = not line or (series in data if few else line == "-" and _solid_curves(plot) > 1)
         (curve,) = axes.plot(
             series.x,
             series.y,
             color=ink,
             linestyle=line,
             linewidth=1.4,
-            marker=marker if few or shared or not line else "",
+            marker=marker * marked,
             markevery=1 if few or not line else len(series.x) // 10,
             markersize=5 if len(series.x) <= 200 or line else 2,
-            markerfacecolor="none" if series.style == "dashed" else ink,
+            zorder=2 if line else 3,
         )
         entries.append((curve, series.name))
-    for (name, x), dashes in zip(plot.marks, cycle([":", "-.", (0, (7, 3))])):
-        entries.append((axes.axvline(x, color="#444444", linestyle=dashes, linewidth=1.1), name))
-    if whole_x:
+    for (name, x), line in zip(plot.marks, cycle([":", "-.", (0, (7, 3))])):
+        entries.append((axes.axvline(x, color="#444444", linestyle=line, linewidth=1.1), name))
+    if all(float(x).is_integer() for series in data for x in series.x):
         axes.xaxis.set_major_locator(ticker.MaxNLocator("auto", integer=True, min_n_ticks=1, steps=[1, 2, 5, 10]))
     if plot.log_y:
         axes.set_yscale("log")
         axes.yaxis.set_major_formatter(_log_tick)
         low, high = axes.get_ylim()
         axes.yaxis.set_minor_formatter(ticker.NullFormatter() if high > 20 * low else _minor_log_tick)
-    elif all(float(y).is_integer() for series in plot.series for y in series.y):
+    elif all(float(y).is_integer() for series in data for y in series.y):
         axes.yaxis.set_major_locator(ticker.MaxNLocator(6, integer=True, min_n_ticks=1, steps=[1, 2, 5, 10]))
     axes.set(xlabel=label_text(plot.x_label, 70), ylabel=label_text(plot.y_label, 50))
     axes.grid(color="#e8e8e8", linewidth=0.6)
     named = [(curve, label_text(name, 60)) for curve, name in entries if name][:_MOST_IN_LEGEND]
     if named:
         axes.legend(*zip(*named, strict=True), loc="center left", bbox_to_anchor=(1.02, 0.5), handlelength=2.6)
-    return 4.2, 2.2
+    return 3.8, 1.8
+
+
+def _solid_curves(plot: Plot) -> int:
+    return sum(series.style == "line" for series in plot.series)
 
 
 def _log_tick(value: float, _position: int) -> str:
@@ -97,8 +103,9 @@ def _minor_log_tick(value: float, position: int) -> str:
 def _draw_heat_map(axes: Any, chart: HeatMap) -> tuple[float, float]:
     rows, columns = len(chart.rows), len(chart.columns)
     most = max((count for row in chart.counts for count in row), default=0)
+    least = min((count for row in chart.counts for count in row if count), default=1)
     # Counts of models span many orders of magnitude. An empty cell stays white.
-    scale = notebook_module("matplotlib.colors").LogNorm(0.3, max(most, 2))
+    scale = notebook_module("matplotlib.colors").LogNorm(least / 4, max(most, 2))
     shades = [[float(count) for count in row] for row in chart.counts]
     if rows and columns:
         axes.pcolormesh(shades, norm=scale, cmap="Blues", edgecolors="white", linewidth=1)

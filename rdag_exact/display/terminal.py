@@ -6,7 +6,6 @@ from .cells import screen_text
 from .escaping import shortened, visible
 from .excerpts import LONGEST_PARAGRAPH, is_matrix, matrix_excerpt, table_excerpt
 from .parts import Formula, Report, Table
-from .tables import numeric_columns
 
 
 def report_text(report: Report) -> str:
@@ -33,9 +32,9 @@ def _aligned(rows: Sequence[Sequence[str]], right: Sequence[bool]) -> list[str]:
 
 
 def _table_lines(table: Table) -> list[str]:
-    header, rows, note = table_excerpt(table)
-    texts = [[screen_text(cell) for cell in row or ["⋮"] * len(header)] for row in [header, *rows]]
-    top, *body = _aligned(texts, numeric_columns(header, filter(None, rows)))
+    header, rows, right, note = table_excerpt(table)
+    texts = [[screen_text(cell) for cell in row] for row in [header, *rows]]
+    top, *body = _aligned(texts, right)
     lines = [_paragraph(table.caption), top, "-" * len(top), *body, note]
     return [line.rstrip() for line in lines if line]
 

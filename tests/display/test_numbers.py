@@ -35,6 +35,8 @@ def test_every_kind_of_fraction_reads_alike(number):
         (WithDecimal(sympy.sqrt(3)), "sqrt(3) ≈ 1.73205"),
         (WithDecimal(sympy.Symbol("t") + 1), "t + 1"),
         (WithDecimal(0), "0"),
+        (sympy.Float("6.7113e-5"), "6.7113e-05"),
+        (sympy.Float("1e-900"), "1.00000e-900"),
         (arb(1), "1"),
         (arb(1) / 3, "0.333333"),
     ],
