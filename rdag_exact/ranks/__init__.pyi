@@ -3,6 +3,7 @@ from .augmented import SubspaceBound as SubspaceBound
 from .augmented import generic_rank as generic_rank
 from .augmented import subspace_bound as subspace_bound
 from .bounds import Bounds as Bounds
+from .completion import CompletionRank as CompletionRank
 from .completion import generic_completion_rank as generic_completion_rank
 from .threshold_results import ColourThresholds as ColourThresholds
 from .threshold_results import Thresholds as Thresholds
