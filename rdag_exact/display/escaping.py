@@ -22,20 +22,22 @@ _LATEX_TEXT = {character: "\\" + character for character in "#$%&_{}"} | {
     "…": r"\dots{}",
     "–": r"\textendash{}",
     "—": r"\textemdash{}",
+    "‘": "`",
     "’": "'",
     "“": "``",
     "”": "''",
 }
-_MATHS = dict(
-    zip(
-        "≈≤≥≠±×·−→←↔∞∈∉⊂⊆⊗⊕∘∑∏√′ℓ∩∪⋮⋯⋱∂∼≅⟨⟩ᵀ⊤ℚℝℂℤ𝔽ςϵϕο",
-        r"""\approx \le \ge \ne \pm \times \cdot - \to \leftarrow \leftrightarrow \infty \in \notin \subset \subseteq
-        \otimes \oplus \circ \sum \prod \surd {}' \ell \cap \cup \vdots \cdots \ddots \partial \sim \cong \langle
-        \rangle {}^\top \top \mathbf{Q} \mathbf{R} \mathbf{C} \mathbf{Z} \mathbf{F}
-        \varsigma \epsilon \phi o""".split(),  # noqa: SIM905
-        strict=True,
-    )
-)
+_MATHS = {
+    "≈": r"\approx", "≤": r"\le", "≥": r"\ge", "≠": r"\ne", "∼": r"\sim", "≅": r"\cong", "≃": r"\simeq", "⊥": r"\perp",
+    "±": r"\pm", "×": r"\times", "·": r"\cdot", "−": "-", "⊗": r"\otimes", "⊕": r"\oplus", "∘": r"\circ",
+    "→": r"\to", "←": r"\leftarrow", "↔": r"\leftrightarrow", "∈": r"\in", "∉": r"\notin", "⊂": r"\subset",
+    "⊆": r"\subseteq", "∩": r"\cap", "∪": r"\cup", "∑": r"\sum", "∏": r"\prod", "∫": r"\int", "√": r"\surd",
+    "∞": r"\infty", "∂": r"\partial", "ℓ": r"\ell", "′": "'", "″": "''", "ᵀ": r"{}^\top", "‖": r"\|",
+    "⟨": r"\langle", "⟩": r"\rangle", "⌊": r"\lfloor", "⌋": r"\rfloor", "⋮": r"\vdots", "⋯": r"\cdots", "⋱": r"\ddots",
+    "ℚ": r"\mathbf{Q}", "ℝ": r"\mathbf{R}", "ℂ": r"\mathbf{C}", "ℤ": r"\mathbf{Z}", "𝔽": r"\mathbf{F}",
+    "ς": r"\varsigma", "ϵ": r"\epsilon", "ϕ": r"\phi", "ϱ": r"\varrho", "ο": "o",
+}  # fmt: skip
+_MATHS |= dict(zip("ΑΒΕΖΗΙΚΜΝΟΡΤΧ", "ABEZHIKMNOPTX", strict=True))
 _MATHS |= {
     letter: "\\" + unicodedata.name(letter).split()[-1].lower().replace("lamda", "lambda")
     for letter in "αβγδεζηθικλμνξπρστυφχψω"

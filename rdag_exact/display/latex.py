@@ -3,12 +3,10 @@
 from typing import Any
 
 from .cells import cell_latex, is_maths, maths
-from .escaping import latex_text
+from .escaping import latex_text, maths_letters
 from .excerpts import is_matrix, matrix_excerpt
 from .parts import Formula, Report, Table
 from .tables import to_latex
-
-_DOTS = {"⋯": r"\cdots", "⋮": r"\vdots", "⋱": r"\ddots"}
 
 
 def report_latex(report: Report) -> str:
@@ -34,7 +32,7 @@ def formula_maths(value: Any) -> str:
     if not is_matrix(value):
         return maths(value)
     entries, note = matrix_excerpt(value)
-    rows = [" & ".join(_DOTS[x] if isinstance(x, str) else maths(x) for x in row) for row in entries]
+    rows = [" & ".join(maths_letters(x) if isinstance(x, str) else maths(x) for x in row) for row in entries]
     row_break = r" \\[3pt] " if any(r"\frac" in row for row in rows) else r" \\ "
     size = r"\quad " + note.replace("×", r"\times").replace(",", "{,}") if note else ""
     return rf"\begin{{pmatrix}} {row_break.join(rows)} \end{{pmatrix}}{size}"

@@ -7,7 +7,7 @@ from typing import Any
 
 from .cells import cell_latex, cell_text, is_maths, whole_cell_text
 from .escaping import latex_text, markdown_text, spreadsheet_text
-from .numbers import decimal_value, is_number
+from .numbers import decimal_value, is_expression, is_number
 from .parts import Table, WithDecimal
 
 
@@ -16,9 +16,14 @@ def numeric_columns(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> lis
     numeric = [True] * len(header)
     for row in rows:
         for column, cell in enumerate(row):
-            if numeric[column] and not (is_maths(cell) or cell is None or cell == ""):
+            if numeric[column] and not (cell is None or cell == "" or (is_maths(cell) and not _has_symbols(cell))):
                 numeric[column] = False
     return numeric
+
+
+def _has_symbols(cell: Any) -> bool:
+    value = cell.value if isinstance(cell, WithDecimal) else cell
+    return is_expression(value) and not getattr(value, "is_number", False)
 
 
 def to_csv(table: Table) -> str:
@@ -54,7 +59,7 @@ def to_csv(table: Table) -> str:
 def _field(value: Any) -> str:
     text = whole_cell_text(value)
     # An expression such as -x holds names that users chose, so it is guarded like text.
-    return text if is_number(value) and not getattr(value, "free_symbols", None) else spreadsheet_text(text)
+    return text if is_number(value) and not _has_symbols(value) else spreadsheet_text(text)
 
 
 def _decimal_field(value: Any) -> str:

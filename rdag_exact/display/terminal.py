@@ -7,6 +7,9 @@ from .escaping import shortened, visible
 from .excerpts import LONGEST_PARAGRAPH, is_matrix, matrix_excerpt, table_excerpt
 from .parts import Formula, Report, Table
 
+# One long formula must not push every other row off the screen.
+_WIDEST_COLUMN = 60
+
 
 def report_text(report: Report) -> str:
     """Return the headline with its status, then the parts. Figures are left out."""
@@ -26,7 +29,7 @@ def _paragraph(text: str) -> str:
 
 
 def _aligned(rows: Sequence[Sequence[str]], right: Sequence[bool]) -> list[str]:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    widths = [min(max(map(len, column)), _WIDEST_COLUMN) for column in zip(*rows, strict=True)]
     pads = [str.rjust if flag else str.ljust for flag in right]
     return ["  ".join(pad(cell, width) for pad, cell, width in zip(pads, row, widths, strict=True)) for row in rows]
 

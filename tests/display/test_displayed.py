@@ -4,6 +4,7 @@ import subprocess
 import sys
 from dataclasses import dataclass
 from fractions import Fraction
+from pathlib import Path
 from xml.etree import ElementTree
 
 import matplotlib
@@ -13,6 +14,7 @@ from IPython.core.formatters import DisplayFormatter
 
 import rdag_exact as rd
 from rdag_exact.display.displayed import Displayed
+from rdag_exact.display.escaping import latex_text
 from rdag_exact.display.parts import Figure, Formula, HeatMap, Plot, Report, Series, Table, WithDecimal
 from tests.display.awkward import LABELS, compiled_text
 
@@ -56,6 +58,19 @@ def test_text_is_aligned():
         "  [  1  -20]",
         "  [300    4]",
     ]
+
+
+def test_formulas_in_a_table_stand_to_the_left():
+    x = sympy.Symbol("x")
+    assert repr(Result([Table(["f"], [[x], [x**2 + 1], [1]])])).splitlines()[-3:] == ["x", "x**2 + 1", "1"]
+
+
+def test_every_sign_in_the_reports_has_a_latex_form():
+    for path in Path(rd.__file__).parent.glob("*/*.py"):
+        source = path.read_text(encoding="utf-8")
+        if "display.parts" in source:
+            unknown = {c for c in latex_text(source.replace("\u0302", "")) if ord(c) > 255}
+            assert not unknown, f"{path.name} uses signs that display/escaping.py lacks"
 
 
 def test_the_status_shows_everywhere_and_needs_no_style():
