@@ -10,7 +10,7 @@ from rdag_exact.models.directed import RDAG, clash_text
 from rdag_exact.models.invariant import InvariantModel
 from rdag_exact.proofs.verdict import Verdict
 from rdag_exact.structure.containment import is_submodel
-from rdag_exact.structure.orientation import _Removal
+from rdag_exact.structure.orientation import ColourRemoval
 from rdag_exact.structure.rcon_equality import equals_rcon
 
 from .gamma_ratio import GammaFactor, merged
@@ -131,7 +131,7 @@ def _has_common_order(null: RDAG, alternative: RDAG, home: list[int]) -> bool:
     return bool(equals_rcon(RDAG(alternative.vertex_colours, edges)))
 
 
-class _GroupRemoval(_Removal):
+class _GroupRemoval(ColourRemoval):
     """The removal of vertex colours that orients an RCON model, a whole group of them at a time."""
 
     def take(self, colours: list[int]) -> bool:

@@ -52,7 +52,7 @@ def find_orientation(model: RCON) -> Verdict:
     >>> rd.find_orientation(rd.RCON.parse("blue: 1, 2; 1 -- 2")).witness
     {'blue': 'the edge 1 -- 2 lies inside it'}
     """
-    removal = _Removal(instance("model", model, RCON))
+    removal = ColourRemoval(instance("model", model, RCON))
     removal.run()
     if obstacles := removal.obstacles:
         named = {model.vertex_colour_keys[colour]: obstacles[colour] for colour in sorted(obstacles)}
@@ -111,7 +111,7 @@ def _obstruction(obstacles: dict[Colour, str], *, whole: bool) -> str:
     )
 
 
-class _Removal:
+class ColourRemoval:
     """The undirected graph that remains while vertex colours are removed."""
 
     def __init__(self, model: RCON) -> None:
