@@ -66,8 +66,8 @@ def _draw_plot(axes: Any, plot: Plot) -> tuple[float, float]:
             zorder=2 if line else 3,
         )
         entries.append((curve, series.name))
-    for (name, x), line in zip(plot.marks, cycle([":", "-.", (0, (7, 3))])):
-        entries.append((axes.axvline(x, color="#444444", linestyle=line, linewidth=1.1), name))
+    for (name, x), pattern in zip(plot.marks, cycle([":", "-.", (0, (7, 3))])):
+        entries.append((axes.axvline(x, color="#444444", linestyle=pattern, linewidth=1.1), name))
     if all(float(x).is_integer() for series in data for x in series.x):
         axes.xaxis.set_major_locator(ticker.MaxNLocator("auto", integer=True, min_n_ticks=1, steps=[1, 2, 5, 10]))
     if plot.log_y:

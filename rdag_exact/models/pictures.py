@@ -13,6 +13,7 @@ from .invariant import InvariantModel
 # Past these sizes a picture that fits in a notebook's cell can no longer be read.
 _MOST_NODES = 60
 _MOST_LINKS = 200
+_MOST_LISTED = 6
 
 
 def drawing(
@@ -43,7 +44,7 @@ def _block_drawing(model: InvariantModel) -> Drawing:
     moved = [block for block in model.representatives if len(model.orbit(block)) > 1]
     node_colours = {block: number for number, first in enumerate(moved) for block in model.orbit(first)}
     nodes = [
-        Node(str(block), node_colours.get(block), note="" if members == (block,) else ", ".join(map(str, members)))
+        Node(str(block), node_colours.get(block), note="" if members == (block,) else _listed(members))
         for block, members in model.blocks.items()
     ]
     by_colour: dict[Colour, list[Edge]] = {}
@@ -55,6 +56,10 @@ def _block_drawing(model: InvariantModel) -> Drawing:
     links = [Link(place[edge[0]], place[edge[1]], link_colours.get(edge)) for edge in model.block_edges]
     link_names = ["orbit of {} → {}".format(*orbit[0]) for orbit in orbits]
     return Drawing(nodes, links, [f"orbit of {block}" for block in moved], link_names)
+
+
+def _listed(labels: Sequence[Label]) -> str:
+    return ", ".join(map(str, labels if len(labels) <= _MOST_LISTED else [*labels[:2], "…", labels[-1]]))
 
 
 def _vertex_drawing(model: ColouredGraph, vertices: Collection[Label], edges: Collection[frozenset[Label]]) -> Drawing:

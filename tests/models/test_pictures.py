@@ -101,6 +101,7 @@ def test_an_invariant_model_shows_blocks_and_orbits():
     assert texts(shown(SONS)["image/svg+xml"]) == {*SONS.blocks, "f", "l1, b1", "l2, b2", *legend}
     assert [node.colour for node in drawing(SONS).nodes] == [None, 0, 0]
     assert len(drawing(SONS, ["l1"]).nodes) == 5
+    assert "0, 1, …, 29" in texts(rd.hypotheses.saturated(range(30)).to_svg())
 
 
 def test_labels_stay_text_in_svg():
