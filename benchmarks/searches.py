@@ -14,7 +14,7 @@ from rdag_exact.search.restrictions import Restrictions
 from rdag_exact.search.shards import all_shards, shard_rows
 
 from .thresholds import arguments, randomised
-from .timing import comparison, cpu_time, duration, ratio, table
+from .timing import cpu_time, duration, ratio, table
 
 SAMPLED_SHARDS = 20
 
@@ -43,14 +43,14 @@ def beside_randomised() -> str:
             sample += [arguments(frame.model(rows[place].tolist())) for place in chosen]
     _, ours, megabytes, total = in_new_process("rd.census(5, workers=1).total")
     each = [cpu_time(lambda run=run: [run(*graph) for graph in sample])[0] / len(sample) for run in (randomised, _one)]
-    return comparison(
+    return table(
         "The census on five vertices",
         f"All {total:,} models with proofs, on one core, in a new process that peaks at {megabytes} MB. Each baseline"
         f" is scaled up from {len(sample):,} models drawn uniformly, and does not pay for the enumeration.",
-        "one model at a time",
+        ("baseline, one model at a time", "its time", "`rd.census`", "ratio"),
         [
-            ("Proposition 5.11, unproved", each[0] * total, ours),
-            ("`rd.thresholds`", each[1] * total, ours),
+            (name, duration(seconds * total), duration(ours), ratio(seconds * total / ours))
+            for name, seconds in zip(("Proposition 5.11, unproved", "`rd.thresholds`"), each, strict=True)
         ],
     )
 

@@ -22,9 +22,14 @@ def decoded(coded: Coded, restrictions: Restrictions) -> RDAG:
     """Return a model with the labels and colour names that users see."""
     vertex_colour, edges, edge_colour = coded
     labels = restrictions.labels or range(1, len(vertex_colour) + 1)
-    names = [("child", "parent")[colour] if restrictions.patterns else f"s{colour + 1}" for colour in vertex_colour]
+    if restrictions.patterns:
+        order = sorted(range(len(vertex_colour)), key=vertex_colour.__getitem__)
+        labels = restrictions.labels or tuple(order.index(vertex) + 1 for vertex in range(len(order)))
+        vertices = {labels[vertex]: ("child", "parent")[vertex_colour[vertex]] for vertex in order}
+    else:
+        vertices = {label: f"s{colour + 1}" for label, colour in zip(labels, vertex_colour, strict=True)}
     return RDAG(
-        dict(zip(labels, names, strict=True)),
+        vertices,
         {(labels[j], labels[i]): f"t{colour + 1}" for (j, i), colour in zip(edges, edge_colour, strict=True)},
     )
 

@@ -1,6 +1,7 @@
 """The thresholds that occur among the patterns of one vertex colour, beside the bounds of Theorem 5.3."""
 
 from concurrent.futures import Executor
+from dataclasses import replace
 
 import numpy as np
 
@@ -66,26 +67,20 @@ def pattern_table(
     colours = ANY_NUMBER if edge_colours is None else number_range("edge_colours", edge_colours)
     title = f"Thresholds of the patterns with α = {numbers_text(alphas)} and at most {most} parent{'s' * (most != 1)}"
     title += "" if edge_colours is None else f", for β = {numbers_text(colours)}"
-    stages = [
-        (alpha + width, Restrictions(edge_colours=colours, patterns=True, parents=width))
-        for alpha in alphas
-        for width in range(most + 1)
-    ]
-    tally = Tally()
+    kind = Restrictions(edge_colours=colours, patterns=True)
+    stages = {f"patterns {a}x{p}": (a + p, replace(kind, parents=p)) for a in alphas for p in range(most + 1)}
+    tally, totals = Tally(), {}
     with Runner(workers, executor, progress) as runner:
-        totals = []
-        for stage in reversed(stages):
-            job = job_size(*stage, one_by_one=False)
+        for name in reversed(stages):
+            job = job_size(*stages[name], one_by_one=False)
             job.check(instance("insist", insist, bool))
-            totals.append(job.models)
+            totals[name] = job.models
         runner.keep_in(checkpoint, title)
-        for size, restrictions in stages:
-            shards = all_shards(size, restrictions, one_by_one=False)
-            name = f"{size} vertices with {restrictions.parents} parents"
-            for _, cells in runner.results(name, _tallied, shards, totals.pop()):
+        for name, stage in stages.items():
+            for _, cells in runner.results(name, _tallied, all_shards(*stage, one_by_one=False), totals[name]):
                 tally.add(cells)
     cells = sorted(tally.cells())
-    rows = tuple((*values[:-1], count, decoded(example, stages[0][1])) for values, count, example in cells)
+    rows = tuple((*values[:-1], count, decoded(example, kind)) for values, count, example in cells)
     return ResultTable(title, _COLUMNS, rows, not any(values[-1] for values, _, _ in cells))
 
 
