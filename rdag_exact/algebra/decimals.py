@@ -37,13 +37,13 @@ class ScaledFloats:
     @property
     def shape(self) -> tuple[int, ...]:
         """The shape of the array."""
-        return self.mantissas.shape
+        return tuple(self.mantissas.shape)
 
     def __len__(self) -> int:
         return len(self.mantissas)
 
     def __getitem__(self, row: int) -> Array:
-        return np.divide(self.mantissas[row], _POWERS[self.places])
+        return np.asarray(self.mantissas[row] / _POWERS[self.places])
 
 
 def read_floats(values: Array) -> Decimals:

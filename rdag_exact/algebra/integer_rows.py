@@ -118,7 +118,7 @@ class IntegerRows:
         stretches = self._stretches(min(_MULTIPLICATIONS // rows**2, 16 * _WORKSPACE // rows))
         first = next(stretches)
         if self.depth == 1 and first.shape[2] == self.length:
-            return np.matmul(first[0], first[0].T)[None]
+            return np.asarray(first[0] @ first[0].T)[None]
         sums = self._zeros(self.height, self.height)
         for stretch in chain([first], stretches):
             flat = stretch.reshape(rows, -1)
@@ -145,7 +145,7 @@ def _slices(length: int, step: int) -> Iterator[slice]:
 
 def _low(values: Array) -> Array:
     # numpy divides by a constant far faster than it takes a remainder.
-    return values - values // _BASE * _BASE
+    return np.asarray(values - values // _BASE * _BASE)
 
 
 def _joined(limbs: Array) -> Array:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Sequence
 from decimal import Decimal
 from functools import cache
 from numbers import Integral, Rational
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeGuard
 
 from flint import fmpq, fmpq_mat, fmpz
 
@@ -98,7 +98,7 @@ def matrix_rows(matrix: Any, name: str) -> list[list[Any]]:
         matrix = matrix if matrix.ndim else None
     elif hasattr(matrix, "tolist"):
         matrix = matrix.tolist()
-    given = list(matrix) if is_list_like(matrix) else [None]
+    given: list[Any] = list(matrix) if is_list_like(matrix) else [None]
     if not all(map(is_list_like, given)):
         raise ArgumentError(f"{name} must be a matrix or a list of rows, not {brief(matrix)}")
     rows = [list(row) for row in given]
@@ -108,7 +108,7 @@ def matrix_rows(matrix: Any, name: str) -> list[list[Any]]:
     return rows
 
 
-def is_list_like(value: Any) -> bool:
+def is_list_like(value: Any) -> TypeGuard[Iterable[Any]]:
     """Whether a value lists its items in order. Text, sets and dicts iterate over something else."""
     return isinstance(value, Iterable) and not isinstance(value, str | bytes | set | frozenset | dict)
 

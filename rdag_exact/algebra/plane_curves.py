@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from itertools import count
-from math import comb
+from itertools import count, islice
+from math import comb, prod
 from typing import NamedTuple, TypeAlias
 
 from flint import fmpq_mpoly, fmpq_poly, fmpz_poly, nmod_poly
@@ -83,10 +83,21 @@ def _over_derivative(above: fmpq_poly, below: fmpq_poly, field: fmpq_poly) -> fm
     """Return the numerator of a quotient over the field's derivative. It is many times shorter than a subresultant."""
     target, degree = above * field.derivative() % field, field.degree()
     parts = [*coprime_integer_pair(target, below), field.numer()]
+    batches: dict[int, list[int]] = {}
 
-    def solve(prime: int) -> list[dict[int, int]]:
-        first, second, modulus = (nmod_poly(part.coeffs(), prime) for part in parts)
-        return [dict(enumerate(map(int, (first * second.xgcd(modulus)[1] % modulus).coeffs()))) | {degree: 1}]
+    def moduli(primes: Iterator[int]) -> Iterator[int]:
+        # Ever longer products of primes, as each modulus costs one attempt at reconstruction.
+        while batch := list(islice(primes, 2 ** len(batches))):
+            batches[product := prod(batch)] = batch
+            yield product
+
+    def solve(product: int) -> list[dict[int, int]]:
+        total = fmpz_poly([])
+        for prime in batches[product]:
+            first, second, modulus = (nmod_poly(part.coeffs(), prime) for part in parts)
+            image = first * second.xgcd(modulus)[1] % modulus * pow(product // prime, -1, prime)
+            total += fmpz_poly(list(map(int, image.coeffs()))) * (product // prime)
+        return [{k: int(c % product) for k, c in enumerate(total.coeffs())} | {degree: 1}]
 
     def usable(prime: int) -> bool:
         modulus = nmod_poly(parts[2].coeffs(), prime)
@@ -96,9 +107,9 @@ def _over_derivative(above: fmpq_poly, below: fmpq_poly, field: fmpq_poly) -> fm
         return fmpq_poly([vectors[0].get(k, 0) for k in range(degree)], vectors[0][degree])
 
     def holds(vectors: list[dict[int, int]]) -> bool:
-        return degree in vectors[0] and (numerator(vectors) * below - target) % field == 0
+        return degree in vectors[0] and not (numerator(vectors) * below - target) % field
 
-    return numerator(lift(solve, holds, filter(usable, word_primes()), Budget(1 << 62)))
+    return numerator(lift(solve, holds, moduli(filter(usable, word_primes())), Budget(1 << 62)))
 
 
 def _in_y(polynomial: fmpq_mpoly) -> _InY:

@@ -101,15 +101,16 @@ class RealAlgebraic:
     @cached_property
     def leading_bits(self) -> tuple[int, int]:
         """The e and m with m = floor(x / 2^e) and 2^63 ≤ abs(m) ≤ 2^64, of a number x that is not rational."""
-        for bits in precisions(128):
+        bits = 64
+        while True:
+            bits *= 2
             with ctx.workprec(2 * bits):
                 value = self.ball(bits)
                 mantissa, exponent = value.mid().man_exp()
                 shift = int(exponent) + mantissa.bit_length() - 64
                 floor = (value * arb(2) ** -shift).floor().unique_fmpz()
             if floor is not None:
-                break
-        return shift, int(floor)
+                return shift, int(floor)
 
     def compare(self, other: RealAlgebraic) -> int:
         """Return the sign of the difference."""

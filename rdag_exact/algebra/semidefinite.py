@@ -10,10 +10,10 @@ from collections.abc import Sequence
 from contextlib import suppress
 from itertools import chain, repeat
 from operator import mul
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, cast
 
 import numpy as np
-from flint import fmpq, fmpq_mat, fmpz_mat, nmod_mat
+from flint import fmpq, fmpq_mat, fmpz, fmpz_mat, nmod_mat
 
 from rdag_exact.errors.limits import Limit
 
@@ -23,7 +23,8 @@ from .univariate import word_primes
 if TYPE_CHECKING:
     from .symbolic_ring import SymbolicRing
 
-SOLVE_WORK = Limit(100_000_000_000, "the work of one exact solve (unknowns cubed times bits in an entry)")
+SOLVE_WORK = Limit(40_000_000_000, "the work of one exact solve (about unknowns cubed times bits in an entry)")
+FAMILY_WORK = Limit(200_000_000_000, "the work of one exact solve times the number of free directions")
 DEFINITE_WORK = Limit(100_000_000, "the work of checking a nearly singular matrix (size cubed times bits in an entry)")
 
 Rows: TypeAlias = Sequence[Sequence[Any]]
@@ -74,23 +75,33 @@ def eliminated(gram: Rows, size: int, place: str = "") -> tuple[list[int], list[
     """
     square, others = fmpz_mat([row[:size] for row in gram[:size]]), range(size, len(gram))
     bits = max([gram[k][k] for k in range(size)], default=0).bit_length()
-    if 0 < size**3 * bits <= _QUICK_WORK:
+    if 0 < _work(size, bits) <= _QUICK_WORK:
         with suppress(ZeroDivisionError):
-            return list(range(size)), [], square.solve(fmpz_mat([row[size:] for row in gram[:size]]))
+            return list(range(size)), [], _solve(square, fmpz_mat([row[size:] for row in gram[:size]]))
     for prime in word_primes():
         pivots = pivot_columns(*nmod_mat(square, prime).rref())
         free = sorted(set(range(size)) - set(pivots))
-        SOLVE_WORK.check(len(pivots) ** 3 * bits, place)
+        SOLVE_WORK.check(work := _work(len(pivots), bits), place)
+        FAMILY_WORK.check(work * len(free), place)
         basis = submatrix(gram, pivots, pivots) if free else square
         # In parts, so that Ctrl-C need not wait for all columns.
-        columns, step = [*free, *others], max(_STEP_WORK // (len(pivots) ** 3 * bits + 1), 1)
+        columns, step = [*free, *others], max(_STEP_WORK // (work + 1), 1)
         parts = (submatrix(gram, pivots, columns[start : start + step]) for start in range(0, len(columns), step))
         solutions = (
-            [x for part in parts for x in basis.solve(part).transpose().tolist()] if pivots else [[]] * len(columns)
+            [x for part in parts for x in _solve(basis, part).transpose().tolist()] if pivots else [[]] * len(columns)
         )
         if all(map(_is_in_span, repeat(gram), free, repeat(pivots), solutions)):
             break
     return pivots, free, fmpq_mat(len(columns), len(pivots), list(chain.from_iterable(solutions))).transpose()
+
+
+def _work(size: int, bits: int) -> int:
+    # From 16 unknowns on, FLINT lifts p-adically, which takes time quadratic in the length of long entries.
+    return size**3 * bits * (1 + bits // 512 if size > 15 else 1)
+
+
+def _solve(left: fmpz_mat, right: fmpz_mat) -> fmpq_mat:
+    return cast(fmpq_mat, left.solve(right))
 
 
 def _is_in_span(gram: Rows, k: int, pivots: list[int], weights: list[fmpq]) -> bool:
@@ -110,7 +121,7 @@ def semidefinite_rank(matrix: Rows) -> int | None:
     if _clearly_definite(matrix):
         return len(matrix)
     DEFINITE_WORK.check(len(matrix) ** 3 * max(x.bit_length() for row in matrix for x in row) // 100)
-    rows, previous, rank = [[fmpq(x).p for x in row] for row in matrix], 1, 0
+    rows, previous, rank = [list(map(fmpz, row)) for row in matrix], fmpz(1), 0
     while rows:
         (pivot, *top), *rest = rows
         if pivot < 0 or (pivot == 0 and any(top)):

@@ -29,7 +29,7 @@ def table_columns(table: Any) -> tuple[list[Any], list[Any]]:
         if not all(indexes[0].equals(index) for index in indexes[1:]):
             raise DataError("the pandas columns have different indexes: align them in a data frame first")
         return list(table), [_column(name, values) for name, values in table.items()]
-    if not hasattr(table, "columns") and not hasattr(table, "collect_schema"):
+    if not hasattr(table, "collect_schema") and not hasattr(table, "columns"):
         raise ArgumentError(f"a {type(table).__name__} does not name its variables: {CONSTRUCTORS}")
     import narwhals
 

@@ -102,10 +102,10 @@ class RowMoments(Moments):
         if self._known or raw.dtype == object or not bound or (n * bound) ** 2 >= 2**62:
             raw, totals = raw.astype(object), totals.astype(object)
         if not self._known:
-            return np.subtract(n * raw, totals[left] * totals[right])
+            return np.asarray(n * raw - totals[left] * totals[right])
         known = np.array(self._known, object)
         crossed = known[left] * totals[right] + known[right] * totals[left]
-        return np.add(unit * (unit * raw - crossed), n * known[left] * known[right])
+        return np.asarray(unit * (unit * raw - crossed) + n * known[left] * known[right])
 
     def of_sums(self, groups: Sequence[Sequence[int]]) -> Moments:
         rows = self.rows.with_sums([[self.at[k] for k in group] for group in groups])
@@ -184,7 +184,8 @@ class SymbolicMoments(Moments):
 
     def products(self, left: Sequence[int], right: Sequence[int]) -> list[Any]:
         pairs, ring = list(zip(left, right, strict=True)), self.ring
-        known = {(i, j): ring.reduced(sum(map(ring.times, self._conjugates[i], self._rows[j]))) for i, j in set(pairs)}
+        terms = {(i, j): map(ring.times, self._conjugates[i], self._rows[j]) for i, j in pairs}
+        known = {pair: ring.reduced(sum(own, 0 * ring.one)) for pair, own in terms.items()}
         return [known[pair] for pair in pairs]
 
     def observations(self) -> list[list[Any]]:

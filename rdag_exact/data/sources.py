@@ -9,6 +9,7 @@ from itertools import count, groupby
 from math import lcm
 from typing import Any, NamedTuple
 
+import numpy as np
 from flint import fmpq
 
 from rdag_exact.algebra.decimals import ScaledFloats
@@ -75,7 +76,7 @@ class Observations:
     def _complete(self, cells: Cells, positions: list[int], place: Callable[[int, int], str]) -> Cells:
         if cells.missing is None:
             return cells
-        incomplete = cells.missing.any(axis=0)
+        incomplete = np.asarray(cells.missing.any(axis=0))
         if not self.drop_incomplete:
             first = int(incomplete.argmax())
             raise DataError(
@@ -117,8 +118,8 @@ class Scatter:
         (entries, below), (conjugates, mirrored) = ring.cleared(flat), ring.cleared(flat, conjugate=True)
         entries = [ring.reduced(ring.times(x, mirrored)) for x in entries]
         conjugates = [ring.reduced(ring.times(x, below)) for x in conjugates]
-        scale = ring.reduced(ring.times(below, mirrored))
-        return ScatterMoments(_square(entries, size), scale, self.n, range(size), 0.0, ring, entries != conjugates)
+        norm = ring.reduced(ring.times(below, mirrored))
+        return ScatterMoments(_square(entries, size), norm, self.n, range(size), 0.0, ring, entries != conjugates)
 
     def moments(self, positions: list[int], means: Means, place: Callable[[int, int], str]) -> Moments:
         """Return the moments of some variables."""

@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from functools import reduce
 from itertools import product
 from math import gcd
+from operator import mul
 from typing import Any, NamedTuple
 
 from flint import fmpq_mat, fmpq_mpoly, fmpq_mpoly_ctx, fmpq_poly, fmpz, fmpz_mat, fmpz_poly
@@ -26,7 +27,7 @@ VARIANCES_WITH_ONE_COEFFICIENT = Limit(300, "the number of variances with one sh
 COEFFICIENTS_WITH_TWO_VARIANCES = Limit(100, "the number of shared coefficients with two variances")
 VARIANCES_WITH_TWO_COEFFICIENTS = Limit(6, "the number of variances with two shared coefficients")
 COEFFICIENTS_WITH_THREE_VARIANCES = Limit(4, "the number of shared coefficients with three variances")
-ELIMINATION_BITS = Limit(50_000_000, "the number of bits in the polynomial that remains after elimination")
+ELIMINATION_WORK = Limit(50_000_000, "the work of elimination (about the bits in the polynomials that it forms)")
 
 
 class CriticalPoints(NamedTuple):
@@ -65,8 +66,9 @@ def _with_residuals(group: ReducedGroup, field: fmpz_poly, z: list[fmpq_poly]) -
 
 
 def _quadratic(form: fmpq_mat | fmpz_mat, z: Sequence[Any]) -> Any:
-    rows, zero = form.tolist(), 0 * z[0]
-    return sum((x * sum(map(lambda y, c: y * c, z, row), zero) for x, row in zip(z, rows, strict=True)), zero)
+    rows: list[Any] = form.tolist()
+    zero = 0 * z[0]
+    return sum((x * sum(map(mul, z, row), zero) for x, row in zip(z, rows, strict=True)), zero)
 
 
 def _distinct_forms(group: ReducedGroup) -> tuple[list[fmpz_mat], list[int]]:
@@ -102,7 +104,8 @@ def _check_size(name: str, forms: list[fmpz_mat]) -> None:
     bits = max(x.bit_length() for form in forms for x in form.entries())
     degree = 2 * variances - 1 if shared < variances else 2 * shared + 1
     # A resultant has the square of the degree, and coefficients that are longer by twice the degree.
-    ELIMINATION_BITS.check(bits * (degree**2 // 2 if min(shared, variances - 1) == 1 else 4 * degree**4), name)
+    factor = degree**2 // 2 if shared == 1 else 4 * degree**2 if variances == 2 else 8 * degree**4
+    ELIMINATION_WORK.check(bits * factor, name)
 
 
 def _in_coefficients(forms: list[fmpz_mat], sizes: list[int]) -> _System:
@@ -131,7 +134,7 @@ def _in_ratios(forms: list[fmpz_mat], sizes: list[int]) -> _System:
     polynomials = [ring.constant(0)] * (shared + 2)
     for nodes in product(range(shared + 2), repeat=unknowns):
         weighted = sum((form * (node + 1) for form, node in zip(forms[1:], nodes, strict=True)), forms[0])
-        part = reduce(fmpq_mpoly.__mul__, (own[node] for own, node in zip(in_each, nodes, strict=True)))
+        part = reduce(mul, (own[node] for own, node in zip(in_each, nodes, strict=True)))
         polynomials = [p + part * value for p, value in zip(polynomials, _minimiser(weighted), strict=True)]
     *z, above = polynomials
     below = z[-1]

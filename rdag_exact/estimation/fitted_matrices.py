@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from flint import arb, ctx, fmpq
+from flint import arb, ctx, fmpq, fmpq_mat
 
 from rdag_exact.algebra.numbers import as_sympy, in_pairs, to_sympy
 from rdag_exact.errors.limits import Limit
@@ -76,7 +76,9 @@ class _Arithmetic:
     def total(self, terms: Iterable[tuple[Any, Any]]) -> Any:
         """Return a sum of products, and count its size against the limits."""
         if self.is_rational:
-            value = sum((x * y for x, y in terms), fmpq(0))
+            # A product of matrices cancels once, where a sum of fractions would cancel at each term.
+            left, right = zip(*terms, strict=True)
+            value = (fmpq_mat([left]) * fmpq_mat(len(right), 1, list(right)))[0, 0]
             self._size += 2 * value.height_bits() + 500
             FITTED_BITS.check(self._size)
             return value

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from math import gcd, prod
+from functools import reduce
+from math import gcd
+from operator import mul
 from typing import Any
 
 from flint import arb, ctx, fmpq, fmpq_poly
@@ -54,7 +56,8 @@ class _Candidate:
         common = gcd(*self.group.sizes)
         powers = [(x, size // common) for x, size in zip(self.variances, self.group.sizes, strict=True)]
         MINIMAL_POLYNOMIAL_BITS.check(sum(x.size * power for x, power in powers), f"a tie in {self.group.name}")
-        above, below = prod(x.above**power for x, power in powers), prod(x.below**power for x, power in powers)
+        above = reduce(mul, (x.above**power for x, power in powers))
+        below = reduce(mul, (x.below**power for x, power in powers))
         return RealAlgebraic(self.root, above, below)
 
 

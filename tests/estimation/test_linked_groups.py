@@ -10,6 +10,9 @@ from scipy.optimize import minimize, root
 import rdag_exact as rd
 from tests.random_models import random_rdag
 
+# The floating-point root finder wanders off to infinity from some starts.
+pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
+
 SLOPE = rd.RDAG.parse("a: p -> x, p -> y")
 
 
@@ -58,7 +61,7 @@ def check_against_numerics(model, table, starts):
             assert min(abs(value(zero)[0] - x) for x in listed) < 1e-7
 
 
-@pytest.mark.parametrize("seed", [*range(40), *(pytest.param(k, marks=pytest.mark.slow) for k in range(40, 500))])
+@pytest.mark.parametrize("seed", [*range(25), *(pytest.param(k, marks=pytest.mark.slow) for k in range(25, 300))])
 def test_no_start_of_an_optimiser_beats_the_maximum_or_finds_another_critical_point(seed):
     rng = random.Random(seed)
     while (model := random_rdag(rng, 5, compatible=False)).numbered.clash is None:

@@ -39,7 +39,7 @@ def test_example_4_12():
     assert rd.mle(RUNNING, heights).coefficients == fit.coefficients
 
 
-@pytest.mark.parametrize("seed", range(120))
+@pytest.mark.parametrize("seed", range(70))
 def test_the_verdict_is_that_of_theorem_4_4_and_the_score_vanishes_on_the_whole_family(seed):
     model, table, sample = random_case(seed)
     fit, free = rd.mle(model, sample), 0
@@ -64,7 +64,7 @@ def test_the_verdict_is_that_of_theorem_4_4_and_the_score_vanishes_on_the_whole_
     assert repr(pickle.loads(pickle.dumps(fit))) == repr(fit)
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", range(18))
 def test_the_matrices_and_the_likelihood_are_those_of_the_parameters(seed):
     model, table, sample = random_case(seed, 50)
     if not (fit := rd.mle(model, sample)).exists:

@@ -12,6 +12,7 @@ _TOP = -1
 _MOST_STEPS = 300_000_000
 _MOST_BLOCK = 3_000
 _MOST_EXACT_BLOCK = 100
+_STRETCH = 256
 _PRIMES = (2**62 - 57, 2**62 - 87)
 
 # From groups of vertices to the Gram matrix of the sums of their centred observations.
@@ -46,7 +47,7 @@ def check(model: Model, claim: Any, evidence: Any) -> str:
         sizes[colour] += 1
     normal: Gram = {}
     for gram, size, variance in zip(grams, sizes, _numbers(variances, len(grams)), strict=True):
-        scores = {t: sum(x * point[u] for u, x in row.items()) for t, row in gram.items()}
+        scores = {t: _dot(list(row.values()), [point[u] for u in row]) for t, row in gram.items()}
         require(
             variance > 0 and scores.pop(_TOP) == -variance * size * n, "a variance is not the mean squared residual"
         )
@@ -76,8 +77,15 @@ def _check_kernel(model: Model, normal: Gram, directions: list[Any], blocks: Any
     for block in blocks:
         require(0 < len(block) <= _MOST_BLOCK, "a block is empty or too large")
         matrix = fmpq_mat([[normal[t].get(u, 0) for u in block] for t in block]).numer_denom()[0]
-        regular = any(nmod_mat(matrix, prime).det() != 0 for prime in _PRIMES)
+        regular = any(nmod_mat(matrix, prime).rank() == len(block) for prime in _PRIMES)
         require(regular or (len(block) <= _MOST_EXACT_BLOCK and matrix.det() != 0), "a block is singular")
+
+
+def _dot(left: list[fmpq], right: list[fmpq]) -> fmpq:
+    """Multiply in stretches, each over one denominator."""
+    if (size := len(left)) > _STRETCH:
+        return _dot(left[: size // 2], right[: size // 2]) + _dot(left[size // 2 :], right[size // 2 :])
+    return (fmpq_mat(1, size, left) * fmpq_mat(size, 1, right))[0, 0]
 
 
 def _square(gram: Gram, vector: Vector) -> Any:
@@ -118,7 +126,7 @@ def _read_data(data: Any, size: int) -> tuple[Products, int, str]:
     require(isinstance(given, list) and len(given) == size and given[0], "each vertex needs its observations")
     n = len(given[0])
     rows = [fmpq_mat(1, n, _numbers(row, n)) for row in given]
-    means = [sum(row.entries()) / n for row in rows] if mean == "estimate" else _numbers(mean, size)
+    means = [sum(row.entries(), fmpq(0)) / n for row in rows] if mean == "estimate" else _numbers(mean, size)
     rows = [row - fmpq_mat(1, n, [centre] * n) for row, centre in zip(rows, means, strict=True)]
 
     def from_rows(groups: list[list[int]]) -> list[list[fmpq]]:
