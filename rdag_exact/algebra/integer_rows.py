@@ -98,7 +98,8 @@ class IntegerRows:
         """Return the inner products of the rows ``at[left]`` and ``at[right]``, as int64 or as objects."""
         left, right = at[left], at[right]
         # BLAS is about a hundred times quicker, product for product, than picking rows out.
-        if self.bound and self.height**2 <= min(100 * len(left), 64 * _WORKSPACE // self.depth**2):
+        entries = (self.height * self.depth) ** 2
+        if self.bound and ("_gram" in vars(self) or entries <= min(100 * len(left) + 10_000, 64 * _WORKSPACE)):
             picked = self._gram.reshape(2 * self.depth - 1, -1).take(left * self.height + right, axis=1)
             return _joined(picked.astype(np.int64) if picked.dtype == float else picked)
         keys, places = np.unique(np.minimum(left, right) * self.height + np.maximum(left, right), return_inverse=True)

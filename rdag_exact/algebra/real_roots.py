@@ -5,7 +5,7 @@ FLINT isolates only all complex roots at once, in one long call, and anew for ea
 
 from __future__ import annotations
 
-from itertools import pairwise
+from operator import ne
 from typing import Any
 
 from flint import arb, fmpq, fmpz, fmpz_poly
@@ -83,4 +83,5 @@ def _scaled(polynomial: fmpz_poly, power: int) -> fmpz_poly:
 
 
 def _sign_changes(polynomial: fmpz_poly) -> int:
-    return sum(a != b for a, b in pairwise(c > 0 for c in polynomial.coeffs() if c))
+    signs = [c > 0 for c in polynomial.coeffs() if c]
+    return sum(map(ne, signs, signs[1:]))

@@ -38,16 +38,18 @@ def table_columns(table: Any) -> tuple[list[Any], list[Any]]:
         frame = frame.collect() if isinstance(frame, narwhals.LazyFrame) else frame.clone()
     except (TypeError, ValueError) as error:
         raise DataError(f"the data frame cannot be read: {error}") from None
-    return list(frame.columns), [_FrameColumn(frame, name) for name in frame.columns]
+    names, n = list(frame.columns), len(frame)
+    return names, [_FrameColumn(frame, name, n) for name in names]
 
 
 @dataclass(frozen=True)
 class _FrameColumn:
     frame: Any
     name: Any
+    n: int
 
     def __len__(self) -> int:
-        return len(self.frame)
+        return self.n
 
     def __getitem__(self, rows: slice) -> Any:
         return _series_values(self.frame.get_column(self.name))[rows]
@@ -55,9 +57,9 @@ class _FrameColumn:
 
 def _series_values(series: Any) -> Any:
     # With a blank among them, integers would pass through floats.
-    if series.dtype.is_float() or (series.dtype.is_integer() and not series.null_count()):
-        with_numpy = "128" not in str(series.dtype)
-        return series.to_numpy() if with_numpy else series.to_list()
+    kind = str(series.dtype)
+    if kind.startswith("Float") or (kind.startswith(("Int", "UInt")) and "128" not in kind and not series.null_count()):
+        return series.to_numpy()
     return series.to_list()
 
 

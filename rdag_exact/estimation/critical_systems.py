@@ -46,7 +46,7 @@ class _System(NamedTuple):
 
 
 def critical_points(group: ReducedGroup, *, real: bool) -> list[CriticalPoints]:
-    """Return the complex critical points, or those sets of conjugates among them that have a real member."""
+    """Return the complex critical points, or, for ``real``, at least those that are real."""
     forms, sizes = _distinct_forms(group)
     variances, shared = len(forms), group.forms[0].nrows() - 1
     if not shared:
@@ -54,7 +54,9 @@ def critical_points(group: ReducedGroup, *, real: bool) -> list[CriticalPoints]:
     _check_size(group.name, forms)
     system = (_in_coefficients if shared < variances else _in_ratios)(forms, sizes)
     found = []
-    for zeros in common_zeros(_coprime(system, group.name), real_roots if real else bool):
+    # With two unknowns, finding the second is work that a field without real roots does not need.
+    wanted = real_roots if real and len(system.equations) == 2 else bool
+    for zeros in common_zeros(_coprime(system, group.name), wanted):
         points = _with_residuals(group, zeros.field, zeros.values(system.z))
         if not any(divides(zeros.field, x) for x in [points.z[-1], *points.residuals]):
             found.append(points)
