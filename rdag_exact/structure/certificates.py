@@ -21,6 +21,9 @@ def submodel_certificate(small: ColouredGraph, large: ColouredGraph, decision: D
     evidence: dict[str, Any] = {"method": decision.method}
     if decision.method == "regressions":
         evidence["order"] = list(decision.order)
+    elif decision.method == "blocks":
+        evidence["blocks"] = list(decision.blocks)
+        evidence["between"] = decision.between and model_record(decision.between)
     elif decision.method == "point":
         evidence["point"] = list(map(str, separating_point(small, large)))
     else:

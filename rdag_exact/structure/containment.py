@@ -33,6 +33,7 @@ def is_submodel(small: ColouredGraph, large: ColouredGraph) -> Verdict:
     Verdict
         For no, the witness is a concentration matrix of ``small`` outside ``large``, with rows in the order of
         ``small.vertices``. For a proved yes, it is ``{symbol of large: its value in the symbols of small}``.
+        That map can be far larger than the proof, and raises `LimitError` if it is too large to expand.
 
     Examples
     --------
@@ -107,7 +108,7 @@ def _verdict(small: ColouredGraph, large: ColouredGraph, inner: str, outer: str)
             details=partial(matrix_parts, small, f"Ψ in the {inner} model only"),
         )
     statement = f"The {inner} model lies in the {outer}"
-    if decision.method == "point":
+    if not decision.proved:
         reason = (
             f"This is not proved: the identities are too large to expand. They hold at one random point, "
             f"which false identities do with probability at most 2^-{ERROR_BITS}."
@@ -116,6 +117,12 @@ def _verdict(small: ColouredGraph, large: ColouredGraph, inner: str, outer: str)
     if decision.method == "linear":
         reason = f"The concentration matrix of the {inner} has the zeros and equalities of the {outer} as polynomials."
         reason += f" These describe the {outer}, which equals its RCON model." if large.directed else ""
+    elif decision.method == "blocks":
+        target = f"a model within the {outer}" if decision.between else f"the {outer}"
+        reason = (
+            f"Split the variables into blocks that both graphs put in one order. In the {inner}, the regressions of "
+            f"each block on those before it have the zeros and equalities that describe {target}, as polynomials."
+        )
     else:
         reason = (
             f"In the {inner}, the regressions of each variable on those before it in an order of the {outer} "

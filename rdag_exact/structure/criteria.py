@@ -5,7 +5,7 @@ An edge j → i is the entry (i, j).
 """
 
 from rdag_exact.models.numbered import Numbered
-from rdag_exact.symbolic.products import Entry, Failure, concentration_product, first_failure, group_product
+from rdag_exact.symbolic.products import Entry, Failure, concentration_product, first_failure, group_product, pattern_of
 
 
 def rcon_failure(graph: Numbered, characteristic: int = 0) -> Failure | None:
@@ -15,7 +15,7 @@ def rcon_failure(graph: Numbered, characteristic: int = 0) -> Failure | None:
     failure = _collider(graph) or _unlike_vertices(graph) or _unlike_edges(graph, butterflies=False)
     if failure and _counts_can_wrap(graph, characteristic):
         product = concentration_product(graph, directed=True)
-        return first_failure(product, graph, symmetric=True, modulus=characteristic)
+        return first_failure(product, graph, pattern_of(graph, symmetric=True), characteristic)
     return failure
 
 
@@ -25,7 +25,7 @@ def group_failure(graph: Numbered, characteristic: int = 0) -> Failure | None:
         return _clash(graph, graph.clash)
     failure = _missing_shortcut(graph) or _unlike_edges(graph, butterflies=True)
     if failure and _counts_can_wrap(graph, characteristic):
-        return first_failure(group_product(graph), graph, symmetric=False, modulus=characteristic)
+        return first_failure(group_product(graph), graph, pattern_of(graph, symmetric=False), characteristic)
     return failure
 
 

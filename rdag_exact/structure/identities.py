@@ -6,27 +6,40 @@ from typing import Literal, NamedTuple
 
 from rdag_exact.errors import LimitError
 from rdag_exact.models.coloured_graph import ColouredGraph
+from rdag_exact.models.directed import RDAG
 from rdag_exact.symbolic.evaluation import Reading
-from rdag_exact.symbolic.products import Failure, concentration_product, first_failure
+from rdag_exact.symbolic.products import Failure, concentration_product, first_failure, pattern_of
 from rdag_exact.symbolic.regressions import Regressions
 from rdag_exact.symbolic.rows import ZERO
 
+from .blocks import proving_blocks
 from .criteria import rcon_failure
-from .separation import random_failure
+from .separation import at_random_point
+
+# Each vertex of a reversed chain reaches all that went before it, which is slow even with nothing to expand.
+_LONG_REACH = 50
 
 
 class Decision(NamedTuple):
     """The answer, and what it rests on.
 
-    ``method`` is "linear" for conditions on Ψ, "regressions" for conditions on the regressions in ``order``, and
-    "point" for one random point, which proves only a failure. ``suspects`` are variables of the small model that
-    suffice to show the failure.
+    ``method`` is "linear" for conditions on Ψ, "regressions" for conditions on the regressions in ``order``,
+    "blocks" for a yes by `proving_blocks`, and "point" for one random point, which proves only a failure. ``suspects``
+    are variables of the small model that suffice to show the failure. If there is a model ``between`` the two, the
+    blocks show that the small model lies in that.
     """
 
-    method: Literal["linear", "regressions", "point"]
+    method: Literal["linear", "regressions", "blocks", "point"]
     failure: Failure | None
     suspects: Sequence[int] = ()
     order: Sequence[int] = ()
+    blocks: Sequence[int] = ()
+    between: RDAG | None = None
+
+    @property
+    def proved(self) -> bool:
+        """Whether the answer is proved."""
+        return self.method != "point" or self.failure is not None
 
 
 def decide(small: ColouredGraph, large: ColouredGraph) -> Decision:
@@ -38,14 +51,27 @@ def decide(small: ColouredGraph, large: ColouredGraph) -> Decision:
             return decision
         if rcon_failure(large.numbered) is None:
             return _linear(small, large)
+        if blocks := proving_blocks(small, large.numbered):
+            return Decision("blocks", None, blocks=blocks)
         if decision := _by_regressions(small, large, own_only=False):
             return decision
-    return Decision("point", random_failure(small, large))
+    return _by_point(small, large)
+
+
+def _by_point(small: ColouredGraph, large: ColouredGraph) -> Decision:
+    """Disprove containment at a random point, or try to prove it through the smallest model that the point suggests."""
+    found = at_random_point(small, large)
+    if isinstance(found, Failure):
+        return Decision("point", found)
+    with suppress(LimitError):
+        if blocks := proving_blocks(small, found.numbered):
+            return Decision("blocks", None, blocks=blocks, between=found)
+    return Decision("point", None)
 
 
 def _linear(small: ColouredGraph, large: ColouredGraph) -> Decision:
     product = concentration_product(small.numbered, directed=small.directed)
-    failure = first_failure(product, large.numbered, symmetric=True)
+    failure = first_failure(product, large.numbered, pattern_of(large.numbered, symmetric=True))
     return Decision("linear", failure, product.difference(failure)[0] if failure else ())
 
 
@@ -59,15 +85,14 @@ def _by_regressions(small: ColouredGraph, large: ColouredGraph, *, own_only: boo
         own = regressions.is_own(reach)
         if own_only and not own:
             return None
-        if reach.regressors <= allowed.keys() and all(sizes[variable] == 1 for variable in allowed.values()):
-            continue
-        if not own and not tested:
+        free = reach.regressors <= allowed.keys() and all(sizes[variable] == 1 for variable in allowed.values())
+        if not (own or tested) and (not free or len(reach.hidden) > _LONG_REACH):
             # Most pairs are not nested, and one point shows that far sooner than any expansion.
             with suppress(LimitError):
-                if failure := random_failure(small, large):
-                    return Decision("point", failure)
+                if (decision := _by_point(small, large)).proved:
+                    return decision
             tested = True
-        if failure := reading.failure_in(vertex, regressions.solve(reach), ZERO):
+        if not free and (failure := reading.failure_in(vertex, regressions.solve(reach), ZERO)):
             suspects = [
                 variable for ratio in reading.unequal for powers, _ in ratio.numerator for variable, _ in powers
             ]

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from flint import fmpq, fmpz, fmpz_mod_ctx
 
 from rdag_exact.models.coloured_graph import ColouredGraph
+from rdag_exact.models.directed import RDAG
 from rdag_exact.symbolic.evaluation import Reading, concentration_at, rows_to_read
 from rdag_exact.symbolic.products import Failure, pattern_of
 
@@ -29,19 +30,25 @@ def random_field() -> fmpz_mod_ctx:
     return fmpz_mod_ctx(next(candidate for candidate in candidates if candidate.is_probable_prime()))
 
 
-def random_failure(small: ColouredGraph, large: ColouredGraph) -> Failure | None:
-    """Test one random point modulo a prime. An identity that fails there fails over the rationals."""
+def at_random_point(small: ColouredGraph, large: ColouredGraph) -> Failure | RDAG:
+    """Test one random point modulo a prime. An identity that fails there fails over the rationals.
+
+    If none does, return the model within ``large`` that has every zero and equality of the point's regressions.
+    """
     rng, field = random.Random(1), random_field()
     while True:
         point = [field(rng.randrange(int(field.modulus()))) for _ in range(small.dimension)]
-        reading = Reading(large)
+        reading, values = Reading(large), {}
         for vertex, row in rows_to_read(large, concentration_at(small, point)):
-            if row.get(vertex, 0) == 0:
+            if row[vertex] == 0:
                 break
             if failure := reading.failure_in(vertex, row):
                 return failure
+            values |= {(j, vertex): int(x) for j, x in row.items()}
         else:
-            return None
+            colour = {value: f"c{k}" for k, value in enumerate(dict.fromkeys(values.values()))}
+            vertices = {vertex: colour[values.pop((vertex, vertex))] for vertex in range(len(large.vertices))}
+            return RDAG(vertices, {edge: colour[value] for edge, value in values.items()})
 
 
 def separating_point(small: ColouredGraph, large: ColouredGraph, suspects: Collection[int] = ()) -> list[fmpq]:

@@ -100,12 +100,12 @@ def group_product(graph: Numbered) -> Product:
     return Product(_monomials(pattern), _monomials(pattern, graph.vertex_colour_count + graph.edge_colour_count))
 
 
-def first_failure(product: Product, graph: Numbered, *, symmetric: bool, modulus: int = 0) -> Failure | None:
-    """Return where a product breaks the zeros and equalities of a coloured graph, as polynomials."""
+def first_failure(product: Product, graph: Numbered, pattern: Pattern, modulus: int = 0) -> Failure | None:
+    """Return where a product breaks the zeros and equalities of a pattern of the graph, as polynomials."""
     sizes = [*map(len, graph.vertex_classes), *map(len, graph.edge_classes)]
     seen: dict[int, tuple[Entry, Terms]] = {}
     work = 0
-    for i, allowed in enumerate(pattern_of(graph, symmetric=symmetric)):
+    for i, allowed in enumerate(pattern):
         free = {j for j, variable in allowed.items() if sizes[variable] == 1}
         row = product.row(i, free)
         for j in sorted(row.keys() - allowed.keys()):

@@ -39,6 +39,8 @@ def submodel(small, large):
         submodel("s: 1, 2; 1 -> 2", "s: 1, 2; 2 -> 1"),
         submodel("1 -- 2 -- 3", "1 -> 2 <- 3"),
         submodel("s: 1, 3; u: 2, 4; t: 1 -> 2, 3 -> 4; 5", "s: 1, 3; u: 2, 4; t: 2 -> 1, 4 -> 3; 1 -> 5 <- 3"),
+        submodel("1 -> 2 -> 3 <- 4", "1 <- 2 -> 3 <- 4"),
+        submodel("s: 1, 3; u: 2, 4; t: 1 -> 2, 3 -> 4", "s: 1, 3; 2 -> 1; 4 -> 3"),
     ],
 )
 def test_no_altered_certificate_proves_a_false_claim(verdict):
@@ -71,6 +73,8 @@ def test_no_method_proves_the_opposite_containment():
             for evidence in (
                 {"method": "regressions", "order": rng.sample(range(4), length)},
                 {"method": "linear", "entries": [rng.choices(range(4), k=2) for _ in range(length)]},
+                {"method": "blocks", "blocks": rng.choices(range(length or 1), k=4), "between": None},
+                {"method": "blocks", "blocks": rng.choices(range(2), k=4), "between": certificate["model"]},
                 {"method": "point", "point": [str(rng.randint(-1, 9)) for _ in range(small.dimension)]},
             ):
                 assert not rd.verify(certificate | {"evidence": evidence})

@@ -55,7 +55,8 @@ def check_many(seed, count, most, inner, outer):
 def test_against_the_definition(inner, outer):
     outcomes = check_many(1, 120, 5, inner, outer)
     assert outcomes >= {(True, "linear"), (False, "linear")}
-    assert outer is rd.RCON or outcomes >= {(True, "regressions"), (False, "point")}
+    assert outer is rd.RCON or outcomes >= {(True, "blocks"), (False, "point")}
+    assert rd.RCON in (inner, outer) or (True, "regressions") in outcomes
 
 
 @pytest.mark.slow
@@ -66,7 +67,7 @@ def test_against_the_definition_at_length(inner, outer):
 
 @pytest.mark.parametrize("inner", [rd.RDAG, rd.RCON])
 def test_a_random_point_that_passes_decides_nothing(monkeypatch, inner):
-    monkeypatch.setattr(identities, "random_failure", lambda small, large: None)
+    monkeypatch.setattr(identities, "at_random_point", lambda small, large: large)
     assert (False, "regressions") in check_many(3, 80, 4, inner, rd.RDAG)
 
 
@@ -74,6 +75,7 @@ def test_past_the_budget_yes_is_not_proved_and_no_is(monkeypatch):
     monkeypatch.setattr(rows, "ELIMINATION_WORK", Limit(0, "the work"))
     small, large = rd.RDAG.parse("s: 1, 2; 1 -> 2 -> 3"), rd.RDAG.parse("s: 1, 2; 3 -> 2 -> 1")
     assert not rd.is_submodel(small, large) and rd.verify(rd.is_submodel(small, large).certificate)
+    monkeypatch.setattr(identities, "proving_blocks", lambda small, large: None)
     verdict = rd.is_submodel(rd.RDAG.parse("1 -> 2 -> 3 <- 4"), rd.RDAG.parse("1 <- 2 -> 3 <- 4"))
     assert verdict and not verdict.proved and verdict.certificate is None
     assert "not proved: error at most 2^-128" in repr(verdict)
@@ -129,6 +131,51 @@ def test_large_models_need_no_expansion():
     backward = rd.RDAG([*range(200), "sink"], [edge[::-1] for edge in clique + tail] + collider)
     verdict = rd.is_same_model(forward, backward)
     assert verdict and verdict.proved and rd.verify(verdict.certificate)
+
+
+@pytest.mark.parametrize("inner", [rd.RDAG, rd.RCON])
+def test_elimination_alone_against_the_definition(monkeypatch, inner):
+    monkeypatch.setattr(identities, "proving_blocks", lambda small, large: None)
+    assert (True, "regressions") in check_many(6, 80, 5, inner, rd.RDAG)
+
+
+def twin_cliques(size, *, reverse, tied=lambda member: True):
+    """Two complete DAGs in the same colours, with a collider below them and another above them."""
+    vertices = {(copy, i): f"s{i}" if tied(i) else None for copy in "ab" for i in range(size)}
+    pairs = [pair[::-1] if reverse else pair for pair in combinations(range(size), 2)]
+    edges = {((c, j), (c, i)): f"t{j}_{i}" if tied((j, i)) else None for c in "ab" for j, i in pairs}
+    edges |= {(root, (c, i)): f"{root}{i}" for root in "xy" for c in "ab" for i in range(size)}
+    return rd.RDAG(vertices | dict.fromkeys("xyz"), edges | {(("a", 0), "z"): None, (("b", 1), "z"): None})
+
+
+def test_reversed_coloured_cliques_are_proved():
+    forward, backward = (twin_cliques(12, reverse=reverse) for reverse in (False, True))
+    looser = twin_cliques(12, reverse=True, tied=lambda member: member == 5)
+    for verdict in rd.is_same_model(forward, backward), rd.is_submodel(forward, looser):
+        assert verdict and verdict.proved and rd.verify(verdict.certificate)
+    assert not rd.is_submodel(looser, forward)
+
+
+@pytest.mark.parametrize("extra", [[], [(2000, 5)]])
+def test_a_long_reversed_chain_is_proved(extra):
+    vertices, chain, collider = [*range(5000), "a", "b"], list(pairwise(range(5000))), [(0, "a"), ("b", "a")]
+    backward = rd.RDAG(vertices, [edge[::-1] for edge in chain] + collider + extra)
+    verdict = rd.is_submodel(rd.RDAG(vertices, chain + collider), backward)
+    assert verdict and verdict.proved and rd.verify(verdict.certificate)
+
+
+def test_markov_equivalent_dags_need_no_elimination():
+    rng = random.Random(7)
+    for _ in range(40):
+        parents = {i: {j for j in range(i) if rng.random() < 0.8} for i in range(9)}
+        first = rd.RDAG(range(9), [(j, i) for i in parents for j in parents[i]])
+        for _ in range(30):
+            if covered := [(j, i) for i in parents for j in parents[i] if parents[i] == parents[j] | {j}]:
+                j, i = rng.choice(covered)
+                parents[i], parents[j] = parents[i] - {j}, parents[j] | {i}
+        assert identities.proving_blocks(
+            first, rd.RDAG(range(9), [(j, i) for i in parents for j in parents[i]]).numbered
+        )
 
 
 def test_other_variables_are_refused():

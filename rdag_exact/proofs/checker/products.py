@@ -64,9 +64,9 @@ def concentration(model: Model) -> Product:
     return Product(left, right)
 
 
-def lone_variables(pattern: Matrix, *, symmetric: bool) -> set[Monomial]:
+def lone_variables(model: Model) -> set[Monomial]:
     """Return the variables that belong to one vertex or edge only, and so impose nothing."""
-    uses = Counter(x for i, row in enumerate(pattern) for j, x in row.items() if j <= i or not symmetric)
+    uses = Counter(x for row in general_matrix(model, symmetric=False) for x in row.values())
     return {x for x, count in uses.items() if count == 1}
 
 
@@ -74,10 +74,9 @@ def _reduced(terms: Terms, modulus: int) -> Terms:
     return {monomial: rest for monomial, count in terms.items() if (rest := count % modulus if modulus else count)}
 
 
-def require_pattern(product: Product, model: Model, *, symmetric: bool, modulus: int = 0) -> None:
-    """Reject unless the product is zero off the graph and constant on each colour, as polynomials."""
-    pattern = general_matrix(model, symmetric=symmetric)
-    lone = lone_variables(pattern, symmetric=symmetric)
+def require_pattern(product: Product, model: Model, pattern: Matrix, modulus: int = 0) -> None:
+    """Reject unless the product is zero off a pattern of the model and constant on each colour, as polynomials."""
+    lone = lone_variables(model)
     values: dict[Monomial, Terms] = {}
     work = 0
     for i, allowed in enumerate(pattern):
@@ -99,10 +98,10 @@ def check_pattern(
     require(
         isinstance(entries, list) and len(entries) in ((0,) if holds else (1, 2)), "the entries do not fit the answer"
     )
-    if holds:
-        require_pattern(product, model, symmetric=symmetric, modulus=modulus)
-        return
     pattern = general_matrix(model, symmetric=symmetric)
+    if holds:
+        require_pattern(product, model, pattern, modulus)
+        return
     places = [positions(entry, len(pattern)) for entry in entries]
     # A lone entry is compared with zero, which is what every place off the graph holds.
     sides = [(pattern[i].get(j), _reduced(product.entry(i, j), modulus)) for i, j in places] + [(None, {})]

@@ -60,7 +60,7 @@ def at_point(small: Model, large: Model, point: list[fmpq]) -> Iterator[Regressi
 def symbolic(small: Model, large: Model, order: list[int]) -> Iterator[Regression]:
     """Yield the regression of each vertex on those not before it in ``order``, unless ``large`` asks nothing of it."""
     psi, pattern, budget = concentration(small), general_matrix(large, symmetric=False), _Budget()
-    lone = lone_variables(pattern, symmetric=False)
+    lone = lone_variables(large)
     step: dict[int, int] = {}
     # The marginal of an RDAG model on an ancestral set has the same equations there, and the others are dropped.
     dropped: set[int] = set()
