@@ -56,7 +56,7 @@ class IntegerRows:
         most = int(shifts.max())
         if most > _MOST_LIMBS * _LIMB_DIGITS - MANTISSA_DIGITS:
             return None
-        powers = 10.0 ** np.arange(most + 1)
+        powers = np.array([float(10**k) for k in range(most + 1)])
         largest = float(np.abs(mantissas * powers[shifts]).max()) * 1.001
         if largest < 10**6:
             return cls.of(mantissas * powers[shifts])

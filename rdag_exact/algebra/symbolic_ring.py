@@ -51,6 +51,8 @@ def irrational_parts(value: sympy.Expr, depth: int = 0) -> set[sympy.Expr]:
     if value.is_Symbol:
         if not value.is_commutative or value.is_real is False or (value.is_complex and not value.is_real):
             raise ArgumentError(f"symbols stand for real numbers, but {value} is declared otherwise: write x + I*y")
+    elif not all(root.is_real for root in value.atoms(sympy.CRootOf)):
+        raise ArgumentError(f"{brief(value)} holds a CRootOf that is not real: write it as a + I*b, with a and b real")
     elif not (value.is_number and value.is_algebraic) or value.has(sympy.Float):
         raise ArgumentError(
             f"{brief(value)} is not built from symbols and algebraic numbers by +, -, * and /, "

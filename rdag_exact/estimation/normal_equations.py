@@ -102,10 +102,9 @@ def _pairs(families: _Families) -> int:
 
 def _with_parents_summed(moments: Moments, families: _Families) -> tuple[Moments, _Families]:
     """Add up the parents of one colour first, where that costs less than a product for each pair of them."""
-    pairs, fewer = (
-        _pairs(families),
-        sum(min(size, width) ** 2 for size, width in zip(families.sizes, families.widths, strict=True)),
-    )
+    if max(families.sizes) <= min(families.widths):
+        return moments, families
+    pairs, fewer = _pairs(families), sum(size * size for size in map(min, families.sizes, families.widths))
     # A pair costs Python about as much as numpy takes for thirty observations.
     if 3 * fewer > pairs or moments.n * (fewer + len(families.rows)) > 30 * pairs:
         return moments, families

@@ -1,5 +1,6 @@
 import json
 import random
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -7,6 +8,7 @@ import sympy
 from sympy import Rational
 
 import rdag_exact as rd
+from rdag_exact.proofs.certificate import model_record
 from tests.random_models import alterations, random_rdag
 
 MODEL = rd.RDAG.parse("s: 1, 2; a: 3 -> 1, 3 -> 2; b: 4 -> 1, 4 -> 2")
@@ -26,6 +28,18 @@ def test_every_fit_is_certified(seed):
     for fit in rd.mle(model, sample), rd.mle(model, summary):
         assert rd.verify(certificate := stored(fit))
         assert certificate["claim"]["mle"] == ("unique" if fit.unique else "family" if fit.exists else "none")
+
+
+def test_certificates_of_the_first_format_stay_valid():
+    lines = Path(__file__).with_name("format_1.jsonl").read_text().splitlines()
+    assert [bool(rd.verify(json.loads(line))) for line in lines] == [True] * 3
+
+
+def test_a_short_certificate_cannot_demand_a_huge_matrix():
+    certificate = stored(rd.mle(MODEL, rd.Sample.from_matrix([[1], [1], [1], [1]], [1, 2, 3, 4])))
+    certificate["model"] = model_record(rd.RDAG(range(5_000), [(j, 0) for j in range(1, 5_000)]))
+    certificate["claim"]["data"] = {"observations": [["1"]] * 5_000, "mean": "estimate"}
+    assert "too large" in rd.verify(certificate).reason
 
 
 def test_a_tall_sample_is_recorded_by_its_scatter_matrix():

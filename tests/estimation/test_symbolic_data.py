@@ -90,6 +90,7 @@ def test_a_free_symbol_is_never_one_of_the_data():
     "cell",
     [
         *(sympy.pi, sqrt(a), sympy.sin(a), sympy.Symbol("z", complex=True), sympy.zoo, a ** (10**9)),
+        sympy.CRootOf(a**3 - a - 1, 1),
         *(sympy.root(2, 10**6), 1 / (sqrt(2) + sqrt(3) - sqrt(5 + 2 * sqrt(6))), sum(sympy.symbols("t:9")) ** 500),
     ],
 )

@@ -9,7 +9,7 @@ from flint import fmpq, fmpq_mat, nmod_mat
 from .reading import Model, fields, integer, is_compatible, positions, rational, require
 
 _TOP = -1
-_MOST_STEPS = 300_000_000
+_MOST_STEPS = 30_000_000
 _MOST_BLOCK = 3_000
 _MOST_EXACT_BLOCK = 100
 _STRETCH = 256
@@ -101,7 +101,7 @@ def _grams(model: Model, data: Any) -> tuple[list[Gram], int, str]:
     for parent, child, colour in model.edges:
         rows[child].setdefault(colour, []).append(parent)
     steps = sum(len(own) ** 2 if "mean" in data else sum(map(len, own.values())) ** 2 for own in rows)
-    require(steps <= _MOST_STEPS, "the model is too large to check")
+    require(steps <= _MOST_STEPS and max(map(len, rows)) <= _MOST_BLOCK + 1, "the model is too large to check")
     grams: list[Gram] = [defaultdict(dict) for _ in model.vertex_colour_names]
     for colour, own in zip(model.vertex_colours, rows, strict=True):
         for t, entries in zip(own, products(list(own.values())), strict=True):
