@@ -50,7 +50,7 @@ class RealAlgebraic:
         if self.rational is not None:
             with ctx.workprec(bits + 8):
                 return arb(self.rational)
-        for precision in precisions(bits + 64):
+        for precision in precisions(bits + 16):
             with ctx.workprec(precision):
                 point = self.root.ball(precision)
                 value = _at(self.above, point) / _at(self.below, point)
