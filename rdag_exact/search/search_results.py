@@ -47,9 +47,7 @@ class Checked:
         if self.unfinished:
             steps.append(f"the first {self.unfinished[1]:,} on {vertices_text(self.unfinished[0])}, by number of edges")
         if self.random_sizes:
-            steps.append(
-                f"{self.random_draws:,} random draws on {_sizes_text(self.random_sizes)} with seed {self.seed}"
-            )
+            steps.append(f"{self.random_draws:,} at random on {_sizes_text(self.random_sizes)}, with seed {self.seed}")
         return f"Checked, of the {self.models}: {'; '.join(steps)}."
 
 
