@@ -9,9 +9,9 @@ import time
 from collections.abc import Iterator
 
 import rdag_exact as rd
-from rdag_exact.search.census_cells import CensusTask
-from rdag_exact.search.restrictions import Restrictions
-from rdag_exact.search.shards import all_shards, shard_rows
+from rdag_exact.search.enumeration.restrictions import Restrictions
+from rdag_exact.search.enumeration.shards import all_shards, shard_rows
+from rdag_exact.search.tables.census_cells import CensusTask
 
 from .thresholds import arguments, randomised
 from .timing import cpu_time, duration, ratio, table

@@ -58,8 +58,8 @@ def command(
     progress: Annotated[bool, typer.Option(help="Show a progress bar on a long run.")] = True,
 ) -> None:
     """Prove the thresholds of every model on a number of vertices, and count the models."""
-    from rdag_exact.search.census_cells import COLUMNS
-    from rdag_exact.search.census_results import checked_columns
+    from rdag_exact.search.tables.census_cells import COLUMNS
+    from rdag_exact.search.tables.census_results import checked_columns
 
     # A misspelt column must not cost a whole run.
     columns = checked_columns(tuple(name.strip() for name in by.split(",")), COLUMNS)

@@ -12,11 +12,11 @@ import pytest
 
 import rdag_exact as rd
 from rdag_exact.display.parts import Figure, HeatMap
-from rdag_exact.search import colour_thresholds
-from rdag_exact.search.census_cells import COLUMNS, CensusTask
-from rdag_exact.search.pattern_ranks import rank_bounds
-from rdag_exact.search.restrictions import Restrictions
-from rdag_exact.search.shards import Piece, all_shards, shard_rows
+from rdag_exact.search.enumeration.restrictions import Restrictions
+from rdag_exact.search.enumeration.shards import Piece, all_shards, shard_rows
+from rdag_exact.search.tables import colour_thresholds
+from rdag_exact.search.tables.census_cells import COLUMNS, CensusTask
+from rdag_exact.search.tables.pattern_ranks import rank_bounds
 from tests.search.definitions import RESTRICTIONS, compatible, structure
 
 

@@ -4,9 +4,9 @@ from random import Random
 import pytest
 
 import rdag_exact as rd
-from rdag_exact.search.frames import decoded
-from rdag_exact.search.random_models import drawn
-from rdag_exact.search.restrictions import Restrictions
+from rdag_exact.search.claims.random_models import drawn
+from rdag_exact.search.enumeration.frames import decoded
+from rdag_exact.search.enumeration.restrictions import Restrictions
 from tests.search.definitions import RESTRICTIONS, canonical, compatible, meets, structure
 
 

@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 import rdag_exact as rd
-from rdag_exact.search.colourings import Colourings, least_in_orbits
-from rdag_exact.search.restrictions import Restrictions
-from rdag_exact.search.shards import all_shards, job_size, shard_rows
+from rdag_exact.search.enumeration.colourings import Colourings, least_in_orbits
+from rdag_exact.search.enumeration.restrictions import Restrictions
+from rdag_exact.search.enumeration.shards import all_shards, job_size, shard_rows
 from tests.search.definitions import RESTRICTIONS, canonical, compatible, labelled_models, meets, structure
 
 

@@ -15,8 +15,8 @@ import pytest
 
 import rdag_exact as rd
 from rdag_exact.display import progress
-from rdag_exact.search import running
-from rdag_exact.search.fingerprints import fingerprint
+from rdag_exact.search.running import runner
+from rdag_exact.search.running.fingerprints import fingerprint
 
 COLUMNS = {"sources": lambda g: (sum(not g.parents(v) for v in g.vertices), "of", 4)}
 
@@ -68,8 +68,8 @@ def test_a_search_does_not_depend_on_which_shard_finishes_first():
 
 @pytest.mark.skipif(os.cpu_count() < 2, reason="needs two cores")
 def test_a_long_job_moves_to_other_processes_unless_it_cannot(monkeypatch):
-    monkeypatch.setattr(running, "_SECONDS_ALONE", 0)
-    monkeypatch.setattr(running, "_SECONDS_WORTH_SHARING", 0)
+    monkeypatch.setattr(runner, "_SECONDS_ALONE", 0)
+    monkeypatch.setattr(runner, "_SECONDS_WORTH_SHARING", 0)
     assert len(rd.census(4, columns={"pid": lambda g: os.getpid()}).counts("pid")) > 1
     lock = threading.Lock()
     columns = {"pid": lambda g: lock and os.getpid()}

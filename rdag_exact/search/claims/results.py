@@ -7,8 +7,7 @@ from rdag_exact.display.displayed import Displayed
 from rdag_exact.display.parts import Figure, Part, Report
 from rdag_exact.models.directed import RDAG
 from rdag_exact.models.pictures import drawing
-
-from .census_results import vertices_text
+from rdag_exact.search.tables.census_results import vertices_text
 
 
 @dataclass(frozen=True)

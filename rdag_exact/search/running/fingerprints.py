@@ -10,7 +10,7 @@ from typing import Any
 
 from rdag_exact.errors import ArgumentError
 
-_INSTALLED = (str(Path(__file__).parents[1]), *(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")))
+_INSTALLED = (str(Path(__file__).parents[2]), *(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")))
 
 
 def fingerprint(value: object) -> str:

@@ -11,16 +11,16 @@ from rdag_exact.errors import ArgumentError
 from rdag_exact.errors.arguments import instance, whole_number
 from rdag_exact.errors.limits import Limit
 from rdag_exact.models.directed import RDAG
+from rdag_exact.search.enumeration.dags import ENUMERATED_VERTICES
+from rdag_exact.search.enumeration.frames import Coded, decoded
+from rdag_exact.search.enumeration.restrictions import RestrictionKeywords, Restrictions
+from rdag_exact.search.enumeration.shards import Shard, all_shards, job_size, shard_rows
+from rdag_exact.search.running.runner import Folder, Result, Runner
+from rdag_exact.search.running.user_functions import checked_function, holds
+from rdag_exact.search.tables.census_results import vertices_text
 
-from .census_results import vertices_text
-from .dags import ENUMERATED_VERTICES
-from .frames import Coded, decoded
 from .random_models import drawn, shrunk
-from .restrictions import RestrictionKeywords, Restrictions
-from .running import Folder, Result, Runner
-from .search_results import Checked, CounterexampleSearch
-from .shards import Shard, all_shards, job_size, shard_rows
-from .user_functions import checked_function, holds
+from .results import Checked, CounterexampleSearch
 
 SAMPLED_VERTICES = Limit(100, "the number of vertices in a random search")
 RANDOM_TRIALS = Limit(10**12, "the number of random trials")

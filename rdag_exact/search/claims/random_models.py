@@ -5,11 +5,10 @@ from itertools import combinations
 from random import Random
 
 from rdag_exact.models.colouring import number_colours
-
-from .dags import Edges
-from .frames import Coded, decoded
-from .restrictions import Restrictions, layers
-from .shapes import CRITERIA, Shape
+from rdag_exact.search.enumeration.dags import Edges
+from rdag_exact.search.enumeration.frames import Coded, decoded
+from rdag_exact.search.enumeration.restrictions import Restrictions, layers
+from rdag_exact.search.enumeration.shapes import CRITERIA, Shape
 
 _ATTEMPTS = 20
 

@@ -7,13 +7,13 @@ from typing import Any, Unpack
 from rdag_exact.errors import ArgumentError
 from rdag_exact.errors.arguments import brief, instance
 from rdag_exact.models.directed import RDAG
+from rdag_exact.search.enumeration.restrictions import RestrictionKeywords, Restrictions
+from rdag_exact.search.enumeration.shards import all_shards, job_size
+from rdag_exact.search.running.runner import Folder, Runner
+from rdag_exact.search.running.user_functions import checked_function
 
 from .census_cells import COLUMNS, CensusTask, Tally
 from .census_results import Census, vertices_text
-from .restrictions import RestrictionKeywords, Restrictions
-from .running import Folder, Runner
-from .shards import all_shards, job_size
-from .user_functions import checked_function
 
 
 def census(

@@ -13,11 +13,11 @@ from rdag_exact.errors.arguments import brief, instance, one_of
 from rdag_exact.errors.limits import Limit
 from rdag_exact.models.coloured_graph import ColouredGraph
 from rdag_exact.ranks.threshold_search import thresholds
+from rdag_exact.search.running.runner import Folder, Result, Runner
+from rdag_exact.search.running.user_functions import checked_function
 
 from .colour_thresholds import Outcome
-from .running import Folder, Result, Runner
 from .tabulated import ResultTable
-from .user_functions import checked_function
 
 FAMILY_MEMBERS = Limit(1_000_000, "the number of rows in a threshold table")
 

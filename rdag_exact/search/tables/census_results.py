@@ -8,10 +8,10 @@ from rdag_exact.display.parts import HeatMap, Report
 from rdag_exact.errors import ArgumentError
 from rdag_exact.errors.arguments import one_of
 from rdag_exact.models.directed import RDAG
+from rdag_exact.search.enumeration.frames import decoded
+from rdag_exact.search.enumeration.restrictions import Restrictions
 
 from .census_cells import Cell, Tally, Values
-from .frames import decoded
-from .restrictions import Restrictions
 from .tabulated import ResultTable, sort_key
 
 _HEAT_MAP_SIDE = 40

@@ -14,9 +14,9 @@ from numpy.typing import NDArray
 from rdag_exact.models.families import pattern
 from rdag_exact.ranks.augmented import generic_rank
 from rdag_exact.ranks.bounds import colour_bounds
+from rdag_exact.search.enumeration.colourings import Colourings, Rows, signatures
+from rdag_exact.search.enumeration.frames import Frame
 
-from .colourings import Colourings, Rows, signatures
-from .frames import Frame
 from .pattern_ranks import Support, rank_bounds
 
 # Whether all are proved, and then the generic rank of M′ for n = 1, 2, ..., padded with β to a word of eight bytes.

@@ -1,0 +1,1 @@
+"""Search for models on which a claim fails."""

@@ -1,0 +1,1 @@
+"""Run shards and users' functions: here, on other processes, and with checkpoints."""
