@@ -70,7 +70,7 @@ def mle(model: ColouredGraph, sample: Sample) -> Fit:
             raise NotApplicableError(
                 f"mle needs rational data for a colouring that is not compatible: {clash_text(directed)}"
             )
-        from .linked_group import solved_groups
+        from .linked.maxima import solved_groups
 
         groups = solved_groups(directed, linked, by_colour, scale * moments.n)
     return Fit(model, directed, sample, moments.n, moments.is_complex, moments.ring is None, regressions, groups)

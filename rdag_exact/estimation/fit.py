@@ -21,6 +21,7 @@ from rdag_exact.models.directed import RDAG
 from rdag_exact.proofs.certificate import Certificate
 
 from .colour_fit import ColourFit
+from .normal_equations import linked_colours
 from .regressions import Directions, GroupPoint, Regression, SolvedGroup, is_within_rounding
 from .solution import Setting, Solution
 
@@ -65,6 +66,8 @@ class Fit(Displayed):
         The number of observations used.
     is_complex, is_rational : bool
         Of the data used.
+    regressions : sequence
+        The least squares problem of each vertex colour, solved in FLINT's terms, for the library's algorithms.
     """
 
     model: ColouredGraph
@@ -73,7 +76,7 @@ class Fit(Displayed):
     n: int
     is_complex: bool
     is_rational: bool
-    _regressions: Sequence[Regression]
+    regressions: Sequence[Regression]
     _groups: Sequence[SolvedGroup]
 
     coefficients = _Shared[dict[Colour, Any]]()
@@ -107,7 +110,7 @@ class Fit(Displayed):
     @cached_property
     def exists(self) -> bool:
         """Whether an MLE exists. If not, the likelihood is unbounded (Theorem 4.4)."""
-        return all(regression.residual != 0 for regression in self._regressions)
+        return all(regression.residual != 0 for regression in self.regressions)
 
     @property
     def unique(self) -> bool:
@@ -123,6 +126,12 @@ class Fit(Displayed):
     def solutions(self) -> tuple[Solution, ...]:
         """Every global maximiser. An affine family is one solution with free symbols."""
         return self._listed(self._maxima)
+
+    @cached_property
+    def first_solution(self) -> Solution:
+        """``solutions[0]``, without listing the others."""
+        self._require_estimate("solution")
+        return self._combined([points[0] for points in self._maxima])
 
     @property
     def critical_point_count(self) -> int:
@@ -153,11 +162,13 @@ class Fit(Displayed):
     def by_colour(self) -> Mapping[Colour, ColourFit]:
         """The verdict of Theorem 4.4 for each vertex colour."""
         keys, edges = self.rdag.vertex_colour_keys, self.rdag.edge_colour_keys
-        linked = {colour: tuple(keys[s] for s in group) for group in self._linked for colour in group}
+        linked = {
+            colour: tuple(keys[s] for s in group) for group in linked_colours(self.rdag.numbered) for colour in group
+        }
         return {
             keys[s]: ColourFit(keys[s], len(members), linked.get(s, ()), regression, edges)
             for s, (members, regression) in enumerate(
-                zip(self.rdag.numbered.vertex_classes, self._regressions, strict=True)
+                zip(self.rdag.numbered.vertex_classes, self.regressions, strict=True)
             )
         }
 
@@ -173,7 +184,7 @@ class Fit(Displayed):
             return ()
         import sympy
 
-        factors = dict.fromkeys(factor for regression in self._regressions for factor in regression.nonzero)
+        factors = dict.fromkeys(factor for regression in self.regressions for factor in regression.nonzero)
         return tuple(sympy.Ne(factor, 0, evaluate=False) for factor in factors)
 
     @cached_property
@@ -185,7 +196,7 @@ class Fit(Displayed):
         if not self.is_rational or not any(errors := self.sample.moments(self.variables).rounding()):
             return ()
         graph, keys = self.rdag.numbered, self.rdag.vertex_colour_keys
-        return tuple(keys[s] for s, own in enumerate(self._regressions) if is_within_rounding(graph, s, own, errors))
+        return tuple(keys[s] for s, own in enumerate(self.regressions) if is_within_rounding(graph, s, own, errors))
 
     @cached_property
     def certificate(self) -> Certificate | None:
@@ -194,19 +205,13 @@ class Fit(Displayed):
             return None
         from .fit_certificate import fit_certificate
 
-        return fit_certificate(self.rdag, self.sample.moments(self.variables), self._regressions)
+        return fit_certificate(self.rdag, self.sample.moments(self.variables), self.regressions)
 
     def report(self) -> Report:
         """Describe the fit as plain data."""
         from .fit_report import fit_report
 
         return fit_report(self)
-
-    @property
-    def _linked(self) -> list[list[int]]:
-        from .normal_equations import linked_colours
-
-        return linked_colours(self.rdag.numbered)
 
     @cached_property
     def _maxima(self) -> list[list[GroupPoint]]:
@@ -215,31 +220,30 @@ class Fit(Displayed):
     @cached_property
     def _unlinked(self) -> list[Regression]:
         linked = {colour for group in self._groups for colour in group.colours}
-        return [regression for s, regression in enumerate(self._regressions) if s not in linked]
+        return [regression for s, regression in enumerate(self.regressions) if s not in linked]
 
     @cached_property
     def _directions(self) -> Directions:
         parts: list[Regression | SolvedGroup] = [*self._unlinked, *self._groups]
         return dict(sorted(item for part in parts for item in part.directions.items()))
 
-    @cached_property
-    def _first(self) -> Solution:
-        return self._combined([points[0] for points in self._maxima])
-
-    def _solution(self, wanted: str, common: bool) -> Solution:
+    def _require_estimate(self, wanted: str) -> None:
         if not self.exists:
             from .fit_report import unbounded_text
 
             raise NoEstimateError(f"there is no MLE, so the fit has no {wanted}. {unbounded_text(self)}")
-        if self.solution_count > 1 and not common:
+
+    def _solution(self, wanted: str, common: bool) -> Solution:
+        self._require_estimate(wanted)
+        if self._groups and self.solution_count > 1 and not common:
             raise NoEstimateError(f"there are several MLEs, each with its own {wanted}: take them from .solutions")
-        return self._first
+        return self.first_solution
 
     def _listed(self, choices: list[list[GroupPoint]]) -> tuple[Solution, ...]:
         if not self.exists:
             return ()
         LISTED_SOLUTIONS.check(count := prod(map(len, choices)))
-        return (self._first,) if count == 1 else tuple(map(self._combined, product(*choices)))
+        return (self.first_solution,) if count == 1 else tuple(map(self._combined, product(*choices)))
 
     def _combined(self, points: Sequence[GroupPoint]) -> Solution:
         graph = self.rdag.numbered
@@ -248,7 +252,7 @@ class Fit(Displayed):
             coefficients.update(part.point)
         variances = {
             s: own.residual / (self.n * len(members))
-            for s, (own, members) in enumerate(zip(self._regressions, graph.vertex_classes, strict=True))
+            for s, (own, members) in enumerate(zip(self.regressions, graph.vertex_classes, strict=True))
         }
         for point in points:
             coefficients.update(point.point)

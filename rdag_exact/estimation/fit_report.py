@@ -52,7 +52,7 @@ def _title(fit: Fit) -> str:
 
 def _estimates(fit: Fit) -> list[Part]:
     parts: list[Part] = []
-    shown = fit.solutions if 1 < fit.solution_count <= _NAMED else [fit._first]
+    shown = fit.solutions if 1 < fit.solution_count <= _NAMED else [fit.first_solution]
     for number, solution in enumerate(shown, 1):
         parts += [f"Solution {number} of {short_text(fit.solution_count)}:"] * (fit.solution_count > 1)
         parts += solution.tables()

@@ -66,7 +66,7 @@ class _Arithmetic:
         count = len(parameters.coefficients)
         self.coefficients, self.variances = values[:count], values[count:]
         self._mirror = {p: sympy.Dummy() for p in self.coefficients if self._is_complex and p in self._values}
-        self._values |= {mirror: _conjugate(self._values[p]) for p, mirror in self._mirror.items()}
+        self._values |= {mirror: conjugate_value(self._values[p]) for p, mirror in self._mirror.items()}
         self._mirror |= {mirror: p for p, mirror in self._mirror.items()}
         self._size = 0
 
@@ -103,7 +103,7 @@ class _Arithmetic:
         return sympy.expand(value.xreplace({p: sympy.radsimp(p) for p in powers if p.exp < 0}))
 
 
-def _conjugate(value: sympy.Expr) -> sympy.Expr:
+def conjugate_value(value: sympy.Expr) -> sympy.Expr:
     """Conjugate a value in which the data's symbols are real."""
     import sympy
 

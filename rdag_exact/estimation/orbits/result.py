@@ -10,21 +10,20 @@ from rdag_exact.data.sample import Sample
 from rdag_exact.display.displayed import Displayed
 from rdag_exact.display.parts import Report
 from rdag_exact.errors import NotApplicableError
+from rdag_exact.estimation.estimator import mle
+from rdag_exact.estimation.fit import Fit
 from rdag_exact.models.coloured_graph import ColouredGraph
 from rdag_exact.models.directed import require_compatible
 from rdag_exact.proofs.certificate import Certificate
 from rdag_exact.structure.groups import is_group
 from rdag_exact.structure.orientation import directed_form
 
-from .estimator import mle
-from .fit import Fit
-
 if TYPE_CHECKING:
     import sympy
 
     from rdag_exact.models.colouring import Colour
 
-    from .orbit_closed import ClosedOrbit
+    from .closed import ClosedOrbit
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -75,7 +74,7 @@ class Stability(Displayed):
         """For an unstable sample, matrices a(t) in A with a(t)Y → 0 as t → 0."""
         if self.fit.exists:
             raise NotApplicableError(f"the sample is {self.kind}, so no family sends it to 0")
-        from .orbit_matrices import destabilising_family
+        from .matrices import destabilising_family
 
         return destabilising_family(self.fit, self.parameter)
 
@@ -153,13 +152,13 @@ class Stability(Displayed):
 
     def report(self) -> Report:
         """Describe the result as plain data."""
-        from .orbit_report import stability_report
+        from .report import stability_report
 
         return stability_report(self)
 
     @cached_property
     def _orbit(self) -> ClosedOrbit:
-        from .orbit_closed import ClosedOrbit
+        from .closed import ClosedOrbit
 
         return ClosedOrbit(self.fit)
 

@@ -11,11 +11,10 @@ import sympy
 from rdag_exact.algebra.numbers import as_sympy
 from rdag_exact.errors import ArgumentError, NotApplicableError
 from rdag_exact.errors.limits import Limit
+from rdag_exact.estimation.fit import Fit
 from rdag_exact.models.numbered import Numbered
 from rdag_exact.symbolic.expressions import sparse_matrix
 from rdag_exact.symbolic.matrices import coloured_matrix
-
-from .fit import Fit
 
 ORBIT_ENTRIES = Limit(2_000_000, "the number of entries in a point of an orbit")
 ORBIT_PRODUCTS = Limit(20_000_000, "the number of edges times the number of observations, for a point of an orbit")
@@ -23,7 +22,7 @@ ORBIT_PRODUCTS = Limit(20_000_000, "the number of edges times the number of obse
 
 def base_point(fit: Fit) -> list[Any]:
     """Return least squares coefficients for each edge colour, with those that the data leave free at 0."""
-    point = {t: value for regression in fit._regressions for t, value in regression.point.items()}
+    point = {t: value for regression in fit.regressions for t, value in regression.point.items()}
     return [point[t] for t in range(len(point))]
 
 
@@ -36,12 +35,12 @@ def scaled_step(graph: Numbered, diagonal: Sequence[Any], coefficients: Sequence
 
 def destabilising_family(fit: Fit, parameter: sympy.Symbol) -> sympy.ImmutableMatrix:
     """Clear the rows that are fitted without error, and enlarge those to pay for shrinking all the others."""
-    graph, exact = fit.rdag.numbered, [regression.residual == 0 for regression in fit._regressions]
+    graph, exact = fit.rdag.numbered, [regression.residual == 0 for regression in fit.regressions]
     cleared = sum(exact[s] for s in graph.vertex_colour)
     rest = graph.size - cleared
     unit = gcd(cleared, rest)
     diagonal = [parameter ** ((-rest if is_exact else cleared) // unit) for is_exact in exact]
-    clearing = {t: x for own in fit._regressions if own.residual == 0 for t, x in own.point.items()}
+    clearing = {t: x for own in fit.regressions if own.residual == 0 for t, x in own.point.items()}
     coefficients = [clearing.get(t, sympy.S.Zero) for t in range(graph.edge_colour_count)]
     return scaled_step(graph, diagonal, coefficients)
 

@@ -13,11 +13,11 @@ from flint import arb, ctx, fmpq, fmpq_poly
 from rdag_exact.algebra.real_algebraic import MINIMAL_POLYNOMIAL_BITS, RealAlgebraic
 from rdag_exact.algebra.real_roots import RealRoot, real_roots
 from rdag_exact.algebra.root_expression import algebraic_expression
+from rdag_exact.estimation.normal_equations import Block
+from rdag_exact.estimation.regressions import GroupPoint, SolvedGroup
 from rdag_exact.models.directed import RDAG
 
 from .critical_systems import CriticalPoints, critical_points
-from .normal_equations import Block
-from .regressions import GroupPoint, SolvedGroup
 from .residual_forms import ReducedGroup, reduced_group
 
 

@@ -16,10 +16,9 @@ from rdag_exact.algebra.numbers import in_pairs
 from rdag_exact.algebra.semidefinite import eliminated, submatrix
 from rdag_exact.errors.arguments import brief
 from rdag_exact.errors.limits import Limit
+from rdag_exact.estimation.normal_equations import Block
+from rdag_exact.estimation.regressions import Directions
 from rdag_exact.models.directed import RDAG
-
-from .normal_equations import Block
-from .regressions import Directions
 
 GROUP_ENTRIES = Limit(2_000_000, "the number of variances times the square of the number of shared coefficients")
 

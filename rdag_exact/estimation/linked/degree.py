@@ -13,13 +13,13 @@ from rdag_exact.display.displayed import Displayed
 from rdag_exact.display.numbers import short_text
 from rdag_exact.display.parts import Part, Report, Table
 from rdag_exact.errors.arguments import whole_number
+from rdag_exact.estimation.normal_equations import blocks_by_colour, linked_colours
 from rdag_exact.models.coloured_graph import ColouredGraph
 from rdag_exact.models.colouring import Colour
 from rdag_exact.models.directed import RDAG
 from rdag_exact.structure.orientation import directed_form
 
 from .critical_systems import critical_points
-from .normal_equations import blocks_by_colour, linked_colours
 from .residual_forms import reduced_group
 
 _RANDOM_BITS = 40

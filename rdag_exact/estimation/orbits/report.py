@@ -8,7 +8,7 @@ from rdag_exact.data.sample import MEAN_TEXT
 from rdag_exact.display.parts import Formula, Part, Report, Table, WithDecimal
 
 if TYPE_CHECKING:
-    from .orbits import Stability
+    from .result import Stability
 
 _SHOWN_VERTICES = 8
 _SHOWN_COORDINATES = 8

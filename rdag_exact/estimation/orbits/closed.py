@@ -9,16 +9,16 @@ from typing import Any
 import sympy
 
 from rdag_exact.algebra.numbers import as_sympy
+from rdag_exact.estimation.fit import Fit
+from rdag_exact.estimation.fitted_matrices import conjugate_value
 from rdag_exact.models.colouring import Colour
 from rdag_exact.symbolic.augmented import augmented_matrix
 from rdag_exact.symbolic.evaluation import EVALUATION_STEPS
 from rdag_exact.symbolic.matrices import coloured_matrix
 from rdag_exact.symbolic.names import distinct_names, symbol
 
-from .fit import Fit
-from .fitted_matrices import _conjugate
-from .orbit_matrices import base_point, dense_matrix, residual_rows, scaled_step, stabiliser_element, tidy
-from .orbit_scaling import Held, Scaling, least_norm_scaling
+from .matrices import base_point, dense_matrix, residual_rows, scaled_step, stabiliser_element, tidy
+from .scaling import Held, Scaling, least_norm_scaling
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,7 +109,7 @@ class ClosedOrbit:
         return product.applyfunc(lambda x: _released(sympy.expand_mul(x)))
 
     def _conjugate(self, value: sympy.Expr) -> sympy.Expr:
-        return tidy(_conjugate(value)) if self.fit.is_complex else value
+        return tidy(conjugate_value(value)) if self.fit.is_complex else value
 
 
 def _times(factor: sympy.Expr, value: sympy.Expr) -> sympy.Expr:
