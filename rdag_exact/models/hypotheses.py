@@ -20,7 +20,7 @@ def saturated(variables: Iterable[Label]) -> InvariantModel:
     >>> rd.hypotheses.saturated(["x", "y", "z"]).dimension
     6
     """
-    return InvariantModel({"all": variables})
+    return InvariantModel({"all": listed("variables", variables)})
 
 
 def independence(blocks: Blocks) -> InvariantModel:

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 from types import MappingProxyType
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn, Self
 
-from rdag_exact.errors import NotApplicableError
+from rdag_exact.errors import ModelError, NotApplicableError
 
 from .colouring import Edge, Label
 from .directed import RDAG
@@ -175,6 +175,23 @@ class InvariantModel(RDAG):
         lines = [f"block {name[v]}: {', '.join(variable[x] for x in members)}" for v, members in self.blocks.items()]
         lines += [f"{name[parent]} -> {name[child]}" for parent, child in self.block_edges]
         return "\n".join(lines + [f"symmetry: {cycle_text(generator)}" for generator in self.generators])
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        """Build a model from the text format. In a DAG without colours, each variable is a block.
+
+        Examples
+        --------
+        >>> import rdag_exact as rd
+        >>> rd.InvariantModel.parse("x -> y").cliques
+        (('x', 'y'),)
+        """
+        model = RDAG.parse(text)
+        if isinstance(model, cls):
+            return model
+        if model.dimension < len(model.vertices) + len(model.edges):
+            raise ModelError("an invariant model takes its colours from its symmetries: for colours, use RDAG.parse")
+        return cls(model.vertices, model.edges)
 
     @classmethod
     def from_networkx(cls, graph: Any, colour: str = "colour") -> NoReturn:

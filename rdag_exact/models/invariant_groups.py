@@ -1,15 +1,13 @@
 """Orbits and orders of permutation groups, from their generators alone."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from math import factorial, lcm, prod
-
-from rdag_exact.errors.limits import Limit
 
 from .colouring import Label
 from .invariant_blocks import BlockGraph
 from .invariant_generators import Symmetry, cycles
 
-GROUP_DEGREE = Limit(1_000, "the number of blocks on which the order of a group needs the Schreier-Sims algorithm")
+_LEAST_FOR_JORDAN = 40
 
 
 class Partition:
@@ -63,15 +61,21 @@ def automorphism_generators(graph: BlockGraph) -> list[dict[Label, Label]]:
 
 def group_order(graph: BlockGraph, orbits: Sequence[Sequence[Label]], generators: Sequence[Symmetry]) -> int:
     """Return the order of the group. `docs/mathematics/invariant-models.md` proves the reductions."""
-    points = _deciding_blocks(graph, orbits, generators)
-    moves = [images for g in generators if (images := {v: w for v, w in g.items() if v in points})]
-    order = 1
-    # Schreier-Sims takes minutes on a symmetric group of degree 200, so symmetric factors are split off first.
-    while swaps := [tuple(images) for images in moves if len(images) == 2]:
-        classes = _conjugate_swaps(swaps, moves)
-        order *= prod(factorial(len(members)) for members in classes.classes(set().union(*moves)))
-        induced = ({classes.root(v): classes.root(w) for v, w in images.items()} for images in moves)
+    order, points, moves = 1, Partition(), generators
+    twins = list(_twins(orbits, generators))
+    maps = [{v: graph.parents[v][-1] for v in orbit} for orbit in orbits if graph.parents[orbit[0]]]
+    # Symmetric factors are split off first, as they are the commonest and the slowest for Schreier-Sims.
+    while True:
+        for images in [*twins, *maps]:
+            _identify_if_bijective(points, images)
+        induced = ({points.root(v): points.root(w) for v, w in images.items()} for images in moves)
         moves = [moved for images in induced if (moved := {v: w for v, w in images.items() if v != w})]
+        if not (swaps := [tuple(images) for images in moves if len(images) == 2]):
+            break
+        for members in _conjugate_swaps(swaps, moves).classes(set().union(*moves)):
+            order *= factorial(len(members))
+            for member in members:
+                points.merge(members[0], member)
     factors = Partition()
     for images in moves:
         for point in images:
@@ -79,27 +83,27 @@ def group_order(graph: BlockGraph, orbits: Sequence[Sequence[Label]], generators
     by_factor: dict[Label, list[Symmetry]] = {}
     for images in moves:
         by_factor.setdefault(factors.root(next(iter(images))), []).append(images)
-    return order * prod(map(_order_by_sympy, by_factor.values()))
+    return order * prod(map(_order_of_factor, by_factor.values()))
 
 
-def _deciding_blocks(
-    graph: BlockGraph, orbits: Sequence[Sequence[Label]], generators: Sequence[Symmetry]
-) -> set[Label]:
-    """Return a union of orbits whose images decide those of all blocks."""
+def _twins(orbits: Sequence[Sequence[Label]], generators: Sequence[Symmetry]) -> Iterator[dict[Label, Label]]:
+    """Yield the bijections between orbits on whose lists each generator acts alike."""
     place = {block: (number, k) for number, orbit in enumerate(orbits) for k, block in enumerate(orbit)}
-    last_parent = {place[v][0]: place[chain[-1]][0] for v, chain in graph.parents.items() if chain}
-    kept = {k for k, orbit in enumerate(orbits) if k not in last_parent or len(orbit) > len(orbits[last_parent[k]])}
-    ancestors: set[int] = set()
-    for number in kept:
-        while number in last_parent and (number := last_parent[number]) not in ancestors:
-            ancestors.add(number)
-    actions: dict[int, set[tuple[int, int, int]]] = {number: set() for number in kept - ancestors}
+    actions: dict[int, set[tuple[int, int, int]]] = {}
     for which, generator in enumerate(generators):
         for v, w in generator.items():
-            if place[v][0] in actions:
-                actions[place[v][0]].add((which, place[v][1], place[w][1]))
-    distinct = {frozenset(action): number for number, action in actions.items()}
-    return {block for number in distinct.values() for block in orbits[number]}
+            actions.setdefault(place[v][0], set()).add((which, place[v][1], place[w][1]))
+    firsts: dict[frozenset[tuple[int, int, int]], int] = {}
+    for number, action in actions.items():
+        yield dict(zip(orbits[number], orbits[firsts.setdefault(frozenset(action), number)], strict=True))
+
+
+def _identify_if_bijective(points: Partition, images: Mapping[Label, Label]) -> None:
+    """Merge each point with its image, if this map of one orbit onto another is now a bijection."""
+    sources, targets = set(map(points.root, images)), set(map(points.root, images.values()))
+    if len(sources) == len(targets) and sources != targets:
+        for v, w in images.items():
+            points.merge(w, v)
 
 
 def _conjugate_swaps(swaps: list[tuple[Label, ...]], moves: Sequence[Symmetry]) -> Partition:
@@ -117,15 +121,18 @@ def _conjugate_swaps(swaps: list[tuple[Label, ...]], moves: Sequence[Symmetry]) 
     return classes
 
 
-def _order_by_sympy(moves: Collection[Symmetry]) -> int:
+def _order_of_factor(moves: Collection[Symmetry]) -> int:
     if len(moves) == 1:
         return lcm(*(len(cycle) for images in moves for cycle in cycles(images)))
-    from sympy.combinatorics import Permutation, PermutationGroup
+    from .invariant_stabilisers import GROUP_ENTRIES, generated_order
 
     number = {point: k for k, point in enumerate(dict.fromkeys(point for images in moves for point in images))}
-    GROUP_DEGREE.check(len(number))
-    group = PermutationGroup([Permutation([number[images.get(v, v)] for v in number]) for images in moves])
-    # Jordan's theorem. A yes is certain; chance decides only whether the slower way is taken.
-    if group.is_alt_sym(eps=1e-9):
-        return factorial(len(number)) // (1 if any(g.is_odd for g in group.generators) else 2)
-    return int(group.order())
+    GROUP_ENTRIES.check(len(moves) * len(number))
+    permutations = [[number[images.get(v, v)] for v in number] for images in moves]
+    if len(number) >= _LEAST_FOR_JORDAN and len(orbits_of(number, moves)) == 1:
+        from sympy.combinatorics import Permutation, PermutationGroup
+
+        # A yes is certain; chance decides only whether the slower way is taken.
+        if (group := PermutationGroup(list(map(Permutation, permutations)))).is_alt_sym(eps=1e-9):
+            return factorial(len(number)) // (1 if any(g.is_odd for g in group.generators) else 2)
+    return generated_order(permutations)

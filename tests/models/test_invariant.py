@@ -8,6 +8,9 @@ import sympy
 from sympy.combinatorics import Permutation, PermutationGroup, SymmetricGroup
 
 import rdag_exact as rd
+from rdag_exact.errors.limits import Limit
+from rdag_exact.models import invariant_stabilisers
+from rdag_exact.models.invariant_stabilisers import generated_order
 from tests.inference.definitions import group_elements, random_invariant_model
 
 
@@ -80,6 +83,46 @@ def test_large_groups_are_never_listed():
     assert star(200, twins).group_order == factorial(100)
     tree = rd.InvariantModel(range(1, 256), [(v // 2, v) for v in range(2, 256)])
     assert tree.most_symmetric().group_order == 2**127
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_orders_of_random_groups_on_forests(seed):
+    rng = random.Random(seed)
+    full = random_invariant_model(rng, most_blocks=30).most_symmetric()
+    place, generators = {block: k for k, block in enumerate(full.blocks)}, []
+    for _ in range(rng.randint(1, 4)):
+        product = {v: v for v in place}
+        for g in rng.choices(full.generators or [{}], k=rng.choice([1, 2, 20])):
+            product = {v: g.get(w, w) for v, w in product.items()}
+        generators.append(product)
+    permutations = [[place[g[v]] for v in place] for g in generators]
+    order = PermutationGroup(list(map(Permutation, permutations))).order()
+    assert rd.InvariantModel(full.blocks, full.block_edges, generators).group_order == order
+    assert generated_order(permutations) == order
+
+
+def wreath(size, count):
+    """Any permutation of some rings, each of which turns by itself."""
+    shifts = [{v: (v + size) % (rings * size) for v in range(rings * size)} for rings in (2, count)]
+    return star(size * count, [cycle(range(size)), *shifts])
+
+
+def test_large_groups_that_are_not_symmetric(monkeypatch):
+    assert wreath(5, 20).group_order == 5**20 * factorial(20)
+    assert star(900, [cycle(range(900)), {v: -v % 900 for v in range(900)}]).group_order == 1800
+    edges = [(leg, (leg, k)) for leg in range(200) for k in range(4)]
+    blocks = {leg: [leg] for leg in range(200)} | {v: [(*v, i) for i in range(1 + v[1] % 2)] for _, v in edges}
+    assert rd.InvariantModel(blocks, edges).most_symmetric().group_order == 4**200 * factorial(200)
+    monkeypatch.setattr(invariant_stabilisers, "GROUP_STEPS", Limit(10**6, "the number of steps"))
+    with pytest.raises(rd.LimitError, match="steps"):
+        wreath(3, 300).stabiliser_size(0)
+
+
+def test_a_plain_dag_parses_as_an_invariant_model():
+    assert rd.InvariantModel.parse("1 -> 2, 1 -> 3") == rd.InvariantModel([1, 2, 3], [(1, 2), (1, 3)])
+    for text, message in [("1 -> 3 <- 2", "immorality"), ("s: 1, 2", "RDAG.parse"), ("1 -- 2", "RCON")]:
+        with pytest.raises(rd.ModelError, match=message):
+            rd.InvariantModel.parse(text)
 
 
 def test_permutation_matrices_multiply_like_their_permutations():
