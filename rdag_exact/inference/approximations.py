@@ -6,7 +6,7 @@ from typing import NamedTuple
 import sympy
 from flint import arb, ctx, fmpq, fmpq_poly
 
-from .balls import Real, accurate
+from .balls import WORKING_BITS, Real, accurate
 from .gamma_ratio import GammaFactor, GammaRatio, degrees_of_freedom
 from .quantiles import increasing_root
 
@@ -63,6 +63,7 @@ def saddlepoint_tail(ratio: GammaRatio, point: Real) -> arb:
     x = accurate(point, 16)
     with ctx.workprec(64):
         guard = ratio.guard_bits(ratio.variation / x) + int(1.45 * float((x + 2).log()))
+    WORKING_BITS.check(200 + guard)
     with ctx.workprec(200 + guard):
         x, origin = accurate(point, ctx.prec), arb(ratio.origin)
         s = increasing_root(lambda t: x + ratio.log_derivative(t.exp(), 1), -x.log(), arb(1), 160).exp()

@@ -6,6 +6,7 @@ from math import ceil, log2
 from operator import add, mul
 from typing import Any, TypeAlias
 
+import mpmath
 import sympy
 from flint import arb, ctx
 
@@ -47,9 +48,11 @@ def accurate(number: Real, bits: int) -> arb:
 
 
 def as_real(name: str, value: Any) -> Real:
-    """Read a rational number, an exact ball, or a sympy expression of rationals, powers and logarithms."""
+    """Read a rational number, the centre of a ball, or a sympy expression of rationals, powers and logarithms."""
     if isinstance(value, arb):
-        return lambda: value
+        if not value.is_finite():
+            raise ArgumentError(f"{name} must be finite, not {brief(value)}")
+        return value.mid
     if isinstance(value, sympy.Basic) and not value.is_Number:
         if not _enclosure(name, value).is_finite() and value.is_real is not True:
             raise ArgumentError(f"{name} must be a real number, not {brief(value)}")
@@ -78,7 +81,7 @@ def _enclosure(name: str, value: sympy.Basic) -> arb:
     raise ArgumentError(f"{name} may hold only rational numbers, powers and logarithms, not {brief(value)}")
 
 
-def as_float(ball: arb, digits: int = 15) -> sympy.Float:
+def as_float(ball: arb) -> sympy.Float:
     """Return the centre of a ball as a sympy decimal, which claims no rigour and cannot underflow."""
     mantissa, exponent = ball.mid().man_exp()
-    return sympy.Float(int(mantissa), digits) * sympy.Float(2, digits) ** int(exponent)
+    return sympy.Float(mpmath.mpf((int(mantissa), int(exponent)), prec=53), 15)

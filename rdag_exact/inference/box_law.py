@@ -12,7 +12,6 @@ from flint import arb, ctx, fmpq
 
 from rdag_exact.algebra.numbers import to_fmpq, to_sympy
 from rdag_exact.display.displayed import Displayed
-from rdag_exact.display.numbers import short_text
 from rdag_exact.display.parts import Report
 from rdag_exact.errors import ArgumentError, NotApplicableError
 from rdag_exact.errors.arguments import brief, whole_number
@@ -34,6 +33,9 @@ if TYPE_CHECKING:
 
 GAMMA_FACTORS = Limit(2_000, "the number of different gamma functions in a law")
 CUMULANT_ORDER = Limit(100, "the order of a cumulant")
+
+# Below this, each approximation is 1 to all its digits.
+_NEGLIGIBLE_POINT = 1e-60
 
 
 def null_law(
@@ -179,7 +181,7 @@ class BoxLaw(Displayed):
         return self._critical_value(checked_level("level", level), bits_for(digits))
 
     def critical_values(
-        self, sizes: Iterable[int] | None = None, levels: Iterable[Any] = ("0.1", "0.05", "0.01"), digits: int = 15
+        self, sizes: Iterable[int] | int | None = None, levels: Any = ("0.1", "0.05", "0.01"), digits: int = 15
     ) -> CriticalValues:
         """Return a table of critical values, one row for each n. By default that is this law's n, or a range."""
         from .critical_tables import critical_table
@@ -202,9 +204,10 @@ class BoxLaw(Displayed):
 
     def approximations(self, point: Any) -> Approximations:
         """Return the χ², Box and saddlepoint approximations to `tail`."""
-        w, n = as_real("point", point.mid() if isinstance(point, arb) else point), self._known_n
-        if not self.df or not accurate(w, 8) > 0:
-            return Approximations(*[sympy.Float(int(not accurate(w, 8) > 0))] * 3)
+        w, n = as_real("point", point), self._known_n
+        rough = accurate(w, 8)
+        if not self.df or rough < _NEGLIGIBLE_POINT:
+            return Approximations(*[sympy.Float(int(self.df > 0 or not rough > 0))] * 3)
         box = box_tail(self.factors, self._effective_size, lambda: w() / n)
         return Approximations(
             as_float(chi_squared_tail(self.df, w)),
@@ -238,17 +241,20 @@ class BoxLaw(Displayed):
     def _tails(self, point: Real, bits: int, upper: bool) -> arb:
         GAMMA_FACTORS.check(len(self.factors))
         n, sign = self._known_n, accurate(point, 8)
-        if sign > 0 and self.df:
-            return probability(self._ratio, lambda: point() / n, bits, upper=upper)
-        return arb(int(not sign > 0 if upper else sign > 0 or (sign == 0 and not self.df)))
+        if not (sign > 0 and self.df):
+            return arb(int(not sign > 0 if upper else sign > 0 or (sign == 0 and not self.df)))
+        # The tail is monotone, and the precision that a smaller point would need has no bound.
+        if upper and sign < (small := fmpq(1, 2 ** (2 * bits + 40))):
+            with ctx.workprec(bits + 16):
+                ball = probability(self._ratio, lambda: arb(small / n), bits + 4, upper=True).union(arb(1))
+            if ball.rel_accuracy_bits() >= bits:
+                return ball
+        return probability(self._ratio, lambda: point() / n, bits, upper=upper)
 
     def _probability(self, point: Any, bits: int, *, upper: bool) -> arb:
-        if not isinstance(point, arb):
-            return self._tails(as_real("point", point), bits, upper)
-        if not point.is_finite():
-            raise ArgumentError(f"point must be finite, not {short_text(point)}")
-        if point.is_exact():
-            return self._tails(lambda: point, bits, upper)
+        centre = as_real("point", point)
+        if not isinstance(point, arb) or point.is_exact():
+            return self._tails(centre, bits, upper)
         # Both tails are monotone, so the ends of the ball bound them.
         with ctx.workprec(2 * bits + 64):
             low, high = (self._probability(end, bits, upper=upper) for end in (point.lower(), point.upper()))

@@ -12,7 +12,8 @@ from rdag_exact.algebra.numbers import to_fmpq, to_sympy
 from rdag_exact.display.displayed import Displayed
 from rdag_exact.display.numbers import decimal_value, short_text
 from rdag_exact.display.parts import Report, Table
-from rdag_exact.errors.arguments import whole_number
+from rdag_exact.errors import ArgumentError
+from rdag_exact.errors.arguments import brief, whole_number
 from rdag_exact.errors.limits import Limit
 from rdag_exact.models.invariant_blocks import listed
 
@@ -54,6 +55,8 @@ class CriticalValues(Recomputed, Displayed):
         return tuple(chi_squared_critical_value(self.law.df, to_fmpq(level), bits) for level in self.levels)
 
     def __getitem__(self, key: tuple[int, Any]) -> arb:
+        if not isinstance(key, tuple) or len(key) != 2:
+            raise ArgumentError(f"a critical value is table[n, level], not table[{brief(key)}]; table.rows has all")
         n, level = key[0], to_sympy(checked_level("level", key[1]))
         if n not in self.sizes or level not in self.levels:
             raise KeyError(key)
@@ -74,7 +77,7 @@ def _level_text(level: sympy.Rational) -> str:
     return decimal[1] if decimal and decimal[0] == "=" else short_text(level)
 
 
-def critical_table(law: BoxLaw, sizes: Iterable[int] | None, levels: Iterable[Any], digits: int) -> CriticalValues:
+def critical_table(law: BoxLaw, sizes: Iterable[int] | int | None, levels: Any, digits: int) -> CriticalValues:
     """Return the table, with each argument checked."""
     bits_for(digits)
     if sizes is None and isinstance(law.n, int):
@@ -82,12 +85,16 @@ def critical_table(law: BoxLaw, sizes: Iterable[int] | None, levels: Iterable[An
     elif sizes is None:
         sizes = [law.least_n + more for more in range(3)]
         sizes += [n for n in (10, 15, 20, 30, 50, 100, 200, 1000) if n > law.least_n + 2]
-    ns = tuple(whole_number("n", n, 1) for n in listed("sizes", sizes))
-    chosen = listed("levels", levels)
+    ns = tuple(whole_number("n", n, 1) for n in _one_or_more("sizes", sizes))
+    chosen = _one_or_more("levels", levels)
     TABLE_CELLS.check(len(ns) * len(chosen))
     for n in ns:
         law.at(n)
     return CriticalValues(law, ns, tuple(to_sympy(checked_level("level", level)) for level in chosen), digits)
+
+
+def _one_or_more(name: str, values: Any) -> tuple[Any, ...]:
+    return listed(name, values) if isinstance(values, Iterable) and not isinstance(values, str) else (values,)
 
 
 def chi_squared_critical_value(df: int, level: fmpq, bits: int) -> arb:

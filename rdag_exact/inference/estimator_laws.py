@@ -135,7 +135,8 @@ class MleLaw(Displayed):
 
     def report(self) -> Report:
         """Describe the law as plain data."""
-        setting = f"A generalised Riesz law on the graph of orbits, for n = {self.n}, {MEAN_TEXT[self.mean]}."
+        size = f"n = {self.n:,}" if isinstance(self.n, int) else f"{self.n} observations"
+        setting = f"A generalised Riesz law on the graph of orbits, for {size}, {MEAN_TEXT[self.mean]}."
         return Report(
             "Law of the MLE", "exact", [setting, self.joint.table("orbit of"), Formula("mean", self.joint.mean)]
         )

@@ -16,6 +16,9 @@ Mean: TypeAlias = Literal["zero", "estimate"]
 
 # Past this, sympy would write out factorials and harmonic numbers of thousands of digits.
 _LARGEST_EVALUATED = 300
+# sympy tries to factor whatever stands under a root.
+_MOST_BITS_IN_A_ROOT = 64
+_MOST_BITS_IN_A_POWER = 100_000
 
 
 def exact(name: str, value: Any) -> sympy.Expr:
@@ -68,11 +71,15 @@ def gamma_quotient(start: sympy.Expr, step: sympy.Expr) -> sympy.Expr:
 
 def power(base: sympy.Expr, exponent: sympy.Expr) -> sympy.Expr:
     """Return a power, evaluated only where the result is short."""
-    return HeldPower(base, exponent) if base.is_number and base != 1 and is_large(exponent) else base**exponent
+    bits = max(abs(base.p), base.q).bit_length() if base.is_Rational and exponent.is_Rational else 0
+    is_long = bits > _MOST_BITS_IN_A_ROOT and (not exponent.is_Integer or bits * abs(exponent) > _MOST_BITS_IN_A_POWER)
+    if is_long or (base.is_number and base != 1 and is_large(exponent)):
+        return HeldPower(base, exponent)
+    return base**exponent
 
 
 class HeldPower(sympy.Function):  # type: ignore[misc]
-    """A power of a positive number with millions of digits. Any product would write out an unevaluated ``Pow``."""
+    """A power of a positive number that is slow to write out, as any product would do to an unevaluated ``Pow``."""
 
     is_positive = True
     precedence = PRECEDENCE["Pow"]

@@ -54,7 +54,7 @@ class GammaRatio:
     origin : fmpq
         The value of s for the moment of order 0, so that E R^h = G(origin + h)/G(origin).
     variation : fmpq
-        A number C with |(log G)′| ≤ C/D and |(log G)″| ≤ C/D², where D is the distance from s to (−∞, 0].
+        A number C with |(log G)′| ≤ C/D, where D is the distance from s to (−∞, 0].
     """
 
     def __init__(self, factors: tuple[GammaFactor, ...], effective_size: int) -> None:
@@ -66,10 +66,15 @@ class GammaRatio:
         self.terms = [(alpha, alpha * pole - fmpq(beta, 2), power) for alpha, beta, power in factors]
         self.size = sum(abs(power) * alpha for alpha, _, power in factors)
         shifts = sorted((offset / alpha, power * alpha) for alpha, offset, power in self.terms)
-        heights = accumulate(weight for _, weight in shifts[:-1])
-        area = sum((abs(h) * (b[0] - a[0]) for h, (a, b) in zip(heights, pairwise(shifts), strict=True)), fmpq())
-        self.variation = area + fmpq(5, 2) * sum(abs(power) for *_, power in factors)
+        heights = [abs(height) for height in accumulate(weight for _, weight in shifts[:-1])]
+        area = sum((h * (b[0] - a[0]) for h, (a, b) in zip(heights, pairwise(shifts), strict=True)), fmpq())
+        self._height, self._remainders = max(heights), fmpq(5, 2) * sum(abs(power) for *_, power in factors)
+        self.variation = area + self._remainders
         self._steps = self._recurrences()
+
+    def second_variation(self, distance: arb) -> arb:
+        """Return a bound on D²|(log G)″| wherever D is at most this distance."""
+        return (arb.pi() * self._height * distance + self._remainders).min(arb(self.variation))
 
     def _recurrences(self) -> list[tuple[int, fmpq, int, int]]:
         """Return (α, offset, gap, power), where a gap of 0 starts afresh and others continue from the term before."""

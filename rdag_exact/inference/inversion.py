@@ -9,8 +9,12 @@ import math
 
 from flint import acb, arb, ctx
 
+from rdag_exact.errors.limits import Limit
+
 from .balls import WORKING_BITS, Real, accurate
 from .gamma_ratio import GammaRatio
+
+POINT_DIGITS = Limit(310, "the decimal exponent of a statistic divided by n")
 
 # How far, in natural logarithms, a bound on the integrand may exceed it. More slack needs more nodes, less needs
 # more evaluations for the bound.
@@ -21,6 +25,7 @@ def probability(ratio: GammaRatio, point: Real, bits: int, *, upper: bool) -> ar
     """Return P(X > x) if ``upper``, else P(X ≤ x), at a point x > 0, with ``bits`` of relative accuracy."""
     x = accurate(point, 16)
     with ctx.workprec(64):
+        POINT_DIGITS.check(int(float(x.log_base(10))))
         guard = ratio.guard_bits(arb(ratio.variation + bits) ** 2 / x) + int(1.45 * float((x + 2).log()))
     wanted = bits + 3
     while True:
@@ -67,9 +72,10 @@ class _Integrand:
         """Return a ball for one tail, aiming at ``bits`` of relative accuracy."""
         saddle = self.saddle()
         peak = self.log_size(saddle, 0)
-        # Chernoff's bound exp(peak) is close to the smaller tail. The larger one is close to 1.
+        # Chernoff's bound exp(peak) exceeds the smaller tail by about this much. The larger one is close to 1.
         is_larger = self.sigma < saddle if upper else self.sigma > saddle
-        size = arb() if is_larger else peak - (1 + 4 * abs(self.sigma - saddle)).log()
+        excess = (1 + 2 * abs(self.pole - saddle**2) / saddle).log() + math.log(self.ratio.variation) / 4
+        size = arb() if is_larger else peak - excess
         log_tolerance = (size - 2 - bits * math.log(2)).mid()
         if not peak.is_finite():
             return arb.nan()
@@ -135,19 +141,27 @@ class _Integrand:
         The bound is sharp to about exp(`_SLACK`) where log |E| is above ``level``, and careless below it. It is
         infinite if log |E| rises by ``give_up`` above both that level and its first value.
         """
-        slope = self.ratio.variation / arb(rho)
-        curvature = 2 + 6 * slope / rho
         y, here, total = start, self.log_size(rho, start), arb()
         too_high = level.max(here) + give_up
         while here.is_finite() and here < too_high:
             level = level.max(here).mid()
             room = level + _SLACK - here
-            rise = (slope - y).max(arb()).upper() ** 2
+            radius, gap = abs(acb(rho, y)), _gap(rho, y)
+            rise = (self.ratio.variation * radius / gap - y).max(arb()).upper() ** 2
             if not rise > room:
                 total += (here + rise).exp() * (arb.const_sqrt_pi() + step)
                 return total * (1 / abs(acb(rho - self.sigma, start)) + 1 / (rho + self.sigma)) / arb.pi()
-            further = y + math.sqrt(8 * float(room / curvature))
+            # The bound on the curvature holds from y up to the reach.
+            reach = 1.5 * (y + rho) + 4
+            second = self.ratio.second_variation(_gap(rho, reach) / self.x)
+            curvature = 2 + 2 * self.ratio.variation / gap + second * (2 * radius / gap) ** 2
+            further = min(y + math.sqrt(8 * float(room / curvature)), reach)
             there, width = self.log_size(rho, further), arb(further) - y
             total += (here.max(there) + curvature * width**2 / 8).exp() * (width + step)
             y, here = further, there
         return arb.pos_inf()
+
+
+def _gap(rho: float, y: float) -> arb:
+    """Return the distance from (ρ + iy)² to (−∞, 0], for y ≥ 0."""
+    return arb(rho) ** 2 + arb(y) ** 2 if y < rho else 2 * arb(rho) * y

@@ -14,6 +14,7 @@ from rdag_exact.errors.arguments import brief, instance
 from rdag_exact.errors.limits import Limit
 from rdag_exact.models.colouring import Label
 from rdag_exact.models.invariant import InvariantModel
+from rdag_exact.symbolic.expressions import sparse_matrix
 
 from .expressions import exact
 
@@ -34,6 +35,9 @@ def symmetric_rows(model: InvariantModel, matrix: Any, name: str = "matrix") -> 
         raise ArgumentError(f"{name} must be {size} by {size}, with a row for each variable, not {found}")
     order: Sequence[int] = range(size)
     if (labels := getattr(matrix, "columns", None)) is not None:
+        row_labels = list(getattr(matrix, "index", labels))
+        if set(row_labels) == set(labels) and row_labels != list(labels):
+            raise ArgumentError(f"{name} lists its rows and its columns in different orders")
         place = {str(label): k for k, label in enumerate(labels)}
         if place.keys() != set(map(str, model.vertices)):
             raise ArgumentError(f"the columns of {name} must be the variables {brief(list(model.vertices))}")
@@ -69,9 +73,21 @@ def free_entries(model: InvariantModel) -> list[tuple[int, int]]:
 
 def symmetric_matrix(size: int, entries: dict[tuple[int, int], sympy.Expr]) -> sympy.ImmutableMatrix:
     """Return the matrix with these entries, their mirror images, and zeros."""
-    from rdag_exact.symbolic.expressions import sparse_matrix
-
     return sparse_matrix(size, size, entries | {(j, i): value for (i, j), value in entries.items()})
+
+
+def submatrix(rows: Rows, chosen: Sequence[int]) -> sympy.ImmutableMatrix:
+    """Return a principal submatrix."""
+    return sympy.ImmutableMatrix(len(chosen), len(chosen), [rows[i][j] for i in chosen for j in chosen])
+
+
+def solved(square: DomainMatrix, right: DomainMatrix) -> tuple[DomainMatrix, Any]:
+    """Return the X and d with ``square`` X = d ``right``."""
+    if square.domain.is_QQ:
+        return square.to_dense().lu_solve(right.to_dense()), square.domain.one
+    # Free of fractions, as each division of polynomials costs a greatest common divisor.
+    above, below = square.solve_den(right)
+    return above, below
 
 
 def over_a_field(rows: Rows, chosen: Sequence[int]) -> DomainMatrix:

@@ -7,7 +7,7 @@ for its covariance S. Entries may be exact numbers or sympy expressions.
 from typing import Any, NamedTuple
 
 import sympy
-from sympy.polys.matrices import DomainMatrix
+from sympy.polys.matrices.exceptions import DMNonInvertibleMatrixError
 
 from rdag_exact.algebra.semidefinite import semidefinite_rank
 from rdag_exact.data.sample import Sample, checked_sample
@@ -28,6 +28,8 @@ from .matrices import (
     is_positive_definite,
     over_a_field,
     places,
+    solved,
+    submatrix,
     symbol_count,
     symmetric_matrix,
     symmetric_rows,
@@ -120,23 +122,25 @@ def cholesky_parameters(model: InvariantModel, matrix: Any) -> dict[Label, Chole
     CholeskyParameters(coefficients=Matrix([[1/2]]), residual=Matrix([[3/2]]))
     """
     rows = symmetric_rows(model, matrix)
-    found = {block: regression(model, rows, block) for block in model.blocks}
-    return {block: CholeskyParameters(*(x.to_Matrix().as_immutable() for x in pair)) for block, pair in found.items()}
+    return {block: regression(model, rows, block) for block in model.blocks}
 
 
-def regression(model: InvariantModel, rows: Rows, block: Label) -> tuple[DomainMatrix, DomainMatrix]:
+def regression(model: InvariantModel, rows: Rows, block: Label) -> CholeskyParameters:
     """Return B and C for one block, or refuse a matrix outside P(U)."""
     chosen, q = family(model, block), len(model.parent_variables(block))
     PARENT_SYMBOLS.check(symbol_count(rows, chosen[:q]), f"the block {brief(block)}")
-    whole = over_a_field(rows, chosen)
-    if not is_positive_definite(rows, chosen) or (q and not whole[:q, :q].det()):
-        raise ArgumentError(f"the matrix is not positive definite on the block {brief(block)} with its parents")
+    refusal = ArgumentError(f"the matrix is not positive definite on the block {brief(block)} with its parents")
+    if not is_positive_definite(rows, chosen):
+        raise refusal
     if not q:
-        return DomainMatrix.zeros((whole.shape[0], 0), whole.domain), whole
-    # Free of fractions until the end, as each division of polynomials costs a greatest common divisor.
-    above, below = whole[:q, :q].solve_den(whole[:q, q:])
-    above, reciprocal = above.transpose(), whole.domain.one / below
-    return above * reciprocal, (whole[q:, q:] * below - above * whole[:q, q:]) * reciprocal
+        return CholeskyParameters(sympy.ImmutableMatrix.zeros(len(chosen), 0), submatrix(rows, chosen))
+    whole = over_a_field(rows, chosen)
+    try:
+        above, below = solved(whole[:q, :q], whole[:q, q:])
+    except DMNonInvertibleMatrixError:
+        raise refusal from None
+    parts = above.transpose(), whole[q:, q:] * below - above.transpose() * whole[:q, q:]
+    return CholeskyParameters(*((part * (whole.domain.one / below)).to_Matrix().as_immutable() for part in parts))
 
 
 def completion(model: InvariantModel, matrix: Any) -> sympy.ImmutableMatrix:
@@ -157,7 +161,7 @@ def completion(model: InvariantModel, matrix: Any) -> sympy.ImmutableMatrix:
     for block in model.block_order:
         own, parents = places(model, model.blocks[block]), places(model, model.parent_variables(block))
         others = sorted(set(earlier).difference(parents))
-        for i, weights in zip(own, regression(model, rows, block)[0].to_Matrix().tolist(), strict=True):
+        for i, weights in zip(own, regression(model, rows, block).coefficients.tolist(), strict=True):
             for j in others:
                 entry = sympy.Add(*(weight * rows[k][j] for weight, k in zip(weights, parents, strict=True)))
                 rows[i][j] = rows[j][i] = entry if entry.is_Rational else sympy.factor_terms(sympy.cancel(entry))

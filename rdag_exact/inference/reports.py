@@ -55,7 +55,7 @@ def likelihood_ratio_report(test: LikelihoodRatioTest) -> Report:
 
 def law_report(law: BoxLaw) -> Report:
     """Describe a law by its moments and, where n is known, by what it means for the χ² test."""
-    size = f"n = {law.n:,}" if isinstance(law.n, int) else f"any n ≥ {law.least_n:,}"
+    size = f"n = {law.n:,}" if isinstance(law.n, int) else f"any {law.n}" + (f" ≥ {law.least_n:,}" if law.df else "")
     parts: list[Part] = [f"For {size}, {MEAN_TEXT[law.mean]}; df = {law.df:,}."]
     if len(law.factors) <= _MOST_FACTORS_IN_A_FORMULA:
         parts.append(Formula("E Q^t", law.moment()))

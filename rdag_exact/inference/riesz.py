@@ -21,8 +21,8 @@ from rdag_exact.models.colouring import Label
 from rdag_exact.models.invariant import InvariantModel
 
 from .expressions import exact, gamma, gamma_quotient, power
-from .matrices import family, is_positive_definite, over_a_field, places, symmetric_rows
-from .projections import CholeskyParameters, cholesky_parameters, projection
+from .matrices import family, is_positive_definite, over_a_field, submatrix, symmetric_rows
+from .projections import CholeskyParameters, cholesky_parameters, projection, regression
 
 SAMPLED_ENTRIES = Limit(200_000_000, "the number of entries in the sampled matrices")
 
@@ -99,16 +99,17 @@ class RieszLaw(Displayed):
         if not all(is_positive_definite(rows, family(self.model, v)) for v in self.model.blocks):
             return sympy.S.Zero
         factors, exponent = [], sympy.S.Zero
-        for block, (slope, residual) in cholesky_parameters(self.model, rows).items():
+        for block in self.model.blocks:
+            slope, residual = regression(self.model, rows, block)
             (true_slope, true_residual), shape, (p, q) = self.parameters[block], self.shape[block], slope.shape
-            chosen = places(self.model, self.model.parent_variables(block))
-            parents, error = sympy.Matrix(q, q, [rows[i][j] for i in chosen for j in chosen]), slope - true_slope
-            exponent -= shape * (true_residual.inv() * (residual + error * parents * error.T)).trace()
+            parents, error = submatrix(rows, family(self.model, block)[:q]), slope - true_slope
+            exponent -= shape * _trace_of_quotient(true_residual, residual + error * parents * error.T)
             factors += [
                 power(shape, p * shape) / sympy.pi ** sympy.Rational(p * (2 * q + p - 1), 4),
                 *(1 / gamma(shape - sympy.Rational(q + i, 2)) for i in range(p)),
                 power(_determinant(residual), shape - sympy.Rational(p + q + 1, 2)),
-                _determinant(parents) ** sympy.Rational(-p, 2) * power(_determinant(true_residual), -shape),
+                power(_determinant(parents), sympy.Rational(-p, 2)),
+                power(_determinant(true_residual), -shape),
             ]
         return sympy.Mul(*factors, sympy.exp(exponent))
 
@@ -176,6 +177,13 @@ class RieszLaw(Displayed):
         sizes = {block: (len(own), len(self.model.parent_variables(block))) for block, own in self.model.blocks.items()}
         rows = [(str(block), p, q, self.shape[block], 2 * self.shape[block] - q) for block, (p, q) in sizes.items()]
         return Table((title, "variables", "parents", "shape λ", "Wishart degrees of freedom"), rows)
+
+
+def _trace_of_quotient(below: sympy.Matrix, above: sympy.Matrix) -> sympy.Expr:
+    if not all(entry.is_Rational for entry in (*below, *above)):
+        return (below.inv() * above).trace()
+    quotient = over_a_field(below.tolist(), range(below.rows)).lu_solve(over_a_field(above.tolist(), range(above.rows)))
+    return sympy.QQ.to_sympy(sum(quotient.diagonal()))
 
 
 def _determinant(matrix: sympy.Matrix) -> sympy.Expr:

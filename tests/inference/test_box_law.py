@@ -116,11 +116,31 @@ def test_the_bounds_on_derivatives_and_on_mass(seed):
             distance = abs(s) if s.real > 0 else s.imag
             first = sum(p * a * (a * s + c).digamma() for a, c, p in ratio.terms) - ratio.rate()
             second = sum(p * a * a * (a * s + c).polygamma(1) for a, c, p in ratio.terms)
-            assert abs(first) * distance < ratio.variation > abs(second) * distance**2
+            assert abs(first) * distance < ratio.variation
+            assert abs(second) * distance**2 < ratio.second_variation(distance)
         integrand, rho, start = _Integrand(ratio, arb(rng.uniform(0.1, 9)), 60), rng.uniform(0.5, 6), seed % 3
         nodes = (acb(rho, start + k / 16) for k in range(300))
         total = sum(abs(integrand.value(r) * 2 * r / (r * r - integrand.pole)) for r in nodes) / 16 / arb.pi()
         assert total < integrand.mass(rho, integrand.log_size(rho, start), start=start, step=1 / 16)
+
+
+@pytest.mark.parametrize(("variables", "x", "rho"), [(6, 3, 0.5), (30, 30, 1.2), (30, 30, 3), (30, 200, 1.2)])
+def test_the_bound_on_mass_sees_a_distant_ridge(variables, x, rho):
+    law = rd.null_law(H.sphericity(range(variables)), H.saturated(range(variables)), variables)
+    with ctx.workprec(150):
+        integrand = _Integrand(GammaRatio(law.factors, law.n), arb(x), 100)
+        nodes = (acb(rho, k / 8) for k in range(800))
+        total = sum(abs(integrand.value(r) * 2 * r / (r * r - integrand.pole)) for r in nodes) / 8 / arb.pi()
+        assert total < integrand.mass(rho, integrand.log_size(rho, 0), step=1 / 8) < 10**6 * total
+
+
+def test_the_smallest_and_the_largest_points():
+    law = rd.null_law(H.sphericity(["x", "y"]), H.saturated(["x", "y"]), 5)
+    for point in ("1e-90000", "1e-45", "1e300"):
+        ball = law.tail(point)
+        with ctx.workprec(2000):
+            assert_encloses(ball, (-arb(point) * 2 / 5).exp())
+    assert law.approximations("1e-90000") == law.approximations("1e-50") == (sympy.Float(1),) * 3
 
 
 def test_a_first_pole_that_cancels():
@@ -187,6 +207,7 @@ def test_tables_of_critical_values():
     assert table.asymptotic[0].overlaps(arb(20).log() * 2)
     assert regression_law(2, 12).chi_squared_size().overlaps(arb(20) ** fmpq(-5, 6))
     assert "level 0.05" in repr(table)
+    assert regression_law(2, None).critical_values(12, "0.05")[12, 0.05].overlaps(table[12, 0.05])
     assert regression_law(2, None).critical_values().sizes[:4] == (3, 4, 5, 10)
 
 
@@ -199,6 +220,7 @@ def test_equal_models_and_points_off_the_support():
     assert wide.contains(law.tail(1.6))
     assert wide.contains(law.tail(2.4))
     assert repr(same)
+    assert "df = 0" in repr(rd.null_law(*[rd.RDAG.parse("a: 1 -> 2, 1 -> 3")] * 2))
     assert pickle.loads(pickle.dumps(law)) == law
 
 
@@ -218,7 +240,10 @@ def test_the_working_precision_is_neither_read_nor_changed():
         (lambda law: law.tail(float("nan")), "not a finite number"),
         (lambda law: law.tail(arb.nan()), "finite"),
         (lambda law: law.tail(sympy.Symbol("w")), "only rational"),
-        (lambda law: law.tail("1e-90000"), "working precision"),
+        (lambda law: law.cdf("1e-90000"), "working precision"),
+        (lambda law: law.tail("1e9999"), "decimal exponent"),
+        (lambda law: law.approximations(arb.nan()), "finite"),
+        (lambda law: law.critical_values()[5], r"table\[n, level\]"),
         (lambda law: law.tail(1, digits=10**9), "limit"),
         (lambda law: law.tail(1, digits=0), "digits"),
         (lambda law: law.quantile(1), "strictly between"),

@@ -71,6 +71,9 @@ def test_ratios_at_and_next_to_one():
     assert near.law.cdf(near.statistic).overlaps(2 / arb.pi() * arb("1e-400"))
     assert repr(test)
     assert repr(near)
+    nearer = rd.lrt(*models, rd.Sample.from_table({"x": [1, 0], "y": ["1e-30000", 1]}, "zero"))
+    assert nearer.p_value.overlaps(arb(1))
+    assert "p = 1" in repr(nearer)
 
 
 @pytest.mark.parametrize("seed", range(15))

@@ -73,3 +73,17 @@ def test_floats_roots_and_frames():
 def test_refusals(matrix, message):
     with pytest.raises(rd.ArgumentError, match=message):
         rd.completion(FORK, matrix)
+
+
+def test_a_frame_whose_rows_and_columns_differ_in_order_is_refused():
+    import pandas as pd
+
+    frame = pd.DataFrame([[1, 2], [2, 1]], columns=["a", "b"], index=["b", "a"])
+    with pytest.raises(rd.ArgumentError, match="different orders"):
+        rd.projection(rd.hypotheses.saturated(["a", "b"]), frame)
+
+
+def test_parents_that_are_singular_in_symbols_are_refused():
+    x, model = sympy.Symbol("x"), rd.InvariantModel({"p": [1, 2], "c": [3]}, [("p", "c")])
+    with pytest.raises(rd.ArgumentError, match="not positive definite"):
+        rd.completion(model, [[x, x, 0], [x, x, 0], [0, 0, 1]])

@@ -21,7 +21,7 @@ def wishart(shape, rows):
 
 @pytest.mark.parametrize("text", ["block A: 1, 2, 3", "1; block B: 2, 3; 1 -> B", "1, 2, 3; 3 -> 2 -> 1, 3 -> 1"])
 def test_a_complete_dag_gives_the_wishart_density(text):
-    law = rd.RieszLaw(rd.InvariantModel.parse(text + "; symmetry: ()"), OMEGA, 2.25)
+    law = rd.RieszLaw(rd.InvariantModel.parse(text), OMEGA, 2.25)
     assert float(law.density(POINT)) == pytest.approx(wishart(2.25, [0, 1, 2]).pdf(POINT), rel=1e-12, abs=0)
     assert law.density(-np.eye(3)) == 0
 
@@ -38,6 +38,15 @@ def test_the_density_with_unequal_shapes_is_proposition_3_1():
     residual = stats.gamma.pdf(last - cross**2 / w, 3.5, scale=2.5 / 4)
     slope = stats.norm.pdf(cross / w, 0.5, (2.5 / 8 / w) ** 0.5)
     assert float(law.density(point)) == pytest.approx(parent * residual * slope / w, rel=1e-12)
+
+
+@pytest.mark.parametrize("shape", [8, 8.5, 400])
+def test_the_density_at_long_decimals(shape):
+    rng, size = np.random.default_rng(0), 12
+    mean, point = (np.cov(rng.standard_normal((size, 500))) for _ in range(2))
+    model = rd.InvariantModel(range(size), [(j, i) for i in range(size) for j in range(i)])
+    density = rd.RieszLaw(model, mean, shape).density(point)
+    assert float(sympy.log(density.evalf())) == pytest.approx(stats.wishart.logpdf(point, 2 * shape, mean / shape / 2))
 
 
 def assert_mean(values, wanted):
