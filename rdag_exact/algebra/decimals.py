@@ -3,6 +3,7 @@
 Each reader settles the common cells and marks the others, which `to_fmpq` then reads one at a time.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeAlias
 
@@ -11,19 +12,25 @@ import numpy as np
 Array: TypeAlias = np.ndarray[Any, Any]
 
 MANTISSA_DIGITS = 18
+TAIL_DIGITS = 6
 # The powers of ten that a float holds exactly.
 _POWERS = np.array([float(10**k) for k in range(23)])
 # Cells to a step: the temporary arrays then stay in the processor's cache.
 _STEP = 1 << 14
 _WIDEST_TEXT = 40
+_EXPONENT_BITS = 0x7FF << 52
 
 
 class Decimals(NamedTuple):
-    """Cells worth ``mantissas / 10**places``, except where ``unread`` is true: there both are zero."""
+    """Cells worth ``(mantissas + tails / 10**6) / 10**places``, except where ``unread`` is true: there all are zero.
+
+    Tails hold the digits that an int64 has no room for, as in the 19 that ``numpy.savetxt`` writes.
+    """
 
     mantissas: Array
     places: Array | int
     unread: Array | None = None
+    tails: Array | None = None
 
 
 @dataclass(eq=False)
@@ -47,7 +54,9 @@ class ScaledFloats:
 
 
 def read_floats(values: Array) -> Decimals:
-    """Return for each float64 the shortest decimal that gives it back, as ``repr`` would."""
+    """Return for each finite float the shortest decimal that gives it back in its own precision."""
+    if values.dtype != np.float64:
+        return _as_printed(values)
     if scaled := scaled_floats(values):
         return Decimals(scaled.mantissas, scaled.places)
     with np.errstate(all="ignore"):
@@ -59,15 +68,21 @@ def read_text(cells: Array) -> Decimals:
     return _in_steps(_parsed, cells)
 
 
-def _in_steps(read: Any, cells: Array) -> Decimals:
+def _as_printed(values: Array) -> Decimals:
+    # In its legacy modes numpy prints too few digits.
+    with np.printoptions(legacy=False):
+        return _in_steps(lambda part: _parsed(part.astype(f"S{_WIDEST_TEXT}")), values)
+
+
+def _in_steps(read: Callable[[Array], Decimals], cells: Array) -> Decimals:
     flat = cells.reshape(-1)
-    results = [np.empty(flat.size, kind) for kind in (np.int64, np.int16, bool)]
+    wholes: list[Any] = [None] * len(Decimals._fields)
     for start in range(0, flat.size, _STEP):
-        mantissas, places, settled = read(flat[start : start + _STEP])
-        for result, part in zip(results, (mantissas * settled, places * settled, ~settled), strict=True):
-            result[start : start + _STEP] = part
-    mantissas, places, unread = (result.reshape(cells.shape) for result in results)
-    return Decimals(mantissas, places, unread if unread.any() else None)
+        for k, part in enumerate(read(flat[start : start + _STEP])):
+            if isinstance(part, np.ndarray):
+                wholes[k] = np.zeros(cells.shape, part.dtype) if wholes[k] is None else wholes[k]
+                wholes[k].reshape(-1)[start : start + _STEP] = part
+    return Decimals(*wholes)
 
 
 def scaled_floats(values: Array) -> ScaledFloats | None:
@@ -94,29 +109,36 @@ def _places(values: Array, least: int) -> int:
     return least
 
 
-def _shortest_decimals(values: Array) -> tuple[Array, Array, Array]:
+def _shortest_decimals(values: Array) -> Decimals:
     """Scale each float to 17 digits without error, then round to 15, 16 or 17, whichever first stays in its gap."""
     size = np.abs(values)
-    settled = (size >= 1e-6) & (size < 1e16)
-    size = np.where(settled, size, 3.0)
-    places = np.clip(16 - np.floor(np.log10(size)), 0, 22).astype(np.int64)
-    high, low = _exact_product(size, _POWERS[places])
+    places = (16 - np.floor(np.log10(size))).clip(0, 22).astype(np.intp)
+    power = _POWERS.take(places, mode="clip")
+    high, low = _exact_product(size, power)
     whole = high.astype(np.int64)
     hundreds = whole // 100 * 100
     rest = (whole - hundreds) + low
-    # Below a power of two the gap is half as wide. Those of up to 15 digits are caught at distance 0.
-    reach = np.where(np.frexp(size)[0] == 0.5, 1e-3, np.spacing(size) * _POWERS[places] / 2)
-    chosen, found = np.zeros_like(rest), np.zeros_like(settled)
-    for unit in 100, 10, 1:
-        nearest = np.rint(rest / unit) * unit
+    binade = (size.view(np.int64) & _EXPONENT_BITS).view(float)
+    # Half the gap between floats is from 0.55 to 11.2 units, so 17 digits always do.
+    reach = binade * power * 2.0**-53
+    chosen = np.rint(rest)
+    # `rest` is off by less than 1e-13, so only a near tie is in doubt.
+    margin = 0.5 - np.abs(rest - chosen)
+    for unit in 10, 100:
+        nearest = np.rint(rest * (1 / unit)) * unit
         distance = np.abs(rest - nearest)
-        # `rest` is off by less than 1e-13, so only a near tie is in doubt.
-        settled &= found | ((np.abs(distance - reach) > 1e-9) & (np.abs(distance - unit / 2) > 1e-9))
-        chosen = np.where(found, chosen, nearest)
-        found |= (distance < reach) & ((reach > 0.5) | (unit == 100))
-    settled &= found & (high > 1e16 - 2) & (high < 1e17)
-    mantissas = (hundreds + chosen.astype(np.int64)) * np.where(values < 0, -1, 1)
-    return mantissas * settled, places * settled, settled | (values == 0)
+        chosen += (nearest - chosen) * (distance < reach)
+        margin = np.minimum(margin, np.minimum(np.abs(distance - reach), unit / 2 - distance))
+    # Below a power of two the gap is half as wide. Those of up to 15 digits lie at distance 0.
+    settled = (margin > 1e-9) & (high >= 1e16) & (high < 1e17) & ((binade != size) | (distance < 1e-3))
+    mantissas = (hundreds + chosen.astype(np.int64)) * np.sign(values).astype(np.int64)
+    places, unread = places.astype(np.int16), None
+    if not settled.all():
+        mantissas[~settled], places[~settled], unread = 0, 0, ~np.isfinite(values)
+        if len(others := np.flatnonzero(~(settled | unread) & (values != 0))):
+            mantissas[others], places[others], left, _ = _as_printed(values[others])
+            unread[others] = False if left is None else left
+    return Decimals(mantissas, places, unread if unread is not None and unread.any() else None)
 
 
 def _exact_product(left: Array, right: Array) -> tuple[Array, Array]:
@@ -132,37 +154,60 @@ def _halves(values: Array) -> tuple[Array, Array]:
     return high, values - high
 
 
-def _parsed(cells: Array) -> tuple[Array, Array, Array]:
-    """Read all cells together, one character position at a time."""
+def _parsed(cells: Array) -> Decimals:
+    """Read all cells together. Each is a column of a matrix of characters, and positions in it count from 1."""
     lengths = np.strings.str_len(cells)
     width = min(max(int(lengths.max()), 1), _WIDEST_TEXT)
     kind, code = ("S", np.uint8) if cells.dtype.kind == "S" else ("U", np.uint32)
-    codes = cells.astype(f"{kind}{width}").view(code).reshape(-1, width)
-    mantissas = np.zeros(len(cells), np.int64)
-    places, digits, exponents, exponent_digits, taken = np.zeros((5, len(cells)), np.int16)
-    pointed, raised, lowered, started, any_digit = np.zeros((5, len(cells)), bool)
-    may_sign = np.ones(len(cells), bool)
-    for character in np.minimum(codes, 255).astype(np.uint8).T.copy():
-        value = character - np.uint8(ord("0"))
-        digit, minus = value < 10, character == ord("-")
-        main = digit & ~raised
-        mantissas *= main * np.uint8(9) + np.uint8(1)
-        mantissas += value * main
-        any_digit |= main
-        started |= main & (value > 0)
-        digits += main & started
-        places += main & pointed
-        if raised.any():
-            exponents = np.where(digit & raised, exponents * 10 + value, exponents)
-            exponent_digits += digit & raised
-            lowered |= minus & raised
-        point = (character == ord(".")) & ~(pointed | raised)
-        mark = (character | 32 == ord("e")) & ~raised
-        taken += digit | point | mark | (may_sign & (minus | (character == ord("+"))))
-        pointed |= point
-        raised |= mark
-        may_sign = mark
-    settled = (taken == lengths) & any_digit & (digits <= MANTISSA_DIGITS)
-    settled &= ~raised | ((exponent_digits > 0) & (exponent_digits <= 3))
-    places += np.where(lowered, exponents, -exponents)
-    return np.where(codes[:, 0] == ord("-"), -mantissas, mantissas), places, settled
+    codes = np.ascontiguousarray(cells, f"{kind}{width}").view(code).reshape(-1, width)
+    text = np.ascontiguousarray((codes if kind == "S" else np.minimum(codes, 255)).T, np.uint8)
+    position = np.arange(1, width + 1, dtype=np.uint8)[:, None]
+
+    def last(found: Array) -> Array:
+        return np.asarray((found * position).max(axis=0))
+
+    values = text - np.uint8(ord("0"))
+    digit, negative = values < 10, text[0] == ord("-")
+    point, mark = last(text == ord(".")), last(text | 32 == ord("e"))
+    # Each character must be accounted for, so a second point, mark or sign leaves the cell unread.
+    taken = _count(digit) + (point > 0) + (negative | (text[0] == ord("+")))
+    places, settled = np.zeros(len(cells), np.int16), np.ones(len(cells), bool)
+    if len(raised := np.flatnonzero(mark)):
+        sign = text[np.minimum(mark[raised], width - 1), raised]
+        exponent = digit.take(raised, axis=1) & (position > mark[raised])
+        taken[raised] += np.uint8(1) + ((sign == ord("-")) | (sign == ord("+")))
+        settled[raised] = (_count(exponent) > 0) & (_count(exponent) <= 3) & (point[raised] < mark[raised])
+        places[raised] = _number(values.take(raised, axis=1), exponent) * np.where(sign == ord("-"), 1, -1)
+        digit &= position <= mark - np.uint8(1)
+    digits = _count(digit)
+    settled &= (taken == lengths) & (digits > 0)
+    places += _count(digit & (position > point)) * (point > 0)
+    signs, tails = (1 - 2 * negative.view(np.int8)) * settled, None
+    if digits.max() > MANTISSA_DIGITS:
+        first = width + 1 - last((digit & (values > 0))[::-1])
+        end = first + MANTISSA_DIGITS + ((first < point) & (point < first + MANTISSA_DIGITS))
+        if (extra := _count(tail := digit & (position >= end))).any():
+            settled &= extra <= TAIL_DIGITS
+            signs *= settled
+            factors = _POWERS.take(TAIL_DIGITS - extra, mode="clip")
+            tails = (_number(values, tail) * signs * factors).astype(np.int32)
+            places -= extra
+            digit &= ~tail
+    return Decimals(_number(values, digit) * signs, places * settled, None if settled.all() else ~settled, tails)
+
+
+def _count(found: Array) -> Array:
+    return np.asarray(found.view(np.uint8).sum(axis=0, dtype=np.uint8))
+
+
+def _number(values: Array, chosen: Array) -> Array:
+    """Read the chosen digits of each column as a number. Neighbours are joined in pairs, in the narrowest type."""
+    values, factors = values * chosen, chosen * np.uint8(9) + np.uint8(1)
+    for kind in np.uint8, np.uint16, np.uint32, np.int64, np.int64, np.int64:
+        if pairs := len(values) // 2:
+            odd = values[1::2], factors[1::2]
+            values, factors = values[::2].astype(kind), factors[::2].astype(kind)
+            values[:pairs] *= odd[1]
+            values[:pairs] += odd[0]
+            factors[:pairs] *= odd[1]
+    return np.asarray(values[0], np.int64)

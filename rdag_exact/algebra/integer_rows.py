@@ -14,15 +14,17 @@ from typing import Any
 
 import numpy as np
 
-from .decimals import MANTISSA_DIGITS, Array
+from .decimals import MANTISSA_DIGITS, TAIL_DIGITS, Array
 
-_LIMB_DIGITS = 6
+_LIMB_DIGITS = TAIL_DIGITS
 _BASE = 10**_LIMB_DIGITS
+_FACTORS = np.array([float(10**k) for k in range(_LIMB_DIGITS)])
 _MOST_LIMBS = 12
 _EXACT = 2**53
 # The entries of one temporary array, and the multiplications of one call that Ctrl-C must wait for.
 _WORKSPACE = 1 << 18
 _MULTIPLICATIONS = 1 << 33
+_CACHED_CELLS = 1 << 14
 
 
 class IntegerRows:
@@ -51,28 +53,28 @@ class IntegerRows:
         return cls(limbs.astype(float, copy=False), bound)
 
     @classmethod
-    def shifted(cls, mantissas: Array, shifts: Array) -> IntegerRows | None:
-        """Hold ``mantissas * 10**shifts``, with no shift negative; ``None`` if that takes too many limbs."""
+    def shifted(cls, mantissas: Array, shifts: Array, tails: Array | None = None) -> IntegerRows | None:
+        """Hold ``mantissas * 10**shifts``, with no shift negative; ``None`` if that takes too many limbs.
+
+        Any ``tails`` are six more digits on the right of each mantissa, and zero unless that has 18 digits.
+        """
         most = int(shifts.max())
         if most > _MOST_LIMBS * _LIMB_DIGITS - MANTISSA_DIGITS:
             return None
-        powers = np.array([float(10**k) for k in range(most + 1)])
-        largest = float(np.abs(mantissas * powers[shifts]).max()) * 1.001
-        if largest < 10**6:
-            return cls.of(mantissas * powers[shifts])
-        depth = int(np.log10(largest)) // _LIMB_DIGITS + 1
+        shape, size = mantissas.shape, mantissas.size
+        mantissas, shifts = mantissas.reshape(-1), np.broadcast_to(shifts, shape).reshape(-1)
+        tails = None if tails is None else tails.reshape(-1)
+        parts, powers = list(_slices(size, _CACHED_CELLS)), 10.0 ** np.arange(most + 1)
+        largest = max(float(np.abs(mantissas[part] * powers.take(shifts[part])).max()) for part in parts) * 1.001 + 1
+        depth = int(np.log10(largest)) // _LIMB_DIGITS + 1 + (tails is not None)
         # float32 holds a limb, in half the memory.
-        limbs = np.empty((depth, mantissas.size), np.float32)
-        # Limb k takes the digits of the mantissa from place 6k - shift on.
-        places = _LIMB_DIGITS * np.arange(depth)[:, None] - np.arange(most + 1)
-        divisors = 10 ** np.clip(places, 0, MANTISSA_DIGITS)
-        factors = 10 ** np.clip(-places, 0, _LIMB_DIGITS)
-        for part in _slices(mantissas.size, _WORKSPACE // 16):
-            values, shift = mantissas.reshape(-1)[part].astype(np.int64), shifts.reshape(-1)[part].astype(np.intp)
-            sizes, signs = np.abs(values), np.sign(values)
-            for limb, divisor, factor in zip(limbs, divisors, factors, strict=True):
-                limb[part] = _low(_low(sizes // divisor[shift]) * factor[shift]) * signs
-        return cls(limbs.reshape(depth, *mantissas.shape), _BASE)
+        limbs = np.empty((depth, size), np.float32)
+        for part in parts:
+            if depth == 1:
+                limbs[0, part] = mantissas[part] * _FACTORS.take(shifts[part], mode="clip")
+            else:
+                limbs[:, part] = _limbs(mantissas[part], shifts[part], None if tails is None else tails[part], depth)
+        return cls(limbs.reshape(depth, *shape), int(largest) if depth == 1 else _BASE)
 
     def with_sums(self, groups: Sequence[Sequence[int]]) -> IntegerRows:
         """Return the matrix whose rows are the sums of these groups of rows."""
@@ -103,14 +105,17 @@ class IntegerRows:
             picked = self._gram.reshape(2 * self.depth - 1, -1).take(left * self.height + right, axis=1)
             return _joined(picked.astype(np.int64) if picked.dtype == float else picked)
         keys, places = np.unique(np.minimum(left, right) * self.height + np.maximum(left, right), return_inverse=True)
-        sums = self._zeros(len(keys))
-        for stretch in self._stretches(_WORKSPACE // self.depth):
-            for part in _slices(len(keys), _WORKSPACE // (stretch.shape[2] * self.depth)):
-                first, second = (stretch[:, rows] for rows in np.divmod(keys[part], self.height))
-                if self.bound:
-                    self._add(sums[:, part], np.einsum("apn,bpn->abp", first, second))
-                else:
-                    sums[:, part] += (first * second).sum(axis=2)
+        sums, pairs = self._zeros(len(keys)), np.divmod(keys, self.height)
+        for stretch in self._stretches(16 * _WORKSPACE // (self.depth * self.height)):
+            by_row = np.ascontiguousarray(stretch.transpose(1, 0, 2))
+            products = np.empty((len(keys), self.depth, self.depth), stretch.dtype)
+            for part in _slices(len(keys), 2 * _CACHED_CELLS // by_row[0].size):
+                first, second = (by_row.take(rows[part], axis=0) for rows in pairs)
+                np.matmul(first, second.transpose(0, 2, 1), products[part])
+            if self.bound:
+                self._add(sums, products.transpose(1, 2, 0))
+            else:
+                sums += products[:, 0, 0]
         return _joined(sums)[places]
 
     @cached_property
@@ -131,7 +136,7 @@ class IntegerRows:
             yield self.limbs[:, :, part].astype(float if self.bound else object, copy=False)
 
     def _zeros(self, *shape: int) -> Array:
-        fits = self.bound and self.bound**2 * self.length * self.depth < 2**63
+        fits = self.bound and self.bound**2 * self.length * self.depth < 2**62
         return np.zeros((2 * self.depth - 1, *shape), np.int64 if fits else object)
 
     def _add(self, sums: Array, limb_products: Array) -> None:
@@ -144,13 +149,39 @@ def _slices(length: int, step: int) -> Iterator[slice]:
     return (slice(start, start + step) for start in range(0, length, step))
 
 
-def _low(values: Array) -> Array:
-    # numpy divides by a constant far faster than it takes a remainder.
-    return np.asarray(values - values // _BASE * _BASE)
+def _limbs(mantissas: Array, shifts: Array, tails: Array | None, depth: int) -> Array:
+    """Cut each mantissa into limbs, shift those by less than a limb with a carry, then move them by whole limbs."""
+    size, rest = len(mantissas), np.abs(mantissas.astype(np.int64, copy=False))
+    pieces = [] if tails is None else [np.abs(tails)]
+    while rest.any():
+        # numpy divides by a constant far faster than it takes a remainder.
+        above = rest // _BASE
+        pieces.append(rest - above * _BASE)
+        rest = above
+    moves = shifts // _LIMB_DIGITS
+    factors = np.copysign(_FACTORS.take(shifts - moves * _LIMB_DIGITS), mantissas)
+    limbs = np.zeros(max(int(moves.max()) + len(pieces) + 1, depth) * size, np.float32)
+    at, carry = moves.astype(np.intp) * size + np.arange(size), np.zeros(size)
+    for k, piece in enumerate(pieces):
+        shifted = piece * factors
+        high = np.trunc(shifted / _BASE)
+        limbs[k * size :][at], carry = (shifted - high * _BASE + carry).astype(np.float32), high
+    limbs[len(pieces) * size :][at] = carry
+    return limbs.reshape(-1, size)[:depth]
 
 
 def _joined(limbs: Array) -> Array:
-    total: Array = limbs[-1]
-    for limb in limbs[-2::-1]:
-        total = total.astype(object, copy=False) * _BASE + limb.astype(object)
+    """Return the sum of ``limbs[k] * 10**(6 * k)``. Limbs of int64 are below 2^62, which leaves room for a carry."""
+    words, base = list(limbs), _BASE
+    if limbs.dtype != object and len(limbs) > 3:
+        # Python's integers are slow, so three limbs are first packed in each int64.
+        words, base, top = [], _BASE**3, limbs[0]
+        for k, limb in enumerate([*limbs[1:], *[0] * (-(len(limbs) - 1) % 3)]):
+            carry = top // _BASE
+            digits, top = (top - carry * _BASE) * _BASE ** (k % 3), limb + carry
+            words.append(digits + words.pop() if k % 3 else digits)
+        words.append(top)
+    total: Array = words.pop()
+    for word in reversed(words):
+        total = total.astype(object, copy=False) * base + word.astype(object)
     return total

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import sys
+from array import array
 from collections.abc import Callable, Iterable, Sequence
 from decimal import Decimal
 from functools import cache
@@ -41,15 +42,18 @@ def to_fmpq(value: Any) -> fmpq:
     """
     if isinstance(value, str):
         return _from_text(value)
-    if isinstance(value, bool):
-        raise ArgumentError(f"{value} is a truth value, not a number")
+    numpy = sys.modules.get("numpy")
+    if isinstance(value, bool) or (numpy and isinstance(value, numpy.bool_)):
+        raise ArgumentError(f"{value} is a truth value, not a number; write it as 0 or 1 if that is meant")
     if isinstance(value, int | fmpz | fmpq):
         return fmpq(value)
     if isinstance(value, float):
         return _from_text(float.__repr__(value))
-    numpy = sys.modules.get("numpy")
-    if isinstance(value, Decimal) or (numpy and isinstance(value, numpy.floating)):
+    if isinstance(value, Decimal):
         return _from_text(str(value))
+    if numpy and isinstance(value, numpy.floating):
+        # Unlike `str`, this does not depend on numpy's print options.
+        return _from_text(numpy.format_float_scientific(value))
     # numpy counts a duration among its integers.
     if isinstance(value, Integral) and hasattr(value, "__index__"):
         return fmpq(int(value))
@@ -90,9 +94,11 @@ def to_fmpq_matrix(matrix: Any, name: str = "the matrix") -> fmpq_mat:
 def matrix_rows(matrix: Any, name: str) -> list[list[Any]]:
     """Return the rows of any kind of matrix, with its entries as they are."""
     numpy = sys.modules.get("numpy")
-    if hasattr(matrix, "to_numpy"):
-        matrix = matrix.to_numpy()
-    if numpy and isinstance(matrix, numpy.ndarray):
+    if hasattr(matrix, "columns") and hasattr(matrix, "to_numpy"):
+        # As a whole, a frame would bring its columns to one type.
+        columns = [column for _, column in matrix.items()] if hasattr(matrix, "items") else matrix.iter_columns()
+        matrix = list(zip(*map(own_values, columns), strict=True))
+    elif numpy and isinstance(matrix, numpy.ndarray):
         # `tolist` would widen a float32, and so change the decimal that it stands for.
         matrix = numpy.asarray(matrix) if isinstance(matrix, numpy.matrix) else matrix
         matrix = matrix if matrix.ndim else None
@@ -101,11 +107,34 @@ def matrix_rows(matrix: Any, name: str) -> list[list[Any]]:
     given: list[Any] = list(matrix) if is_list_like(matrix) else [None]
     if not all(map(is_list_like, given)):
         raise ArgumentError(f"{name} must be a matrix or a list of rows, not {brief(matrix)}")
-    rows = [list(row) for row in given]
+    rows = [list(own_values(row)) for row in given]
     for number, row in enumerate(rows, 1):
         if len(row) != len(rows[0]):
             raise ArgumentError(f"row {number} of {name} has {len(row)} entries, but row 1 has {len(rows[0])}")
     return rows
+
+
+def own_values(vector: Any) -> Any:
+    """Return a copy of a typed vector, such as a pandas or polars series, as a numpy array. Others stay as they are.
+
+    No number changes. Iterating would widen a float32, and numpy alone would turn integers beside a blank into floats.
+    """
+    if not isinstance(vector, array) and not (hasattr(vector, "dtype") and hasattr(vector, "__array__")):
+        return vector
+    import numpy as np
+
+    if type(vector) is np.ndarray:
+        return vector.copy()
+    if isinstance(vector, np.ma.MaskedArray) and np.ma.is_masked(vector):
+        cells = np.fromiter(np.asarray(vector).flat, object).reshape(vector.shape)
+        cells[np.ma.getmaskarray(vector)] = None
+        return cells
+    kind = getattr(vector, "dtype", "float")
+    stored = getattr(getattr(kind, "categories", None), "dtype", kind)
+    name = "float" if getattr(stored, "kind", "") == "f" else str(stored).lower()
+    if name.endswith("int128") or ((values := np.asarray(vector)).dtype.kind == "f" and "float" not in name):
+        return np.fromiter(vector, object)
+    return values.copy()
 
 
 def is_list_like(value: Any) -> TypeGuard[Iterable[Any]]:

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rdag_exact.algebra.decimals import MANTISSA_DIGITS, Array, Decimals, read_floats, read_text
+from rdag_exact.algebra.decimals import MANTISSA_DIGITS, TAIL_DIGITS, Array, Decimals, read_floats, read_text
 from rdag_exact.algebra.numbers import to_fmpq
 from rdag_exact.errors import ArgumentError, DataError, LimitError
 
@@ -26,7 +26,7 @@ Place = Callable[[int, int], str]
 
 
 class Cells(NamedTuple):
-    """Columns of a sample, one to a row of each array. A cell is worth ``mantissas / 10**places + others``.
+    """Columns of a sample, one to a row of each array. A cell is its part of `Decimals`, plus ``others``.
 
     ``places`` has one column where each variable has one scale. ``others`` holds FLINT rationals and sympy
     expressions. ``rounding`` is each variable's relative error: zero unless it came as floats.
@@ -37,20 +37,34 @@ class Cells(NamedTuple):
     rounding: Array
     others: Array | None = None
     missing: Array | None = None
+    tails: Array | None = None
 
     def of_variables(self, rows: list[int]) -> Cells:
         """Keep some variables."""
         if rows == list(range(len(self.mantissas))):
             return self
         mantissas, places, rounding = (part[rows] for part in self[:3])
-        others, missing = (part[rows] if part is not None and part[rows].any() else None for part in self[3:])
-        return Cells(mantissas, places, rounding, others, missing)
+        rare = (part[rows] if part is not None and part[rows].any() else None for part in self[3:])
+        return Cells(mantissas, places, rounding, *rare)
 
     def of_observations(self, kept: Array) -> Cells:
         """Keep some observations, which are complete."""
-        places = self.places if self.places.shape[1] == 1 else self.places[:, kept]
-        others = None if self.others is None else self.others[:, kept]
-        return Cells(self.mantissas[:, kept], places, self.rounding, others)
+        places = self.places if self.places.shape[1] == 1 else self.places.compress(kept, axis=1)
+        others, tails = (None if part is None else part.compress(kept, axis=1) for part in (self.others, self.tails))
+        return Cells(self.mantissas.compress(kept, axis=1), places, self.rounding, others, None, tails)
+
+    def as_saved_floats(self) -> Cells:
+        """Give the rounding of a float to each variable with decimals of 15 digits or more, as programs save them."""
+        long = np.maximum(self.mantissas.max(axis=1), -self.mantissas.min(axis=1)) >= 10**14
+        return self._replace(rounding=ROUNDING[8] * (long & (self.places.max(axis=1) > 0)))
+
+    def without_tails(self) -> Cells:
+        """Hold the mantissas as Python integers, with the digits of their tails."""
+        mantissas = self.mantissas.astype(np.int64).astype(object)
+        if self.tails is None:
+            return self._replace(mantissas=mantissas)
+        mantissas = mantissas * 10**TAIL_DIGITS + self.tails
+        return self._replace(mantissas=mantissas, places=self.places + TAIL_DIGITS, tails=None)
 
 
 def stacked(blocks: Sequence[Cells]) -> Cells:
@@ -71,6 +85,7 @@ def stacked(blocks: Sequence[Cells]) -> Cells:
         np.concatenate([block.rounding for block in blocks]),
         joined([block.others for block in blocks], object),
         joined([block.missing for block in blocks], bool),
+        joined([block.tails for block in blocks], np.int32),
     )
 
 
@@ -84,7 +99,7 @@ def read_columns(columns: Any, positions: list[int], n: int, place: Place) -> Ce
     for start in range(0, len(positions), step):
         # Short columns of one kind are read together, as numpy's cost is then per call, not per cell.
         batch = ((position, columns[position][:]) for position in positions[start : start + step])
-        for _, alike in groupby(batch, lambda item: str(getattr(item[1], "dtype", ""))):
+        for _, alike in groupby(batch, lambda item: getattr(getattr(item[1], "dtype", None), "str", "")):
             some, values = zip(*alike, strict=True)
             blocks.append(_read_array(_as_array(values), lambda i, j, some=some: place(some[i], j)))  # type: ignore[misc]
     return stacked(blocks)
@@ -104,13 +119,13 @@ def _read_array(values: Array, place: Place) -> Cells:
         kinds = [set(map(type, row)) for row in values.tolist()]
         rounding += [max((ROUNDING[_FLOAT_BYTES[k]] for k in row if k in _FLOAT_BYTES), default=0) for row in kinds]
         values = _narrowed(values, set.union(*kinds))
-    mantissas, places, unread = _read_decimals(values)
+    mantissas, places, unread, tails = _read_decimals(values)
     if isinstance(places, int):
         places = np.full((len(values), 1), places, np.int16)
     if unread is None:
-        return Cells(mantissas, places, rounding)
-    others, missing = None, np.zeros(values.shape, bool)
-    for i, j in np.argwhere(unread).tolist():
+        return Cells(mantissas, places, rounding, tails=tails)
+    others, missing = None, _plainly_missing(values)
+    for i, j in np.argwhere(unread & ~missing).tolist():
         try:
             number = exact_cell(values[i, j])
         except (ArgumentError, LimitError) as error:
@@ -120,7 +135,13 @@ def _read_array(values: Array, place: Place) -> Cells:
         else:
             others = np.zeros(values.shape, object) if others is None else others
             others[i, j] = number
-    return Cells(mantissas, places, rounding, others, missing if missing.any() else None)
+    return Cells(mantissas, places, rounding, others, missing if missing.any() else None, tails)
+
+
+def _plainly_missing(values: Array) -> Array:
+    if values.dtype.kind == "S":
+        return np.asarray((values == b"") | (values == b"NA"))
+    return np.isnan(values) if values.dtype.kind == "f" else np.zeros(values.shape, bool)
 
 
 def _narrowed(values: Array, kinds: set[type]) -> Array:
@@ -133,23 +154,17 @@ def _narrowed(values: Array, kinds: set[type]) -> Array:
 
 
 def _read_decimals(values: Array) -> Decimals:
-    if values.dtype == np.float64:
-        mantissas, places, unread = read_floats(values)
-        if unread is None:
-            return Decimals(mantissas, places)
-        assert not isinstance(places, int)
-        mantissas[unread], places[unread], left = read_text(values[unread].astype("S"))
-        unread[unread.copy()] = False if left is None else left
-        return Decimals(mantissas, places, unread)
+    if values.dtype.kind == "f":
+        return read_floats(values)
     if values.dtype.kind in "iu":
         unread = (values >= 10**MANTISSA_DIGITS) | (values <= -(10**MANTISSA_DIGITS))
         return Decimals(np.where(unread, 0, values).astype(np.int64), 0, unread if unread.any() else None)
-    if values.dtype.kind == "f":
-        return read_text(values.astype("S"))
-    if values.dtype.kind in "SUT":
+    if values.dtype.kind in "SU":
         return read_text(values)
-    if values.dtype == object:
-        return read_text(np.array(list(map(_plain_text, values.flat)), "S").reshape(values.shape))
+    if values.dtype.kind in "OT":
+        # In its legacy modes numpy prints too few digits.
+        with np.printoptions(legacy=False):
+            return read_text(np.array(list(map(_plain_text, values.flat)), "S").reshape(values.shape))
     return Decimals(np.zeros(values.shape, np.int64), 0, np.ones(values.shape, bool))
 
 

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import numpy as np
 from flint import fmpq
 
-from rdag_exact.algebra.decimals import Array
+from rdag_exact.algebra.decimals import TAIL_DIGITS, Array
 from rdag_exact.algebra.integer_rows import IntegerRows
 from rdag_exact.algebra.numbers import as_sympy
 from rdag_exact.errors.limits import Limit
@@ -206,21 +206,26 @@ def is_rational(cells: Cells, means: Means) -> bool:
 def symbolic_moments(cells: Cells, means: Means) -> SymbolicMoments:
     """Return the moments of cells that are not all rational."""
     SYMBOLIC_CELLS.check(cells.mantissas.size)
+    cells = cells.without_tails()
     others = np.zeros(cells.mantissas.shape, object) if cells.others is None else cells.others
     columns = zip(*(part.tolist() for part in np.broadcast_arrays(cells.mantissas, cells.places, others)), strict=True)
-    values = [[x or int(m) / fmpq(10) ** p for m, p, x in zip(*column, strict=True)] for column in columns]
+    values = [[x or m / fmpq(10) ** p for m, p, x in zip(*column, strict=True)] for column in columns]
     return SymbolicMoments(values, means)
 
 
 def integer_rows(cells: Cells) -> tuple[IntegerRows, int]:
     """Return rational cells as integers over a common denominator."""
     most = max(int(cells.places.max()), 0)
-    shifts = most - cells.places
     if cells.others is None:
-        if not shifts.any():
+        shifts = most - cells.places
+        if cells.tails is None and not shifts.any():
             return IntegerRows.of(cells.mantissas), 10**most
-        if rows := IntegerRows.shifted(cells.mantissas, np.broadcast_to(shifts, cells.mantissas.shape)):
-            return rows, 10**most
+        if rows := IntegerRows.shifted(cells.mantissas, shifts, cells.tails):
+            return rows, 10 ** (most + TAIL_DIGITS * (cells.tails is not None))
+    SCALED_DIGITS.check(cells.mantissas.size * (most - int(cells.places.min())))
+    cells = cells.without_tails()
+    most = max(int(cells.places.max()), 0)
+    shifts = most - cells.places
     others = [] if cells.others is None else cells.others.reshape(-1).tolist()
     denominator = 10**most
     for below in {int(x.q) for x in others if x}:
@@ -230,7 +235,7 @@ def integer_rows(cells: Cells) -> tuple[IntegerRows, int]:
     factors = np.zeros(int(shifts.max()) + 1, object)
     for shift in np.unique(shifts).tolist():
         factors[shift] = denominator // 10**most * 10**shift
-    integers = cells.mantissas.astype(np.int64).astype(object) * factors[shifts]
+    integers = cells.mantissas * factors[shifts]
     if others:
         integers += np.array([int(x * denominator) for x in others], object).reshape(integers.shape)
     return IntegerRows.of(integers), denominator

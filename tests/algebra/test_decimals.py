@@ -8,11 +8,12 @@ from rdag_exact.algebra.decimals import read_floats, read_text
 
 
 def settled(decimals, cells):
-    mantissas, places, unread = decimals
+    mantissas, places, unread, tails = decimals
     places = np.broadcast_to(places, mantissas.shape)
     for k, cell in enumerate(cells):
         if unread is None or not unread[k]:
-            yield cell, Decimal(f"{int(mantissas[k])}e{-int(places[k])}")
+            digits = int(mantissas[k]) * 10**6 + (0 if tails is None else int(tails[k]))
+            yield cell, Decimal(f"{digits}e{-int(places[k]) - 6}")
 
 
 def awkward_floats(size):
@@ -28,7 +29,7 @@ def awkward_floats(size):
 def test_floats_are_read_as_repr_prints_them(size):
     values = awkward_floats(size)
     read = list(settled(read_floats(values), values.tolist()))
-    assert len(read) > 0.7 * len(values)
+    assert len(read) == len(values)
     assert [x for x, decimal in read if Decimal(repr(x)) != decimal] == []
 
 
@@ -49,3 +50,23 @@ def test_text_is_read_as_decimal_reads_it_or_left_alone(kind):
     read = dict(settled(read_text(np.array(cells, kind)), cells))
     assert all(Decimal(cell) == decimal for cell, decimal in read.items())
     assert len(read) > 1_000 and "9" * 18 in read
+
+
+def test_text_of_up_to_24_digits_is_read_whole():
+    rng = random.Random(0)
+    cells = []
+    for _ in range(20_000):
+        digits = "0" * rng.randrange(6) + str(rng.randrange(10 ** rng.randint(15, 26)))
+        cut, exponent = rng.randint(0, len(digits)), rng.choice(["", "", "e-07", "E+300", "e5"])
+        cells.append(f"{rng.choice(['', '-', '+'])}{digits[:cut]}{rng.choice(['.', '.', ''])}{digits[cut:]}{exponent}")
+    read = dict(settled(read_text(np.array(cells, "S")), cells))
+    assert read == {cell: Decimal(cell) for cell in cells if len(Decimal(cell).as_tuple().digits) <= 24}
+
+
+@pytest.mark.parametrize(("kind", "bits"), [("f2", "u2"), ("f4", "u4"), ("f8", "u8")])
+def test_each_precision_has_its_own_shortest_decimal_whatever_numpy_prints(kind, bits):
+    values = np.random.default_rng(0).integers(np.iinfo(bits).max, size=5_000, dtype=bits).view(kind)
+    values = values[np.isfinite(values)]
+    expected = [Decimal(str(x)) for x in values]
+    with np.printoptions(legacy="1.13"):
+        assert [decimal for _, decimal in settled(read_floats(values), values)] == expected

@@ -37,3 +37,13 @@ def test_shifted_mantissas(digits, most):
     shifts = [[rng.randint(0, most) for _ in row] for row in mantissas]
     expected = [[x * 10**k for x, k in zip(*pair, strict=True)] for pair in zip(mantissas, shifts, strict=True)]
     assert_holds(IntegerRows.shifted(np.array(mantissas), np.array(shifts)), expected, rng)
+    tails = [[rng.randrange(10**6) * int(np.sign(x)) * (abs(x) >= 10**17) for x in row] for row in mantissas]
+    longer = (np.array(mantissas, object) * 10**6 + tails) * 10 ** np.array(shifts, object)
+    assert_holds(IntegerRows.shifted(*map(np.array, (mantissas, shifts, tails))), longer.tolist(), rng)
+
+
+@pytest.mark.parametrize("digits", [2, 12, 18])
+def test_a_few_products_among_many_rows(digits):
+    integers = np.random.default_rng(digits).integers(1 - 10**digits, 10**digits, (150, 30))
+    assert_holds(IntegerRows.of(integers), integers.tolist(), random.Random(0))
+    assert_holds(IntegerRows.of(integers.astype(object)), integers.tolist(), random.Random(0))
