@@ -13,7 +13,7 @@ from .certificate import Certificate
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Verdict(Displayed):
-    """Yes or no, with the reason. It is truthy for yes.
+    """Yes or no, with the reason. It is truthy for yes, and ``==`` compares only the answer.
 
     Attributes
     ----------
@@ -42,6 +42,12 @@ class Verdict(Displayed):
 
     def __bool__(self) -> bool:
         return self.holds
+
+    def __eq__(self, other: object) -> bool:
+        return self.holds == other if isinstance(other, int | Verdict) else NotImplemented
+
+    def __hash__(self) -> int:
+        return hash(self.holds)
 
     @cached_property
     def witness(self) -> Any:

@@ -8,9 +8,10 @@ from flint import fmpq
 from rdag_exact.models.colouring import Colour
 from rdag_exact.models.directed import RDAG, clash_text
 from rdag_exact.proofs.verdict import Verdict
+from rdag_exact.symbolic.arguments import require_directed
 from rdag_exact.symbolic.evaluation import concentration_at
 
-from .wording import matrix_parts, require_directed
+from .wording import matrix_parts
 
 
 def is_compatible(model: RDAG) -> Verdict:

@@ -4,6 +4,8 @@ Each function returns ``None`` where the criterion holds, and otherwise the entr
 An edge j → i is the entry (i, j).
 """
 
+from collections import Counter
+
 from rdag_exact.models.numbered import Numbered
 from rdag_exact.symbolic.products import Entry, Failure, concentration_product, first_failure, group_product, pattern_of
 
@@ -12,7 +14,7 @@ def rcon_failure(graph: Numbered, characteristic: int = 0) -> Failure | None:
     """Return what keeps the RDAG model from being its RCON model."""
     if graph.clash:
         return _clash(graph, graph.clash)
-    failure = _collider(graph) or _unlike_vertices(graph) or _unlike_edges(graph, butterflies=False)
+    failure = _collider(graph) or _unlike_vertices(graph) or _unlike_edges(graph)
     if failure and _counts_can_wrap(graph, characteristic):
         product = concentration_product(graph, directed=True)
         return first_failure(product, graph, pattern_of(graph, symmetric=True), characteristic)
@@ -23,7 +25,7 @@ def group_failure(graph: Numbered, characteristic: int = 0) -> Failure | None:
     """Return what keeps A(G,c) from being closed under multiplication."""
     if graph.clash:
         return _clash(graph, graph.clash)
-    failure = _missing_shortcut(graph) or _unlike_edges(graph, butterflies=True)
+    failure = _missing_shortcut(graph) or _unlike_butterflies(graph)
     if failure and _counts_can_wrap(graph, characteristic):
         return first_failure(group_product(graph), graph, pattern_of(graph, symmetric=False), characteristic)
     return failure
@@ -58,11 +60,12 @@ def _collider(graph: Numbered) -> Failure | None:
 
 def _missing_shortcut(graph: Numbered) -> Failure | None:
     incoming = graph.incoming
+    degrees = list(map(len, incoming))
     for child, parents in enumerate(incoming):
         # A parent of a parent that has passed needs no test. Taking the fullest first makes dense graphs quadratic.
         dense = len(parents) > 8
         covered: set[int] = set()
-        for parent in sorted(parents, key=lambda vertex: -len(incoming[vertex])) if dense else parents:
+        for parent in sorted(parents, key=degrees.__getitem__, reverse=True) if dense else parents:
             if (above := incoming[parent]) and parent not in covered:
                 if not above.keys() <= parents.keys():
                     return Failure((child, min(above.keys() - parents.keys())), None)
@@ -82,32 +85,45 @@ def _unlike_vertices(graph: Numbered) -> Failure | None:
     return None
 
 
-def _unlike_edges(graph: Numbered, *, butterflies: bool) -> Failure | None:
-    """Compare edges of one colour by their butterfly graphs, or else by their graphs G_(j→i)."""
-    heads, tails, base = graph.heads, graph.tails, graph.edge_colour_count
+def _unlike_edges(graph: Numbered) -> Failure | None:
+    """Compare edges of one colour by their graphs G_(j→i)."""
+    heads, tails, outgoing, base = graph.heads, graph.tails, graph.outgoing, graph.edge_colour_count
     if base == len(heads):
         return None
-    outgoing, vertex_colour = graph.outgoing, graph.vertex_colour
-    at_child = graph.incoming if butterflies else outgoing
     for edges in graph.edge_classes:
         expected = None
         for edge in edges if len(edges) > 1 else ():
+            first, second = outgoing[heads[edge]], outgoing[tails[edge]]
+            both = first.keys() & second.keys() if first else ()
             # A pair of colours is one integer, which sorts much faster than a tuple.
-            first, second = at_child[heads[edge]], outgoing[tails[edge]]
-            if not first:
-                pairs = []
-            elif not butterflies:
-                both = first.keys() & second.keys()
-                pairs = [s * base + t if (s := first[k]) < (t := second[k]) else t * base + s for k in both]
-            elif len(first) < len(second):
-                pairs = [s * base + second[k] for k, s in first.items() if k in second]
-            else:
-                pairs = [first[k] * base + t for k, t in second.items() if k in first]
+            pairs = [s * base + t if (s := first[k]) < (t := second[k]) else t * base + s for k in both]
             pairs.sort()
-            if butterflies:
-                pairs.append(vertex_colour[tails[edge]])
             if expected is None:
                 expected = pairs
             elif pairs != expected:
                 return Failure(_entry(graph, edges[0]), _entry(graph, edge))
+    return None
+
+
+def _unlike_butterflies(graph: Numbered) -> Failure | None:
+    """Compare edges of one colour by their butterfly graphs and parents. The graph must be transitive."""
+    incoming, vertex_colour, base = graph.incoming, graph.vertex_colour, graph.edge_colour_count
+    if base == len(graph.heads):
+        return None
+    uses = Counter(graph.edge_colour)
+    seen: dict[int, tuple[int, int, list[int]]] = {}
+    for child, parents in enumerate(incoming):
+        pairs = {j: [-1 - vertex_colour[j]] for j, colour in parents.items() if uses[colour] > 1}
+        for middle, s in parents.items() if pairs else ():
+            above, first = incoming[middle], s * base
+            if len(pairs) < len(parents):
+                above = {j: above[j] for j in above.keys() & pairs.keys()}
+            for j, t in above.items():
+                pairs[j].append(first + t)
+        for parent, found in pairs.items():
+            found.sort()
+            if (earlier := seen.get(parents[parent])) is None:
+                seen[parents[parent]] = child, parent, found
+            elif found != earlier[2]:
+                return Failure(earlier[:2], (child, parent))
     return None

@@ -26,9 +26,10 @@ def _square(model: ColouredGraph, matrix: Any, name: str) -> Rows:
     if len(given) != size or len(given[0]) != size:
         shape = f"{len(given)} by {len(given[0]) if given else 0}"
         raise ArgumentError(f"{name} must be {size} by {size}, with a row for each vertex, not {shape}")
-    across = _places(model, getattr(matrix, "columns", None), name) or range(size)
+    across = _places(model, getattr(matrix, "columns", None), name)
     down = _places(model, matrix.index, name) if hasattr(matrix, "columns") and hasattr(matrix, "index") else None
-    return [{j: given[i][k] for j, k in enumerate(across)} for i in down or across]
+    columns = across or down or range(size)
+    return [{j: given[i][k] for j, k in enumerate(columns)} for i in down or columns]
 
 
 def _places(model: ColouredGraph, labels: Any, name: str) -> list[int] | None:

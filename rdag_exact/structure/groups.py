@@ -5,11 +5,12 @@ from functools import partial
 from rdag_exact.algebra.characteristic import checked_characteristic
 from rdag_exact.models.directed import RDAG, clash_text
 from rdag_exact.proofs.verdict import Verdict
+from rdag_exact.symbolic.arguments import require_directed
 from rdag_exact.symbolic.products import Failure, group_product
 
 from .certificates import criterion_certificate
 from .criteria import group_failure
-from .wording import colour_of, in_characteristic, modulo, require_directed, two_edges_text, witness_parts
+from .wording import colour_of, in_characteristic, modulo, two_edges_text, witness_parts
 
 
 def is_group(model: RDAG, *, characteristic: int = 0) -> Verdict:

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from math import factorial, prod
 from typing import Any, Literal, TypeAlias
 
@@ -99,13 +100,7 @@ class Labelling:
 
     def group(self) -> tuple[int, list[dict[int, int]]]:
         """Return the order of the automorphism group, and generators as ``{moved vertex: image}``."""
-        # igraph passes the count through text, of which Python by default converts only 4,300 digits.
-        most_digits = sys.get_int_max_str_digits()
-        try:
-            sys.set_int_max_str_digits(0)
-            order = self._graph.count_automorphisms(color=self._colours)
-        finally:
-            sys.set_int_max_str_digits(most_digits)
+        order = self._count()
         GENERATOR_ENTRIES.check(min(order.bit_length(), len(self._twins)) * self._graph.vcount())
         generators = []
         for images in self._graph.automorphism_group(color=self._colours):
@@ -115,3 +110,14 @@ class Labelling:
             for cycle in (members[:2], members)[: len(members) - 1]:
                 generators.append(dict(zip(cycle, cycle[1:] + cycle[:1], strict=True)))
         return order * prod(factorial(len(members)) for members in self._twins), generators
+
+    def _count(self) -> int:
+        with suppress(ValueError):
+            return int(self._graph.count_automorphisms(color=self._colours))
+        # igraph passes the count through text, of which Python by default converts only 4,300 digits.
+        most_digits = sys.get_int_max_str_digits()
+        try:
+            sys.set_int_max_str_digits(0)
+            return int(self._graph.count_automorphisms(color=self._colours))
+        finally:
+            sys.set_int_max_str_digits(most_digits)

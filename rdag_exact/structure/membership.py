@@ -11,8 +11,8 @@ from rdag_exact.errors import ArgumentError, NotApplicableError
 from rdag_exact.errors.arguments import brief, instance
 from rdag_exact.models.coloured_graph import ColouredGraph
 from rdag_exact.models.colouring import Colour
-from rdag_exact.models.directed import RDAG
 from rdag_exact.proofs.verdict import Verdict
+from rdag_exact.symbolic.arguments import require_directed
 from rdag_exact.symbolic.evaluation import Reading, Rows, ldl_rows, rows_to_read
 from rdag_exact.symbolic.points import INVERSE_BITS, ModelPoint, inverse
 from rdag_exact.symbolic.products import Failure
@@ -107,7 +107,7 @@ def model_point(
     """
     name, given = _one_of(variances=variances, cholesky=cholesky, concentration=concentration, covariance=covariance)
     if name in ("variances", "cholesky"):
-        instance(f"a model with {name}", model, RDAG)
+        require_directed(model, f"a point given by {name}")
     if name != "variances":
         if coefficients is not None:
             raise ArgumentError(f"coefficients go with variances, not with {name}")

@@ -1,26 +1,15 @@
-"""What the verdicts of this package share: the check of their argument, and pieces of their reasons and reports."""
+"""What the verdicts of this package share: pieces of their reasons and reports."""
 
 from functools import partial
 
 from rdag_exact.display.parts import Figure, Formula, Part
-from rdag_exact.errors import NotApplicableError
-from rdag_exact.errors.arguments import instance
 from rdag_exact.models.coloured_graph import ColouredGraph
 from rdag_exact.models.colouring import Colour, Edge
-from rdag_exact.models.directed import RDAG
-from rdag_exact.models.undirected import RCON
 from rdag_exact.proofs.verdict import Verdict
 from rdag_exact.symbolic.products import Entry, Failure
 
 # A report builds and shows matrices up to this size. Larger ones wait until the witness is asked for.
 SHOWN_ROWS = 12
-
-
-def require_directed(model: object, purpose: str) -> RDAG:
-    """Return an RDAG. An RCON model is refused, as its orientations can give different answers."""
-    if isinstance(model, RCON):
-        raise NotApplicableError(f"{purpose} needs directed edges: find_orientation gives them to an RCON model")
-    return instance("model", model, RDAG)
 
 
 def colour_of(model: ColouredGraph, variable: int) -> Colour:

@@ -1,4 +1,5 @@
 from .augmented import augmented_matrix as augmented_matrix
+from .equations_of_model import Equation as Equation
 from .equations_of_model import Equations as Equations
 from .equations_of_model import equations as equations
 from .matrices import coefficient_matrix as coefficient_matrix

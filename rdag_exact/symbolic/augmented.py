@@ -11,6 +11,7 @@ from rdag_exact.errors.limits import Limit
 from rdag_exact.models.colouring import Colour
 from rdag_exact.models.directed import RDAG
 
+from .arguments import require_directed
 from .expressions import sparse_matrix
 from .names import distinct_names, symbol
 
@@ -45,7 +46,7 @@ def augmented_matrix(
     >>> rd.augmented_matrix(rd.example("0.1"), "blue", 1).tolist()
     [[y_1_1, y_2_1], [y_3_1, y_3_1]]
     """
-    graph = instance("model", model, RDAG).numbered
+    graph = require_directed(model, "augmented_matrix").numbered
     children = graph.vertex_classes[model.vertex_colour_number(colour)]
     sources: dict[int, dict[int, list[int]]] = {}
     if instance("top_row", top_row, bool):

@@ -102,7 +102,7 @@ class Entries:
     """The symbols for the entries of Σ, each made when it is first needed."""
 
     def __init__(self, vertices: Sequence[Label]) -> None:
-        words = [name.replace("_", "") for name in distinct_names("", vertices)]
+        words = [name.replace("_", "") for vertex in vertices for name in distinct_names("", [vertex])]
         usable = all(words) and len(set(words)) == len(words)
         self._words = words if usable else [f"v{k}" for k in range(1, len(words) + 1)]
 

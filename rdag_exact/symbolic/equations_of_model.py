@@ -14,11 +14,11 @@ import sympy
 from rdag_exact.display.displayed import Displayed
 from rdag_exact.display.files import write_whole
 from rdag_exact.display.parts import Formula, Part, Report, Table
-from rdag_exact.errors.arguments import instance
 from rdag_exact.errors.limits import Limit
 from rdag_exact.models.colouring import Colour
 from rdag_exact.models.directed import RDAG
 
+from .arguments import require_directed
 from .equations_linear import INVARIANT_VERTICES, linear_relations
 from .equations_minors import (
     EXPANDED_TERMS,
@@ -93,7 +93,7 @@ class Equation(Displayed):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Equations(Displayed):
-    """The equations of a model, which `equations` returns. Iterating gives each `Equation`.
+    """The equations of a model, which `equations` returns. Iterating or indexing gives each `Equation`.
 
     A positive definite matrix lies in the model exactly when every one of ``polynomials`` vanishes at it. They need
     not generate the vanishing ideal: `to_macaulay2` computes that. Each attribute is computed when first used.
@@ -117,6 +117,9 @@ class Equations(Displayed):
 
     def __iter__(self) -> Iterator[Equation]:
         return (Equation(condition.kind, condition, self) for condition in conditions(self.model.numbered))
+
+    def __getitem__(self, index: int) -> Equation:
+        return self.equations[index]
 
     def __len__(self) -> int:
         return self.codimension
@@ -236,4 +239,4 @@ def equations(model: RDAG) -> Equations:
     >>> found.linear_invariants
     (-sigma_1_1 + sigma_2_2, -sigma_1_3 + sigma_2_3)
     """
-    return Equations(instance("model", model, RDAG))
+    return Equations(require_directed(model, "equations"))

@@ -7,7 +7,6 @@ from typing import Any
 
 import sympy
 from flint import fmpz_mpoly
-from sympy.polys.matrices import DomainMatrix
 
 from rdag_exact.algebra.numbers import to_sympy
 from rdag_exact.errors.limits import Limit
@@ -36,10 +35,13 @@ class Converter:
     def __init__(self, variables: Sequence[sympy.Expr]) -> None:
         self._variables = variables
         self._powers: dict[tuple[int, int], tuple[int, sympy.Expr]] = {}
+        self._written: dict[frozenset[tuple[Monomial, int]], sympy.Expr] = {}
 
     def of_terms(self, terms: Mapping[Monomial, int]) -> sympy.Expr:
         """Convert ``{monomial: coefficient}``."""
-        return self._sum((_powers_of(monomial), coefficient) for monomial, coefficient in terms.items())
+        if (key := frozenset(terms.items())) not in self._written:
+            self._written[key] = self._sum((_powers_of(monomial), count) for monomial, count in terms.items())
+        return self._written[key]
 
     def of_polynomial(self, polynomial: fmpz_mpoly) -> sympy.Expr:
         """Convert a FLINT polynomial whose k-th generator is the k-th variable."""
@@ -55,6 +57,7 @@ class Converter:
     def _sum(self, terms: Iterable[tuple[Powers, int]]) -> sympy.Expr:
         # sympy's constructors would look for like terms, of which there are none, and sort by slow comparisons.
         # So the factors are ranked once, in sympy's own order, and the terms are sorted by those ranks.
+        # Even with evaluate=False they check each factor, which adds half to the time; `_from_args` does not.
         listed = [term for term in terms if term[1]]
         used = {power: self._power(power) for power in set().union(*(powers for powers, _ in listed))}
         negative = {power for power, (sign, _) in used.items() if sign < 0}
@@ -100,13 +103,8 @@ def concentration_variables(model: ColouredGraph) -> list[sympy.Expr]:
 def sparse_matrix(rows: int, columns: int, entries: Mapping[Entry, Any]) -> sympy.ImmutableMatrix:
     """Return a sympy matrix from its nonzero sympy entries. A very large one is an ``ImmutableSparseMatrix``."""
     MATRIX_ROWS.check(rows)
-    rational = all(value.is_Rational for value in entries.values())
-    domain = sympy.QQ if rational else sympy.polys.domains.EXRAW
-    if rational and all(value.is_Integer for value in entries.values()):
-        domain = sympy.ZZ
-    elements = {entry: domain.from_sympy(value) for entry, value in entries.items() if value is not sympy.S.Zero}
     kind = sympy.ImmutableMatrix if rows * columns <= _MOST_DENSE_ENTRIES else sympy.ImmutableSparseMatrix
-    return kind._fromrep(DomainMatrix.from_dok(elements, (rows, columns), domain))
+    return kind.from_dok(rows, columns, {entry: x for entry, x in entries.items() if x is not sympy.S.Zero})
 
 
 def rational_matrix(rows: Sequence[Mapping[int, Any]]) -> sympy.ImmutableMatrix:

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import sympy
+from flint import fmpz_mpoly
 
 from rdag_exact.errors.arguments import instance, one_of
 from rdag_exact.errors.limits import Limit
@@ -11,14 +12,14 @@ from rdag_exact.models.coloured_graph import ColouredGraph
 from rdag_exact.models.directed import RDAG, require_compatible
 from rdag_exact.models.numbered import Numbered
 
+from .arguments import require_directed
 from .expressions import MATRIX_ROWS, Converter, concentration_variables, sparse_matrix
+from .inverses import inverse_entries
 from .names import Form, colour_symbols, in_order
 from .products import Entry, Monomial, concentration_product, pattern_of
-from .rows import Budget, Elimination, words
 from .treks import covariance_polynomials
 
 CONCENTRATION_TERMS = Limit(2_000_000, "the number of terms in the expanded concentration matrix")
-INVERSE_SIZE = Limit(300_000, "the size of the covariance of an RCON model so far, in words of its terms")
 
 
 def parametrisation(model: RDAG) -> sympy.ImmutableMatrix:
@@ -32,7 +33,9 @@ def parametrisation(model: RDAG) -> sympy.ImmutableMatrix:
     >>> rd.parametrisation(rd.example("3.2")).tolist()
     [[d_blue, a_red], [0, d_blue]]
     """
-    return coloured_matrix(instance("model", model, RDAG).numbered, in_order(colour_symbols(model, "cholesky")))
+    return coloured_matrix(
+        require_directed(model, "parametrisation").numbered, in_order(colour_symbols(model, "cholesky"))
+    )
 
 
 def coefficient_matrix(model: RDAG) -> sympy.ImmutableMatrix:
@@ -44,7 +47,7 @@ def coefficient_matrix(model: RDAG) -> sympy.ImmutableMatrix:
     >>> rd.coefficient_matrix(rd.example("3.2")).tolist()
     [[0, lambda_red], [0, 0]]
     """
-    symbols = colour_symbols(instance("model", model, RDAG))
+    symbols = colour_symbols(require_directed(model, "coefficient_matrix"))
     return coloured_matrix(model.numbered, [sympy.S.Zero] * len(symbols.vertices) + list(symbols.edges.values()))
 
 
@@ -57,7 +60,7 @@ def variance_matrix(model: RDAG) -> sympy.ImmutableMatrix:
     >>> rd.variance_matrix(rd.example("3.2")).tolist()
     [[omega_blue, 0], [0, omega_blue]]
     """
-    symbols = colour_symbols(instance("model", model, RDAG))
+    symbols = colour_symbols(require_directed(model, "variance_matrix"))
     return coloured_matrix(model.numbered, list(symbols.vertices.values()) + [sympy.S.Zero] * len(symbols.edges))
 
 
@@ -83,7 +86,11 @@ def concentration(model: ColouredGraph, form: Form = "regression") -> sympy.Immu
     size = len(model.vertices)
     product = concentration_product(model.numbered, directed=model.directed)
     CONCENTRATION_TERMS.check(product.size())
-    return _symmetric(size, {(i, j): write(x) for i in range(size) for j, x in product.row(i).items() if i <= j})
+    upper, done = {}, set[int]()
+    for i in range(size):
+        upper |= {(i, j): write(terms) for j, terms in product.row(i, done).items()}
+        done.add(i)
+    return _symmetric(size, upper)
 
 
 def covariance(model: ColouredGraph, form: Form = "regression") -> sympy.ImmutableMatrix:
@@ -141,7 +148,7 @@ def _is_cholesky(model: ColouredGraph, form: Form) -> bool:
     MATRIX_ROWS.check(len(instance("model", model, ColouredGraph).vertices))
     if one_of("form", form, ("regression", "cholesky")) == "regression":
         return False
-    require_compatible(instance("a model in the Cholesky form", model, RDAG), "the Cholesky form")
+    require_compatible(require_directed(model, "the Cholesky form"), "the Cholesky form")
     return True
 
 
@@ -150,22 +157,14 @@ def _symmetric(size: int, upper: dict[Entry, Any]) -> sympy.ImmutableMatrix:
 
 
 def _rcon_covariance(model: ColouredGraph) -> dict[Entry, Any]:
-    """Reduce (Ψ | I) to diagonal form. Column j of I is keyed ``~j``."""
-    size, product = len(model.vertices), concentration_product(model.numbered, directed=False)
-    system = Elimination({i: product.row(i) | {~i: {(): 1}} for i in range(size)}, Budget())
-    terms = size + product.size()
-    holders: list[set[int]] = [set(row) for row in product.right]
-    for pivot in sorted(range(size), key=lambda vertex: len(product.right[vertex])):
-        targets = [i for i in sorted(holders[pivot]) if i != pivot and pivot in system.rows[i]]
-        for target in targets:
-            terms -= sum(map(len, system.rows[target].values()))
-            system.clear(pivot, [target])
-            terms += sum(map(len, system.rows[target].values()))
-            INVERSE_SIZE.check(terms * words(model.dimension))
-        for column in system.rows[pivot]:
-            if column >= 0:
-                holders[column].update(targets)
-    rows = system.rows.items()
-    ratios = {(i, ~j): system.ratio(x, row[i]) for i, row in rows for j, x in row.items() if ~j >= i}
-    write = Converter(concentration_variables(model)).of_ratio
-    return {entry: write(ratio) for entry, ratio in ratios.items()}
+    entries, write = inverse_entries(model.numbered), Converter(concentration_variables(model)).of_polynomial
+    # Most entries share their denominator. A FLINT polynomial has no hash, so it is looked up by its outline.
+    known: dict[Any, tuple[fmpz_mpoly, sympy.Expr]] = {}
+
+    def shared(polynomial: fmpz_mpoly) -> sympy.Expr:
+        outline = len(polynomial), tuple(polynomial.monomial(0)), polynomial.leading_coefficient()
+        if outline not in known or known[outline][0] != polynomial:
+            known[outline] = polynomial, write(polynomial)
+        return known[outline][1]
+
+    return {entry: shared(top) / shared(bottom) for entry, (top, bottom) in entries.items()}

@@ -1,6 +1,7 @@
 """One sympy symbol a colour, named after it."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 from typing import Any, Literal, NamedTuple, TypeAlias
 
@@ -36,7 +37,7 @@ class _Verbatim(sympy.Symbol):  # type: ignore[misc]
 def colour_symbols(model: ColouredGraph, form: Form = "regression") -> ColourSymbols:
     """Return the symbols that the symbolic matrices of a model use.
 
-    A name keeps the letters and digits of its colour. Where two names would agree, the later gets a number.
+    A name keeps the letters and digits of its colour, and writes -1 as m1. Names that would agree get numbers.
 
     Parameters
     ----------
@@ -79,17 +80,22 @@ def symbols_for(prefix: str, keys: Iterable[Any]) -> list[sympy.Symbol]:
 
 def distinct_names(prefix: str, keys: Iterable[Any]) -> list[str]:
     """Return one name a key, of letters, digits and single underscores only, so that it is never markup."""
-    plain = ["_".join([prefix, *_WORD.findall(_text(key))]) for key in keys]
-    taken, names = set(plain), []
-    copies: dict[str, int] = {}
-    for stem in plain:
-        name, repeated = stem, stem in copies
-        copies.setdefault(stem, 1)
-        while repeated and name in taken:
-            copies[stem] += 1
-            name = f"{stem}_{copies[stem]}"
-        taken.add(name)
-        names.append(name)
+    keys = list(keys)
+    stems = ["_".join([prefix, *_WORD.findall(_text(key))]) for key in keys]
+    names, taken = stems.copy(), set(stems)
+    if len(taken) == len(keys):
+        return names
+    # Equal models can list their keys in other orders, and must still have the same symbols.
+    texts = [(not _text(key).isalnum(), _text(key), type(key).__name__) for key in keys]
+    copies: Counter[str] = Counter()
+    for k in sorted(range(len(keys)), key=texts.__getitem__):
+        stem = stems[k]
+        copies[stem] += 1
+        if copies[stem] > 1:
+            while (name := f"{stem}_{copies[stem]}") in taken:
+                copies[stem] += 1
+            names[k] = name
+            taken.add(name)
     return names
 
 
@@ -100,7 +106,9 @@ def symbol(name: str) -> sympy.Symbol:
 
 
 def _text(key: Any) -> str:
-    return brief(key) if isinstance(key, int) and key.bit_length() > 256 else str(key)
+    if not isinstance(key, int):
+        return str(key)
+    return brief(key) if key.bit_length() > 256 else str(key).replace("-", "m")
 
 
 def _edge_name(model: ColouredGraph, colour: Colour) -> Any:

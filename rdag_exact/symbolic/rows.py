@@ -45,6 +45,12 @@ def words(variables: int) -> int:
     return 1 + variables // 8
 
 
+def lowest_terms(numerator: fmpz_mpoly, denominator: fmpz_mpoly) -> tuple[fmpz_mpoly, fmpz_mpoly]:
+    """Return a quotient without common factors, and with a positive leading coefficient below."""
+    common = numerator.gcd(denominator) * (-1 if denominator.leading_coefficient() < 0 else 1)
+    return numerator / common, denominator / common
+
+
 class Budget:
     """Counts work before it is done, so that a product too large for memory is never formed."""
 
@@ -108,8 +114,7 @@ class Elimination:
 
     def ratio(self, numerator: fmpz_mpoly, denominator: fmpz_mpoly) -> Ratio:
         """Return a quotient of two entries."""
-        common = numerator.gcd(denominator) * (-1 if denominator.leading_coefficient() < 0 else 1)
-        return Ratio(self._terms(numerator / common), self._terms(denominator / common))
+        return Ratio(*map(self._terms, lowest_terms(numerator, denominator)))
 
     def _terms(self, polynomial: fmpz_mpoly) -> tuple[tuple[Powers, int], ...]:
         # Leaving FLINT costs about as much as a hundred products of terms.

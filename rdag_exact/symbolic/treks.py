@@ -1,6 +1,7 @@
 """The covariance of an RDAG model, by recursion along the DAG."""
 
 from collections.abc import Callable, Sequence
+from math import comb
 from typing import Any, TypeAlias
 
 from flint import fmpz_mpoly
@@ -68,6 +69,8 @@ def covariance_polynomials(graph: Numbered, *, cholesky: bool = False) -> list[d
 
     # Where no two edges share a colour, each directed path is a term of its own in the entry of its ends.
     check(min(sum(paths), _MOST_COUNTED) if graph.edge_colour_count == len(graph.heads) else size)
+    # A vertex and its children have a covariance for each two of them.
+    check(comb(max(map(len, graph.outgoing)) + 2, 2))
     generators = ring(size).gens()
     variances, coefficients = list(generators[:split]), list(generators[split:])
     if cholesky:

@@ -107,6 +107,20 @@ def test_the_witness_for_yes_maps_the_parameters(inner, outer):
         assert rd.concentration(large).xreplace(image).extract(order, order) == rd.concentration(small).subs(point)
 
 
+def test_the_witness_uses_the_symbols_of_the_large_model_when_names_clash():
+    for labels in ["a b", "a-b"], [1, "1"], [-1, 1]:
+        small, large = (rd.RDAG(order, [tuple(labels)]) for order in (labels, labels[::-1]))
+        image = rd.concentration(large).xreplace(rd.is_submodel(small, large).witness)
+        assert image.extract([1, 0], [1, 0]) == rd.concentration(small)
+
+
+def test_verdicts_compare_by_their_answers():
+    model = rd.example("0.1")
+    yes, no = rd.is_submodel(model, model.uncoloured()), rd.is_submodel(model.uncoloured(), model)
+    assert yes == rd.is_group(model) != no
+    assert [yes, no] == [True, False] and {yes, no} == {True, False}
+
+
 def test_equality_is_containment_both_ways():
     rng, answers = random.Random(5), set()
     for inner, outer in KINDS * 40:

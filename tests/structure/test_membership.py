@@ -90,3 +90,10 @@ def test_a_frame_is_read_by_its_labels():
 def test_bad_input(arguments, message):
     with pytest.raises(rd.RdagError, match=message):
         rd.model_point(PAIR, **arguments)
+
+
+def test_a_frame_labelled_on_one_side_has_the_same_labels_on_the_other():
+    pandas = pytest.importorskip("pandas")
+    for side in "index", "columns":
+        frame = pandas.DataFrame([[1, 1, 1], [1, 2, 1], [1, 1, 2]], **{side: [3, 2, 1]})
+        assert rd.is_member(rd.example("0.1"), covariance=frame).witness.coefficients == {"red": 1}

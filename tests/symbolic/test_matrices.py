@@ -4,6 +4,7 @@ import pytest
 import sympy
 
 import rdag_exact as rd
+from rdag_exact.symbolic import inverses
 from tests.random_models import random_rdag
 from tests.structure import definitions as slow
 
@@ -34,7 +35,9 @@ def test_example_2_10():
     assert rd.concentration(rd.example("0.1"), "cholesky").tolist() == expected
 
 
-def test_rcon_matrices():
+@pytest.mark.parametrize("most_minors", [0, 10**6])
+def test_rcon_matrices(monkeypatch, most_minors):
+    monkeypatch.setattr(inverses, "_MOST_MINORS", most_minors)
     rng = random.Random(2)
     for _ in range(25):
         model = slow.random_graph(rng, rng.randint(1, 5), rd.RCON)
@@ -45,12 +48,31 @@ def test_rcon_matrices():
         assert rd.covariance(model).xreplace(point) * psi.xreplace(point) == sympy.eye(psi.rows)
 
 
+@pytest.mark.parametrize("model", [rd.families.complete(7), rd.families.chain(12), rd.RDAG(range(12))])
+def test_larger_rcon_covariances(model):
+    psi, sigma = rd.concentration(model.to_rcon()), rd.covariance(model.to_rcon())
+    point = {x: sympy.Integer(k * k) for k, x in enumerate(sorted(psi.free_symbols, key=str), 2)}
+    assert sigma[1, 2].xreplace(point) == psi.xreplace(point).inv()[1, 2]
+
+
 def test_each_colour_has_a_symbol_of_its_own():
     colours = [1, "1", "1_2", "a b", "a-b", "a_b", "a b 2", "$", "\\", "", "x^{2}", "é"]
     model = rd.RDAG(dict(enumerate(colours, 10)) | {0: "root"}, {(0, v): c for v, c in enumerate(colours, 10)})
     for matrix in rd.parametrisation(model), rd.concentration(model), rd.concentration(model.to_rcon()):
         assert len({x.name for x in matrix.free_symbols}) == model.dimension
         assert all(x.name.replace("_", "").isalnum() and "__" not in x.name for x in matrix.free_symbols)
+
+
+def test_negative_labels_are_not_taken_for_others():
+    assert [x.name for x in rd.variance_matrix(rd.RDAG([-1, 1])).diagonal()] == ["omega_m1", "omega_1"]
+    assert rd.equations(rd.RDAG([-1, 1]))[0].polynomial.name == "sigma_1_m1"
+    assert rd.equations(rd.RDAG([1, "1"]))[0].polynomial.name == "sigma_v1_v2"
+
+
+def test_an_rcon_model_is_sent_to_find_orientation():
+    for function in rd.parametrisation, rd.variance_matrix, rd.equations, rd.equals_rcon, rd.is_group, rd.is_compatible:
+        with pytest.raises(rd.NotApplicableError, match=f"{function.__name__} needs directed edges.*find_orientation"):
+            function(rd.RCON.parse("1 -- 2"))
 
 
 def test_a_colour_is_not_typeset_as_an_accent():
