@@ -15,7 +15,8 @@ from rdag_exact.models.directed import RDAG
 from rdag_exact.models.undirected import RCON
 from rdag_exact.proofs.verdict import Verdict
 
-from .labelling import PLAIN, Colours, Labelling, Ranks, colour_ranks
+from .bliss import PLAIN
+from .labelling import Colours, Labelling, Ranks, colour_ranks
 
 
 @dataclass(frozen=True, repr=False)

@@ -1,22 +1,17 @@
-"""A coloured graph as igraph's BLISS takes it: with coloured nodes, plain links, and twins merged."""
+"""Canonical orders and automorphisms of a model. Equal components are merged, as BLISS is quadratic in their number."""
 
-import sys
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
-from math import factorial, prod
+from math import factorial
 from typing import Any, Literal, TypeAlias
 
-from rdag_exact.errors.limits import Limit
 from rdag_exact.models.coloured_graph import ColouredGraph
 from rdag_exact.models.colouring import Colour, is_unnamed
 
-LABELLED_NODES = Limit(500_000, "the number of vertices, coloured edges and colours in a search for isomorphisms")
-GENERATOR_ENTRIES = Limit(100_000_000, "the possible size of the generators of an automorphism group")
+from .bliss import PLAIN, Marked, Moves, Search, exchanges
 
 Colours: TypeAlias = Literal["renamed", "kept"]
 Ranks: TypeAlias = dict[tuple[str, Colour], int]
-
-PLAIN = -1
 
 
 def colour_ranks(models: Iterable[ColouredGraph]) -> Ranks:
@@ -51,73 +46,59 @@ class Labelling:
     """
 
     def __init__(self, model: ColouredGraph, ranks: Ranks | None) -> None:
-        import igraph
-
         graph = model.numbered
         self.vertex_marks = list(map(_marks("vertex", model.vertex_classes, ranks).__getitem__, graph.vertex_colour))
         self.edge_marks = list(map(_marks("edge", model.edge_classes, ranks).__getitem__, graph.edge_colour))
-        edges = list(zip(graph.tails, graph.heads, self.edge_marks, strict=True))
-        # BLISS takes quadratic time on vertices with the same neighbours, such as the leaves of a star.
-        around: list[list[tuple[int, int, bool]]] = [[] for _ in model.vertices]
-        for tail, head, mark in edges:
-            around[tail].append((head, mark, model.directed))
-            around[head].append((tail, mark, False))
-        twins: dict[Any, list[int]] = {}
-        for vertex, mark in enumerate(self.vertex_marks):
-            twins.setdefault((mark, frozenset(around[vertex])), []).append(vertex)
-        self._twins = list(twins.values())
-        node = {members[0]: k for k, members in enumerate(self._twins)}
-        kinds = [(0, len(members), PLAIN) for members in self._twins]
-        links: list[tuple[int, int]] = []
-        classes: dict[tuple[int, int], int] = {}
+        self._directed = model.directed
+        self._leaving: list[list[tuple[int, int]]] = [[] for _ in model.vertices]
+        for tail, head, mark in zip(graph.tails, graph.heads, self.edge_marks, strict=True):
+            self._leaving[tail].append((head, mark))
+        self._families = self._equal_components()
+        # Each vertex of the first component of a family, followed by its copies in the others.
+        self._copies = [copies for family in self._families for copies in zip(*family, strict=True)]
+        merged = self._part([copies[0] for copies in self._copies])
+        self._search = Search(merged, list(map(len, self._copies)), kept=ranks is not None)
 
-        def colour(member: int, sort: int, mark: int) -> None:
-            if (sort, mark) not in classes:
-                classes[sort, mark] = len(kinds)
-                kinds.append((sort, 0, PLAIN if ranks is None else mark))
-            links.append((classes[sort, mark], member))
+    def _part(self, vertices: list[int]) -> Marked:
+        """Return whole components, with each vertex numbered by its place in the list."""
+        place = {vertex: k for k, vertex in enumerate(vertices)}
+        edges = [(k, place[head], mark) for vertex, k in place.items() for head, mark in self._leaving[vertex]]
+        return Marked(self._directed, [self.vertex_marks[vertex] for vertex in vertices], edges)
 
-        for vertex, k in node.items():
-            if self.vertex_marks[vertex] != PLAIN:
-                colour(k, 2, self.vertex_marks[vertex])
-        for tail, head, mark in edges:
-            if tail in node and head in node and mark == PLAIN:
-                links.append((node[tail], node[head]))
-            elif tail in node and head in node:
-                kinds.append((1, 0, PLAIN))
-                links += [(node[tail], len(kinds) - 1), (len(kinds) - 1, node[head])]
-                colour(len(kinds) - 1, 3, mark)
-        LABELLED_NODES.check(len(kinds))
-        rank = {kind: k for k, kind in enumerate(sorted(set(kinds)))}
-        self._colours = [rank[kind] for kind in kinds]
-        self._graph = igraph.Graph(n=len(kinds), edges=links, directed=model.directed)
+    def _alone(self, component: list[int]) -> Search:
+        return Search(self._part(component), [1] * len(component), kept=True)
+
+    def _equal_components(self) -> list[list[list[int]]]:
+        """Group the components that are isomorphic with their marks kept, listing their vertices in matching order."""
+        import igraph
+
+        links = [(tail, head) for tail, edges in enumerate(self._leaving) for head, _ in edges]
+        components = list(igraph.Graph(n=len(self._leaving), edges=links).connected_components())
+        sizes = Counter(map(len, components))
+        families: dict[Any, list[list[int]]] = {}
+        for component in components:
+            if len(component) > 1 and sizes[len(component)] > 1:
+                component = [component[k] for k in self._alone(component).canonical_order()]
+            _, marks, edges = self._part(component)
+            ends = edges if self._directed else [(min(i, j), max(i, j), mark) for i, j, mark in edges]
+            families.setdefault((tuple(marks), frozenset(ends)), []).append(component)
+        return list(families.values())
 
     def canonical_order(self) -> list[int]:
         """Return the vertices in an order that an isomorphism carries to that of the other model, up to symmetry."""
-        self._graph.vs["node"] = range(self._graph.vcount())
-        nodes = self._graph.permute_vertices(self._graph.canonical_permutation(color=self._colours)).vs["node"]
-        return [vertex for node in nodes if node < len(self._twins) for vertex in self._twins[node]]
+        return [vertex for k in self._search.canonical_order() for vertex in self._copies[k]]
 
-    def group(self) -> tuple[int, list[dict[int, int]]]:
+    def group(self) -> tuple[int, list[Moves]]:
         """Return the order of the automorphism group, and generators as ``{moved vertex: image}``."""
-        order = self._count()
-        GENERATOR_ENTRIES.check(min(order.bit_length(), len(self._twins)) * self._graph.vcount())
-        generators = []
-        for images in self._graph.automorphism_group(color=self._colours):
-            moved = [(members, self._twins[images[k]]) for k, members in enumerate(self._twins) if images[k] != k]
-            generators.append({vertex: image for pair in moved for vertex, image in zip(*pair, strict=True)})
-        for members in self._twins:
-            for cycle in (members[:2], members)[: len(members) - 1]:
-                generators.append(dict(zip(cycle, cycle[1:] + cycle[:1], strict=True)))
-        return order * prod(factorial(len(members)) for members in self._twins), generators
-
-    def _count(self) -> int:
-        with suppress(ValueError):
-            return int(self._graph.count_automorphisms(color=self._colours))
-        # igraph passes the count through text, of which Python by default converts only 4,300 digits.
-        most_digits = sys.get_int_max_str_digits()
-        try:
-            sys.set_int_max_str_digits(0)
-            return int(self._graph.count_automorphisms(color=self._colours))
-        finally:
-            sys.set_int_max_str_digits(most_digits)
+        order, merged = self._search.group()
+        generators = [
+            {v: w for i, j in moves.items() for v, w in zip(self._copies[i], self._copies[j], strict=True)}
+            for moves in merged
+        ]
+        for first, *others in self._families:
+            if others:
+                own_order, own = self._alone(first).group()
+                order *= factorial(1 + len(others)) * own_order ** len(others)
+                generators += [{first[i]: first[j] for i, j in moves.items()} for moves in own]
+                generators += exchanges([first, *others])
+        return order, generators

@@ -62,6 +62,29 @@ def test_generators_give_the_whole_group(kind, colours):
         assert group.order == len(expected) == PermutationGroup([Permutation(list(m.values())) for m in full]).order()
 
 
+@pytest.mark.parametrize(("kind", "colours"), MODES)
+def test_repeated_components_agree_with_a_connected_graph(kind, colours):
+    rng = random.Random(3)
+    for _ in range(40):
+        pieces = [slow.random_graph(rng, rng.randint(1, 3), kind) for _ in range(2)]
+        pieces += [relabelled(rng, rng.choice(pieces), rng.random() < 0.5) for _ in range(4)]
+        vertices, edges = {}, {}
+        for k, piece in enumerate(pieces):
+            vertices |= {3 * k + v: c if isinstance(c, str) else None for v, c in piece.vertex_colours.items()}
+            for (j, i), c in piece.edge_colours.items():
+                edges[3 * k + j, 3 * k + i] = c if isinstance(c, str) else None
+        model = kind(vertices, edges)
+        # A hub with a tail of its own joins the components and adds no symmetry.
+        joined = kind(vertices | {-1: None, -2: None, -3: None}, edges | dict.fromkeys([(-2, -1), (-3, -2)]))
+        joined = kind(joined.vertex_colours, dict(joined.edge_colours) | {(-1, v): "spoke" for v in vertices})
+        group = rd.automorphisms(model, colours=colours)
+        assert group.order == rd.automorphisms(joined, colours=colours).order
+        full = [{v: moved.get(v, v) for v in range(18)} for moved in group.generators]
+        assert all(image(model, m, colours) == image(model, dict(enumerate(range(18))), colours) for m in full)
+        assert group.order == PermutationGroup([Permutation(list(m.values())) for m in full]).order()
+        assert rd.is_isomorphic(model, relabelled(rng, model, colours == "renamed"), colours=colours)
+
+
 def test_canonical_forms_count_the_models_on_three_vertices():
     models = filter(rd.is_compatible, slow.all_coloured_dags(3))
     assert len(set(map(rd.canonical_form, models))) == 45
@@ -77,6 +100,8 @@ def test_a_colour_named_like_its_vertex_is_still_kept():
 def test_large_groups():
     pairs = rd.RDAG(range(3200), [(k, k + 1) for k in range(0, 3200, 2)])
     assert rd.automorphisms(pairs).order == math.factorial(1600)
+    spider = rd.RDAG(range(-1, 3200), [*pairs.edges, *((-1, k) for k in range(0, 3200, 2))])
+    assert rd.automorphisms(spider).order == math.factorial(1600)
     assert rd.automorphisms(rd.families.star(5000)).order == math.factorial(5000)
     assert "order" in repr(rd.automorphisms(rd.families.star(5000)))
 
