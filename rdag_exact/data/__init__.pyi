@@ -1,3 +1,3 @@
+from .files.reader import read_sample as read_sample
 from .heads import frets_heads as frets_heads
-from .reader import read_sample as read_sample
 from .sample import Sample as Sample

@@ -1,7 +1,11 @@
-"""Check that a matrix can be the covariance of a sample of a given size."""
+"""A covariance matrix in place of observations, and the check that a sample of the stated size can have it."""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from math import lcm
 from typing import Any
 
 import numpy as np
@@ -14,13 +18,56 @@ from rdag_exact.errors.arguments import brief, whole_number
 from rdag_exact.errors.limits import Limit
 
 from .cells import exact_cell
-from .moments import ScatterMoments
-from .sources import COVARIANCE_SIZE, Scatter
+from .inputs import row_names
+from .moments import Means, Moments, ScatterMoments
 
+COVARIANCE_SIZE = Limit(1_000, "the number of variables in a covariance matrix")
 STATED_OBSERVATIONS = Limit(10**15, "the number of observations")
 
 
-def checked_scatter(covariance: Any, n: int, divisor: Any, *, estimated: bool) -> Scatter:
+@dataclass(eq=False)
+class Scatter:
+    """A covariance matrix, of FLINT rationals or sympy expressions, and the number it was divided by."""
+
+    names: tuple[Any, ...]
+    covariance: Sequence[Sequence[Any]]
+    divisor: int
+    n: int
+    relative_error: float
+
+    @cached_property
+    def whole(self) -> ScatterMoments:
+        """The moments of all variables."""
+        size = len(self.covariance)
+        flat = [x * self.divisor for row in self.covariance for x in row]
+        if all(isinstance(x, fmpq) for x in flat):
+            scale = lcm(*{int(x.q) for x in flat})
+            return ScatterMoments(
+                _square([int(x * scale) for x in flat], size), scale, self.n, range(size), self.relative_error
+            )
+        from rdag_exact.algebra.symbolic_ring import SymbolicRing
+
+        flat = [as_sympy(x) for x in flat]
+        ring = SymbolicRing(flat)
+        (entries, below), (conjugates, mirrored) = ring.cleared(flat), ring.cleared(flat, conjugate=True)
+        entries = [ring.reduced(ring.times(x, mirrored)) for x in entries]
+        conjugates = [ring.reduced(ring.times(x, below)) for x in conjugates]
+        norm = ring.reduced(ring.times(below, mirrored))
+        return ScatterMoments(_square(entries, size), norm, self.n, range(size), 0.0, ring, entries != conjugates)
+
+    def moments(self, positions: list[int], means: Means) -> Moments:
+        """Return the moments of some variables."""
+        return replace(self.whole, at=positions)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Scatter, (self.names, self.covariance, self.divisor, self.n, self.relative_error)
+
+
+def _square(flat: list[Any], size: int) -> list[list[Any]]:
+    return [flat[start : start + size] for start in range(0, size * size, size)]
+
+
+def checked_scatter(covariance: Any, n: int, divisor: Any, variables: Any, *, estimated: bool) -> Scatter:
     """Return a covariance matrix as the source of a sample."""
     STATED_OBSERVATIONS.check(n := whole_number("n", n, 1))
     if divisor is None or isinstance(divisor, str):
@@ -32,12 +79,12 @@ def checked_scatter(covariance: Any, n: int, divisor: Any, *, estimated: bool) -
     if not rows or len(rows) != len(rows[0]):
         raise DataError(f"the covariance matrix must be square, not {len(rows)} by {len(rows[0]) if rows else 0}")
     COVARIANCE_SIZE.check(len(rows))
-    _check_labels(covariance)
+    names = _names(covariance, variables, len(rows))
     kinds = {kind for row in rows for kind in map(type, row) if issubclass(kind, float | np.floating)}
     error = max((16 * float(np.finfo(kind).eps) for kind in kinds), default=0.0)
     entries = [[_entry(x, i, j) for j, x in enumerate(row, 1)] for i, row in enumerate(rows, 1)]
     _check_symmetric(entries)
-    scatter = Scatter(entries, divisor, n, error)
+    scatter = Scatter(names, entries, divisor, n, error)
     rank = _symbolic_rank(scatter.whole) if scatter.whole.ring else semidefinite_rank(scatter.whole.entries)
     hint = "; if rounding did that, pass the observations instead"
     if rank is None:
@@ -48,11 +95,20 @@ def checked_scatter(covariance: Any, n: int, divisor: Any, *, estimated: bool) -
     return scatter
 
 
-def _check_labels(frame: Any) -> None:
-    if hasattr(frame, "columns") and hasattr(frame, "index"):
-        rows, columns = list(map(str, frame.index)), list(map(str, frame.columns))
-        if rows != columns and sorted(rows) == sorted(columns):
+def _names(matrix: Any, variables: Any, size: int) -> tuple[Any, ...]:
+    labels = getattr(matrix, "columns", None)
+    names = row_names(labels if variables is None else variables, size)
+    if labels is not None:
+        if _is_reordered(labels, getattr(matrix, "index", ())):
             raise DataError("the covariance matrix has its rows and its columns in different orders")
+        if _is_reordered(labels, names):
+            raise DataError("variables lists the frame's columns in another order: leave it out")
+    return names
+
+
+def _is_reordered(first: Any, second: Any) -> bool:
+    first, second = list(map(str, first)), list(map(str, second))
+    return bool(first != second and sorted(first) == sorted(second))
 
 
 def _entry(value: Any, row: int, column: int) -> Any:

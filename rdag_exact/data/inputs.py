@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+import sys
+from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 import numpy as np
 
-from rdag_exact.algebra.decimals import Array, ScaledFloats, scaled_floats
-from rdag_exact.algebra.numbers import is_list_like, matrix_rows
+from rdag_exact.algebra.decimals import scaled_floats
+from rdag_exact.algebra.numbers import is_list_like, matrix_rows, own_values
 from rdag_exact.errors import ArgumentError, DataError
 from rdag_exact.errors.arguments import brief
 from rdag_exact.errors.limits import Limit
@@ -22,57 +24,50 @@ CONSTRUCTORS = (
 )
 
 
-def table_columns(table: Any) -> tuple[list[Any], list[Any]]:
+def table_columns(table: Any) -> tuple[tuple[Any, ...], Any]:
     """Return the names and the columns of a mapping or a data frame."""
+    pandas = sys.modules.get("pandas")
     if isinstance(table, Mapping):
-        indexes = [x.index for x in table.values() if hasattr(getattr(x, "index", None), "equals")]
+        indexes = [x.index for x in table.values() if pandas and isinstance(x, pandas.Series)]
         if not all(indexes[0].equals(index) for index in indexes[1:]):
             raise DataError("the pandas columns have different indexes: align them in a data frame first")
-        return list(table), [_column(name, values) for name, values in table.items()]
+        return tuple(table), [_column(name, values) for name, values in table.items()]
+    # Directly, as narwhals would cost more than a small fit, and refuses a name that comes twice.
+    if pandas and isinstance(table, pandas.DataFrame):
+        kinds, names = set(table.dtypes.tolist()), tuple(table.columns.tolist())
+        if len(kinds) == 1 and isinstance(kind := kinds.pop(), np.dtype) and kind.kind in "fi":
+            return names, matrix_columns(table.to_numpy().T, "the frame")
+        return names, [own_values(column) for _, column in table.items()]
     if not hasattr(table, "collect_schema") and not hasattr(table, "columns"):
         raise ArgumentError(f"a {type(table).__name__} does not name its variables: {CONSTRUCTORS}")
     import narwhals
 
     try:
         frame = narwhals.from_native(table)
-        frame = frame.collect() if isinstance(frame, narwhals.LazyFrame) else frame.clone()
+        frame = frame.collect() if isinstance(frame, narwhals.LazyFrame) else frame
     except (TypeError, ValueError) as error:
         raise DataError(f"the data frame cannot be read: {error}") from None
-    names, n = list(frame.columns), len(frame)
-    return names, [_FrameColumn(frame, name, n) for name in names]
+    columns = map(frame.get_column, names := tuple(frame.columns))
+    # Numbers may share their memory with an array of the user's. Other columns are seldom used.
+    return names, [own_values(x) if x.dtype.is_float() or x.dtype.is_integer() else _Unlisted(x) for x in columns]
 
 
 @dataclass(frozen=True)
-class _FrameColumn:
-    frame: Any
-    name: Any
-    n: int
+class _Unlisted:
+    series: Any
 
     def __len__(self) -> int:
-        return self.n
+        return len(self.series)
 
     def __getitem__(self, rows: slice) -> Any:
-        return _series_values(self.frame.get_column(self.name))[rows]
-
-
-def _series_values(series: Any) -> Any:
-    # With a blank among them, integers would pass through floats.
-    kind = str(series.dtype)
-    if kind.startswith("Float") or (kind.startswith(("Int", "UInt")) and "128" not in kind and not series.null_count()):
-        return series.to_numpy()
-    return series.to_list()
+        return self.series.to_list()[rows]
 
 
 def _column(name: Any, values: Any) -> Any:
-    if hasattr(values, "to_numpy") and hasattr(values, "dtype"):
-        import narwhals
-
-        values = narwhals.from_native(values, series_only=True, pass_through=True)
-        values = _series_values(values) if isinstance(values, narwhals.Series) else values
-    if isinstance(values, np.ndarray):
+    if isinstance(values := own_values(values), np.ndarray):
         if values.ndim != 1:
             raise DataError(f"column {brief(name)} must be a list of values, not an array of shape {values.shape}")
-        return _copied(values)
+        return values
     if getattr(values, "is_Matrix", False) and 1 in values.shape:
         return list(values)
     if not is_list_like(values) or isinstance(values, Mapping) or not hasattr(values, "__len__"):
@@ -83,21 +78,27 @@ def _column(name: Any, values: Any) -> Any:
     return list(values)
 
 
-def _copied(values: Array) -> Array:
-    if type(values) is not np.ndarray and np.ma.is_masked(values):
-        cells = np.fromiter(np.asarray(values).flat, object).reshape(values.shape)
-        cells[np.ma.getmaskarray(values)] = None
-        return cells
-    return np.array(values, order="C")
-
-
-def matrix_columns(matrix: Any, name: str) -> Array | ScaledFloats | Sequence[Sequence[Any]]:
+def matrix_columns(matrix: Any, name: str) -> Any:
     """Return the rows of a matrix, which are the columns of its table."""
     if isinstance(matrix, np.ndarray) and matrix.ndim == 2:
         # Short decimals are read for little more than the cost of a copy.
-        return (type(matrix) is np.ndarray and matrix.dtype == np.float64 and scaled_floats(matrix)) or _copied(matrix)
+        plain = type(matrix) is np.ndarray and matrix.dtype == np.float64
+        return (plain and scaled_floats(matrix)) or own_values(matrix)
     if hasattr(matrix, "columns") or isinstance(matrix, Mapping):
         raise ArgumentError(f"a {type(matrix).__name__} names its columns: {CONSTRUCTORS}")
-    if isinstance(matrix, list | tuple) and all(isinstance(row, np.ndarray) for row in matrix):
-        return [_column(number, row) for number, row in enumerate(matrix, 1)]
+    if isinstance(matrix, list | tuple) and all(hasattr(row, "__array__") for row in matrix):
+        return table_columns(dict(enumerate(matrix, 1)))[1]
     return matrix_rows(matrix, name)
+
+
+def row_names(variables: Any, size: int) -> tuple[Any, ...]:
+    """Return the names that a user gives to the rows of a matrix."""
+    if not is_list_like(variables):
+        raise ArgumentError(f"variables must list the name of each of the {size:,} rows, not {brief(variables)}")
+    names = tuple(islice(variables, size + 1))
+    if len(names) != size:
+        found = f"more than {size:,}" if len(names) > size else f"{len(names):,}"
+        raise DataError(f"the matrix has {size:,} rows, one for each variable, but {found} variables are named")
+    if not isinstance(variables, range) and len(set(map(str, names))) < size:
+        raise DataError(f"variables names one variable twice: {brief(list(names))}")
+    return names

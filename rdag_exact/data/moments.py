@@ -11,18 +11,13 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import numpy as np
 from flint import fmpq
 
-from rdag_exact.algebra.decimals import TAIL_DIGITS, Array
+from rdag_exact.algebra.decimals import Array
 from rdag_exact.algebra.integer_rows import IntegerRows
 from rdag_exact.algebra.numbers import as_sympy
-from rdag_exact.errors.limits import Limit
-
-from .cells import Cells
 
 if TYPE_CHECKING:
     from rdag_exact.algebra.symbolic_ring import SymbolicRing
 
-SCALED_DIGITS = Limit(1_000_000_000, "the number of digits in the data over their common denominator")
-SYMBOLIC_CELLS = Limit(5_000, "the number of cells in a sample with symbols or irrational numbers")
 
 # The known mean of each variable, or None to estimate them.
 Means: TypeAlias = Sequence[Any] | None
@@ -195,47 +190,3 @@ class SymbolicMoments(Moments):
 def _error(relative: float, square: fmpq) -> fmpq:
     """Return about ``relative * sqrt(square)``, for numbers of any size."""
     return fmpq(*relative.as_integer_ratio()) * fmpq((square.p * square.q << 40).isqrt(), square.q << 20)
-
-
-def is_rational(cells: Cells, means: Means) -> bool:
-    """Whether there is no symbol and no irrational number among the cells and means."""
-    kinds = set(map(type, means or ())) | (set() if cells.others is None else set(map(type, cells.others.flat)))
-    return kinds <= {int, fmpq}
-
-
-def symbolic_moments(cells: Cells, means: Means) -> SymbolicMoments:
-    """Return the moments of cells that are not all rational."""
-    SYMBOLIC_CELLS.check(cells.mantissas.size)
-    cells = cells.without_tails()
-    others = np.zeros(cells.mantissas.shape, object) if cells.others is None else cells.others
-    columns = zip(*(part.tolist() for part in np.broadcast_arrays(cells.mantissas, cells.places, others)), strict=True)
-    values = [[x or m / fmpq(10) ** p for m, p, x in zip(*column, strict=True)] for column in columns]
-    return SymbolicMoments(values, means)
-
-
-def integer_rows(cells: Cells) -> tuple[IntegerRows, int]:
-    """Return rational cells as integers over a common denominator."""
-    most = max(int(cells.places.max()), 0)
-    if cells.others is None:
-        shifts = most - cells.places
-        if cells.tails is None and not shifts.any():
-            return IntegerRows.of(cells.mantissas), 10**most
-        if rows := IntegerRows.shifted(cells.mantissas, shifts, cells.tails):
-            return rows, 10 ** (most + TAIL_DIGITS * (cells.tails is not None))
-    SCALED_DIGITS.check(cells.mantissas.size * (most - int(cells.places.min())))
-    cells = cells.without_tails()
-    most = max(int(cells.places.max()), 0)
-    shifts = most - cells.places
-    others = [] if cells.others is None else cells.others.reshape(-1).tolist()
-    denominator = 10**most
-    for below in {int(x.q) for x in others if x}:
-        denominator = lcm(denominator, below)
-        SCALED_DIGITS.check(cells.mantissas.size * denominator.bit_length() * 3 // 10)
-    SCALED_DIGITS.check(cells.mantissas.size * int(shifts.max()) + sum(x.height_bits() for x in others if x) * 3 // 10)
-    factors = np.zeros(int(shifts.max()) + 1, object)
-    for shift in np.unique(shifts).tolist():
-        factors[shift] = denominator // 10**most * 10**shift
-    integers = cells.mantissas * factors[shifts]
-    if others:
-        integers += np.array([int(x * denominator) for x in others], object).reshape(integers.shape)
-    return IntegerRows.of(integers), denominator

@@ -9,16 +9,17 @@ from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from flint import fmpq
 
-from rdag_exact.algebra.numbers import as_sympy, is_list_like
+from rdag_exact.algebra.numbers import as_sympy, is_list_like, own_values
 from rdag_exact.display.displayed import Displayed
 from rdag_exact.display.parts import Report
 from rdag_exact.errors import ArgumentError, DataError, NotApplicableError
-from rdag_exact.errors.arguments import brief, instance, one_of
+from rdag_exact.errors.arguments import brief, one_of
 
 from .cells import exact_cell
-from .inputs import CONSTRUCTORS, matrix_columns, table_columns
+from .given_covariance import COVARIANCE_SIZE, Scatter, checked_scatter
+from .inputs import CONSTRUCTORS, matrix_columns, row_names, table_columns
 from .moments import Means, Moments
-from .sources import COVARIANCE_SIZE, Observations, Scatter
+from .observations import Observations
 
 if TYPE_CHECKING:
     import sympy
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
 Mean: TypeAlias = Literal["estimate", "zero"] | Mapping[Any, Any]
 
 MEAN_TEXT = {"estimate": "means estimated", "zero": "means taken as zero", "known": "means known"}
+_MATRIX_NOUNS = ("observation", "variable")
 
 
 class Sample(Displayed):
@@ -37,18 +39,6 @@ class Sample(Displayed):
 
     A column is read when a model first uses it, so the others may hold anything. Variables meet vertices by name,
     as text. The work done on the data is kept for the next model.
-
-    Parameters
-    ----------
-    variables : sequence
-    columns : sequence
-        One for each variable, and not copied. Each has a length, and ``column[:]`` gives a list or a numpy array.
-        An array of bytes or strings is the cheapest way to pass text.
-    mean, drop_incomplete
-        As for `from_table`.
-    source : str
-    row_numbers : sequence of int, optional
-        The file, and the row in it of each observation, for messages.
 
     Attributes
     ----------
@@ -67,41 +57,12 @@ class Sample(Displayed):
     [ -1/3,  1/3]])
     """
 
-    def __init__(
-        self,
-        variables: Sequence[Any],
-        columns: Any = None,
-        mean: Mean = "estimate",
-        *,
-        drop_incomplete: bool = False,
-        source: str = "",
-        row_numbers: Sequence[int] | None = None,
-    ) -> None:
-        if columns is None or not is_list_like(variables):
-            raise ArgumentError(f"a sample needs names and columns: {CONSTRUCTORS}")
-        self._variables, self._source_name, self._row_numbers = tuple(variables), source, row_numbers
+    def __init__(self, source: Observations | Scatter, mean: Mean = "estimate", **options: object) -> None:
+        if options or not isinstance(source, Observations | Scatter):
+            raise ArgumentError(f"Sample is not called directly: {CONSTRUCTORS}")
+        self._source, self._variables = source, source.names
+        self._file = source.file if isinstance(source, Observations) else ""
         self._mean, self._known_means = _checked_mean(mean)
-        self._observation = "row"
-        self._source: Observations | Scatter = columns
-        if not isinstance(columns, Scatter):
-            instance("drop_incomplete", drop_incomplete, bool)
-            self._source = Observations(columns, self._common_length(columns), drop_incomplete)
-
-    def _common_length(self, columns: Any) -> int:
-        if len(columns) != len(self._variables):
-            raise DataError(
-                f"{len(self._variables):,} variables are named, but the matrix has {len(columns):,} rows; "
-                "it needs one row for each variable"
-            )
-        if not self._variables:
-            raise DataError("a sample needs at least one variable")
-        n = columns.shape[1] if hasattr(columns, "shape") else len(columns[0])
-        for name, column in () if hasattr(columns, "shape") else zip(self._variables, columns, strict=True):
-            if len(column) != n:
-                raise DataError(f"{brief(name)} has {len(column):,} values, but {brief(self._variables[0])} has {n:,}")
-        if not n:
-            raise DataError("a sample needs at least one observation")
-        return int(n)
 
     @classmethod
     def from_table(cls, columns: Any, mean: Mean = "estimate", *, drop_incomplete: bool = False) -> Sample:
@@ -116,7 +77,7 @@ class Sample(Displayed):
         drop_incomplete : bool
             Leave out the rows that lack a value which the model uses. Otherwise such a row is an error.
         """
-        return cls(*table_columns(columns), mean, drop_incomplete=drop_incomplete)
+        return cls(Observations(*table_columns(columns), drop_incomplete), mean)
 
     @classmethod
     def from_matrix(
@@ -133,9 +94,7 @@ class Sample(Displayed):
             As for `from_table`, but the mean is zero by default, as in the paper.
         """
         rows = matrix_columns(Y, "Y")
-        sample = cls(_names(variables, len(rows)), rows, mean, drop_incomplete=drop_incomplete)
-        sample._observation = "observation"
-        return sample
+        return cls(Observations(row_names(variables, len(rows)), rows, drop_incomplete, _MATRIX_NOUNS), mean)
 
     @classmethod
     def from_covariance(
@@ -169,15 +128,8 @@ class Sample(Displayed):
         >>> sample.covariance()[0, 0]
         9/5
         """
-        from .given_covariance import checked_scatter
-
         one_of("mean", mean, ("estimate", "zero"))
-        scatter = checked_scatter(covariance, n, divisor, estimated=mean == "estimate")
-        labels = getattr(covariance, "columns", None)
-        names = _names(labels if variables is None else variables, len(scatter.covariance))
-        if labels is not None and sorted(map(str, labels)) == sorted(map(str, names)) and list(labels) != list(names):
-            raise DataError("variables lists the frame's columns in another order: leave it out")
-        return cls(names, scatter, mean)
+        return cls(checked_scatter(covariance, n, divisor, variables, estimated=mean == "estimate"), mean)
 
     @property
     def variables(self) -> tuple[Any, ...]:
@@ -198,7 +150,7 @@ class Sample(Displayed):
         """Return the exact sums of products of some variables, in FLINT's terms, for the library's algorithms."""
         names = list(map(str, variables))
         try:
-            return self._source.moments(self._positions(names), self._means(names), self._place)
+            return self._source.moments(self._positions(names), self._means(names))
         except ArgumentError as error:
             raise DataError(str(error)) from None
 
@@ -237,7 +189,7 @@ class Sample(Displayed):
         positions = [position for position in map(self._position.get, names) if position is not None]
         if len(set(positions)) == len(names):
             return positions
-        source = self._source_name or "the sample"
+        source = self._file or "the sample"
         if absent := [name for name in names if name not in self._position]:
             more = f" (nor {brief(absent[1:])})" if absent[1:] else ""
             shown = ", ".join(map(brief, list(self._position)[:40])) + (", ..." if len(self._position) > 40 else "")
@@ -255,11 +207,6 @@ class Sample(Displayed):
             raise DataError(f"mean gives no value for {brief(absent[0])}")
         return [self._known_means[name] for name in names]
 
-    def _place(self, position: int, observation: int) -> str:
-        number = observation + 1 if self._row_numbers is None else self._row_numbers[observation]
-        variable = f"{'column' if self._observation == 'row' else 'variable'} {brief(self._variables[position])}"
-        return f"{self._source_name}{', ' if self._source_name else ''}{self._observation} {number}, {variable}"
-
     def report(self) -> Report:
         """Describe the sample as plain data."""
         names = ", ".join(map(str, self._variables[:30])) + (", ..." if len(self._variables) > 30 else "")
@@ -268,7 +215,7 @@ class Sample(Displayed):
             parts.append(f"From a covariance matrix with divisor {self._source.divisor:,}.")
         elif self._source.drop_incomplete:
             parts.append("Observations that lack a value which a model uses are left out.")
-        origin = f" from {self._source_name}" if self._source_name else ""
+        origin = f" from {self._file}" if self._file else ""
         return Report(f"Sample{origin} with n = {self.n:,}", MEAN_TEXT[self._mean], parts)
 
 
@@ -279,25 +226,14 @@ def checked_sample(sample: object) -> Sample:
     return sample
 
 
-def _names(variables: Any, size: int) -> Sequence[Any]:
-    if not is_list_like(variables):
-        raise ArgumentError(f"variables must list the name of each of the {size:,} rows, not {brief(variables)}")
-    names = [name for name, _ in zip(variables, range(size + 1), strict=False)]
-    if len(names) != size:
-        found = f"more than {size:,}" if len(names) > size else f"{len(names):,}"
-        raise DataError(f"the matrix has {size:,} rows, one for each variable, but {found} variables are named")
-    if len(set(map(str, names))) < size:
-        raise DataError(f"variables names one variable twice: {brief(names)}")
-    return names
-
-
 def _checked_mean(mean: Any) -> tuple[str, dict[str, Any]]:
-    if isinstance(mean, str) or not hasattr(mean, "items"):
+    if not isinstance(mean, Mapping) and not (hasattr(mean, "keys") and hasattr(mean, "dtype")):
         if not isinstance(mean, str) or mean not in ("estimate", "zero"):
             raise ArgumentError(f"mean must be 'estimate', 'zero' or a mapping of known means, not {brief(mean)}")
         return mean, {}
     known = {}
-    for name, value in mean.items():
+    pairs = mean.items() if isinstance(mean, Mapping) else zip(mean.keys(), own_values(mean), strict=True)
+    for name, value in pairs:
         try:
             if str(name) in known:
                 raise ArgumentError("it is given twice")

@@ -1,15 +1,19 @@
 import pickle
 import random
+from array import array
 from decimal import Decimal
 from fractions import Fraction
+from functools import partial
 
 import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
 import sympy
+from numpy.dtypes import StringDType
 
 import rdag_exact as rd
+from rdag_exact.data import observations
 
 MODEL = rd.RDAG.parse("slope: x -> y")
 TEXT = {"x": ["0.1", "-2", "30.25"], "y": ["7", "0.003", "0"]}
@@ -68,6 +72,7 @@ def test_the_covariance_is_that_of_the_definition(seed):
         lambda: rng.gauss(0, 1) * 10.0 ** rng.randint(-40, 40),
         lambda: Fraction(rng.randint(-9, 9), rng.randint(1, 30)),
         lambda: f"{rng.getrandbits(90)}e-20",
+        lambda: f"{rng.gauss(0, 1):.18e}",
     ]
     n = rng.randint(1, 12)
     table = {k: [kind() for _ in range(n)] for k, kind in enumerate(rng.choices(kinds, k=3))}
@@ -85,7 +90,12 @@ def test_the_covariance_is_that_of_the_definition(seed):
 
 def test_large_integers_beside_a_blank_do_not_pass_through_floats():
     values = [2**60 + 1, None, 1]
-    for frame in pd.DataFrame({"x": pd.array(values, "Int64")}), pl.DataFrame({"x": values}):
+    for frame in (
+        pd.DataFrame({"x": pd.array(values, "Int64")}),
+        pl.DataFrame({"x": values}),
+        {"x": pd.Categorical(values)},
+        {"x": pl.Series(values, dtype=pl.Int128)},
+    ):
         assert list(rd.Sample.from_table(frame, "zero", drop_incomplete=True).matrix()) == [2**60 + 1, 1]
 
 
@@ -96,19 +106,50 @@ def test_a_sample_does_not_change_with_its_source():
     assert [sample.matrix()[1] for sample in samples] == [2, 2, 2]
 
 
-def test_unused_columns_may_hold_anything_and_used_ones_are_read_once():
-    reads = []
+def test_a_sample_does_not_change_with_the_array_behind_a_frame():
+    array = np.array([1 / 3, 2])
+    frames = pl.DataFrame({"x": array}), pl.LazyFrame({"x": array}), pd.DataFrame({"x": array}, copy=False)
+    samples = [rd.Sample.from_table(frame, "zero") for frame in frames]
+    array[1] = 9
+    assert [sample.matrix()[1] for sample in samples] == [2, 2, 2]
 
-    class Column(list):
-        def __getitem__(self, rows):
-            reads.append(self)
-            return super().__getitem__(rows)
 
-    columns = [Column([1, 2, 4]), Column([1, 0, 5]), Column([3, 1, 1]), Column([object(), None, "1e99999999999"])]
-    sample = rd.Sample(["x", "y", "z", "junk"], columns)
+@pytest.mark.parametrize("hold", [pd.Series, pd.Index, pd.Categorical, pd.array, pl.Series, partial(array, "f")])
+def test_a_float32_is_never_widened(hold):
+    values, tenth = hold(np.array([0.1], "f4")), sympy.Rational(1, 10)
+    assert rd.Sample.from_table({"x": values}, "zero").matrix()[0] == tenth
+    assert rd.Sample.from_matrix([values, [1]], ["x", "y"]).matrix()[0] == tenth
+    assert (
+        rd.Sample.from_table(pd.DataFrame({"x": np.array([0.1], "f4")}).astype("category"), "zero").matrix()[0] == tenth
+    )
+    assert rd.Sample.from_table({"x": [0]}, pd.Series({"x": -0.1}, dtype="f4")).matrix()[0] == tenth
+
+
+@pytest.mark.parametrize("frame", [pd.DataFrame, pl.DataFrame])
+def test_the_columns_of_a_covariance_frame_keep_their_own_types(frame):
+    given = frame({"x": [2**60 + 1, 0], "y": np.array([0, 0.1], "f4")})
+    assert rd.Sample.from_covariance(given, 5, divisor="n").covariance() == sympy.diag(2**60 + 1, sympy.Rational(1, 10))
+
+
+def test_print_options_change_no_number():
+    table = {"x": [np.float64(1 / 3), 1], "y": np.array([1 / 3, 1], "f4"), "z": [np.float32(1 / 3), Fraction(1)]}
+    expected = [sympy.Rational(x) for x in ("0.3333333333333333", "0.33333334", "0.33333334")]
+    with np.printoptions(legacy="1.13"):
+        assert list(rd.Sample.from_table(table, "zero").matrix()[:, 0]) == expected
+
+
+def test_unused_columns_may_hold_anything_and_used_ones_are_read_once(monkeypatch):
+    reads, read = [], observations.read_columns
+    monkeypatch.setattr(observations, "read_columns", lambda *given: reads.extend(given[1]) or read(*given))
+    frame = pd.DataFrame(
+        {"x": [1, 2, 4], "y": [1, 0, 5], "z": [3, 1, 1], "a": [object(), None, "1e99999999999"], "b": 0}
+    )
+    sample = rd.Sample.from_table(frame.set_axis(["x", "y", "z", "junk", "junk"], axis=1))
     for text in "x -> y", "y -> x", "x -> z", "x -> y; x -> z":
         assert rd.mle(rd.RDAG.parse(text), sample).exists
-    assert reads == columns[:3]
+    assert reads == [0, 1, 2]
+    others = pl.DataFrame({"x": [1, 2], "a": [{"b": 1}, None], "c": [[1], []], "d": [True, None]})
+    assert list(rd.Sample.from_table(others, "zero").matrix(["x"])) == [1, 2]
 
 
 @pytest.mark.parametrize("blank", [None, float("nan"), "", " NA", pd.NA, Decimal("NaN"), sympy.nan])
@@ -130,8 +171,8 @@ def test_masked_cells_are_missing():
 
 @pytest.mark.parametrize("bad", ["1,5", "x", float("inf"), True, [1], sympy.pi, np.datetime64("2020"), "1\0"])
 def test_an_unreadable_cell_is_named_even_if_rows_may_be_dropped(bad):
-    sample = rd.Sample(["x", "y"], [[1, None], [1, bad]], drop_incomplete=True, source="d.csv", row_numbers=[2, 7])
-    with pytest.raises(rd.DataError, match=r"d\.csv, row 7, column 'y'"):
+    sample = rd.Sample.from_table({"x": [1, None], "y": [1, bad]}, drop_incomplete=True)
+    with pytest.raises(rd.DataError, match="row 2, column 'y'"):
         rd.mle(MODEL, sample)
 
 
@@ -154,7 +195,10 @@ def test_an_unreadable_cell_is_named_even_if_rows_may_be_dropped(bad):
         (lambda: rd.Sample.from_table(pd.DataFrame(FLOATS).to_dict()), "list of values"),
         (lambda: rd.Sample.from_table({"x": pd.Series([1, 2]), "y": pd.Series([1, 2], [1, 0])}), "indexes"),
         (lambda: rd.Sample.from_table({"x": [1], "Y": [1]}), "no variable 'y'"),
-        (lambda: rd.Sample(["x", "y", "y"], [[1], [1], [2]]), "more than one"),
+        (lambda: rd.Sample.from_table(pd.DataFrame([[1, 1, 2]], columns=list("xyy"))), "more than one"),
+        (lambda: rd.Sample(np.ones((2, 3)), variables=["x", "y"]), "from_table.*from_matrix"),
+        (lambda: rd.Sample.from_table(pd.DataFrame({"x": [1], "y": [True]})), "truth value"),
+        (lambda: rd.Sample.from_table({"x": [1], "y": np.array([None], StringDType(na_object=None))}), "missing"),
         (lambda: rd.Sample.from_table(TEXT, mean="none"), "mean must be"),
         (lambda: rd.Sample.from_table(TEXT, mean={"x": 1}), "no value for 'y'"),
         (lambda: rd.Sample.from_table({"x": [1, None], "y": [None, 1]}, drop_incomplete=True), "every observation"),

@@ -5,19 +5,19 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
+from rdag_exact.data.moments import Moments
+from rdag_exact.data.observations import Observations
+from rdag_exact.data.sample import Mean, Sample
 from rdag_exact.display.parts import Report
 from rdag_exact.errors import DataError
 
-from .file_table import FileTable
-from .moments import Moments
-from .sample import Mean, Sample
 from .spelling import Unclear, with_points
+from .table import FileTable
 
 # An array pads every cell to the longest.
 _WIDEST_PACKED = 64
-_LEAST_PACKED = 500
+_CHARACTERS_TO_A_STEP = 1 << 17
 
 
 @dataclass(frozen=True)
@@ -40,16 +40,28 @@ class _Column:
 
 def _cells(text: str) -> Any:
     """Split lines into an array of bytes without making an object of each, or else into a list."""
-    if not text.isascii() or len(text) < _LEAST_PACKED:
+    if not text.isascii() or "\0" in text:
         return text.split("\n")
-    characters = np.frombuffer(f"{text}\n{' ' * _WIDEST_PACKED}".encode(), np.uint8)
-    ends = np.flatnonzero(characters == ord("\n"))
-    lengths = np.diff(ends, prepend=-1) - 1
+    pieces, start = [], 0
+    while start <= len(text):
+        end = found if (found := text.find("\n", start + _CHARACTERS_TO_A_STEP)) > 0 else len(text)
+        if (piece := _packed(text[start:end])) is None:
+            return text.split("\n")
+        pieces.append(piece)
+        start = end + 1
+    return np.concatenate(pieces)
+
+
+def _packed(text: str) -> Any:
+    characters = f"\n{text}\n{' ' * _WIDEST_PACKED}".encode()
+    breaks = np.flatnonzero(np.frombuffer(characters, np.uint8) == ord("\n"))
+    lengths = breaks[1:] - breaks[:-1] - 1
     if (width := max(int(lengths.max()), 1)) > _WIDEST_PACKED:
-        return text.split("\n")
-    cells = sliding_window_view(characters, width)[ends - lengths]
-    cells *= np.arange(width, dtype=np.uint8) < lengths.astype(np.uint8)[:, None]
-    return cells.view(f"S{width}")[:, 0]
+        return None
+    # Item k of this view is the text after character k.
+    cells = np.ndarray(len(characters) - width, f"S{width}", characters, 1, (1,))[breaks[:-1]]
+    cells.view(np.uint8).reshape(-1, width)[:] *= np.tri(width + 1, width, -1, np.uint8).take(lengths, axis=0)
+    return cells
 
 
 class FileSample(Sample):
@@ -57,14 +69,10 @@ class FileSample(Sample):
 
     def __init__(self, table: FileTable, mean: Mean, decimal: str | None, drop_incomplete: bool) -> None:
         named = [position for position, name in enumerate(table.names) if name]
-        super().__init__(
-            [table.names[position] for position in named],
-            [_Column(table, position, decimal) for position in named],
-            mean,
-            drop_incomplete=drop_incomplete,
-            source=table.name,
-            row_numbers=table.row_numbers,
-        )
+        names = tuple(table.names[position] for position in named)
+        columns = [_Column(table, position, decimal) for position in named]
+        source = Observations(names, columns, drop_incomplete, file=table.name, row_numbers=table.row_numbers)
+        super().__init__(source, mean)
         self._notes = table.notes
 
     def moments(self, variables: Sequence[Any]) -> Moments:

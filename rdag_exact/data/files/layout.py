@@ -7,13 +7,11 @@ and never loses an observation unnoticed.
 import re
 from collections import Counter
 from collections.abc import Sequence
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 from unicodedata import normalize
 
+from .rows import Row
 from .spelling import is_missing, looks_numeric
-
-Row: TypeAlias = tuple[int, list[str]]
-"""The number of a row in its file, from 1, and its cells."""
 
 HEAD_ROWS = 200
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from .cells import MISSING_TEXT
+from rdag_exact.data.cells import MISSING_TEXT
 
 _NUMERIC = re.compile(r"\s*+[-+−]?(?=[.,]?\d)[\d.,'’\u00a0\u2009\u202f]++(?<!,)(?:[eE][-+]?\d++|/\d++)?\s*")
 _OTHER = {".": ",", ",": "."}
@@ -33,7 +33,7 @@ _PROOF = {
 }
 _ANY_PROOF = re.compile("|".join(proof.pattern for proof in _PROOF.values()), re.MULTILINE)
 _MARKED = {mark: _cells(rf"(?=[{mark}]?[0-9])[0-9]*+[{mark}][0-9]*+(?:[eE][-+]?[0-9]+)?") for mark in _OTHER}
-_PLAIN = b"0123456789+-eE\n"
+_PLAIN = b"0123456789+-eE\nNAna"
 
 
 class Unclear(NamedTuple):
@@ -68,7 +68,7 @@ def with_points(text: str, decimal: str | None, elsewhere: frozenset[str], separ
     if isinstance(mark, Unclear):
         return mark
     strange = text.encode().translate(None, _PLAIN + mark.encode())
-    if not strange:
+    if not strange and (mark == "." or "\n,\n" not in f"\n{text}\n"):
         return text.replace(mark, ".")
     if not strange.isascii() or set(strange) & set(b"'.,"):
         text = _GROUPED[mark].sub(lambda cell: re.sub(rf"[^-−0-9{mark}]", "", cell[0]), text)
@@ -86,8 +86,10 @@ def _decimal_mark(text: str, elsewhere: frozenset[str], separator: str) -> str |
         if doubtful := _DOUBTFUL[mark].search(text):
             usual = "," if separator == ";" else "."
             agreed = (elsewhere or {usual}) == {mark} or (mark == usual == "." and mark in elsewhere)
-            if agreed and not _DOUBTFUL[_OTHER[mark]].search(text):
-                return mark
+            # A spreadsheet writes commas between fields beside decimal points, and semicolons beside decimal commas.
+            thousands = separator in (",", ";") and elsewhere == {usual} != {mark}
+            if (agreed or thousands) and not _DOUBTFUL[_OTHER[mark]].search(text):
+                return mark if agreed else usual
             return _unclear(doubtful, "may be a decimal or count thousands; give the decimal mark with decimal=")
     return "."
 

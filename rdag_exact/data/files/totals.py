@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 from rdag_exact.errors import DataError
 
-from .file_table import FileTable
 from .spelling import looks_numeric, with_points
+from .table import FileTable
 
 _TAIL = 8
 _LONG = 10_000

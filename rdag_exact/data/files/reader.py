@@ -10,15 +10,15 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from rdag_exact.algebra.numbers import is_list_like
+from rdag_exact.data.sample import Mean, Sample
 from rdag_exact.errors import ArgumentError, DataError
 from rdag_exact.errors.arguments import brief, instance, one_of, whole_number
 from rdag_exact.errors.limits import Limit
 
 from .file_sample import FileSample
-from .file_table import gather
 from .rows import Choices, Rows
-from .sample import Mean, Sample
-from .text_files import text_rows
+from .table import gather
+from .text import text_rows
 from .totals import refuse_totals
 from .workbooks import workbook_rows
 

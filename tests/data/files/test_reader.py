@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import rdag_exact as rd
-from rdag_exact.data import file_table, text_files
+from rdag_exact.data.files import table, text
 
 CLEAN = {"x": ["1.5", "-2", "0.25"], "y": ["10", "20.5", "-7"]}
 
@@ -95,6 +95,10 @@ def test_a_header_that_is_not_utf8_asks_for_the_encoding(read):
         ("x\n1,5\n2\n-0,25\n", {}, {"x": ["1.5", 2, "-0.25"]}),
         ('"x"\n"1",5\n"2",7\n', {}, {"x": [5, 7]}),
         ("x\n1,5\n2,7\n", {"separator": ";"}, {"x": ["1.5", "2.7"]}),
+        ('"x"\n0,3\n1,5\n', {}, {"x": ["0.3", "1.5"]}),
+        ('x,y\n"12,500",0.5\n950,1\n', {}, {"x": [12500, 950]}),
+        ("x;y\n12.500;0,5\n950;1\n", {}, {"x": [12500, 950]}),
+        ("x y\n31 1.5 2\n7 2.5 3\n", {"names": ["", "x", "y"], "header_row": 1}, {"x": ["1.5", "2.5"]}),
         ("fixed acidity\n7\n8\n", {}, {"fixed acidity": [7, 8]}),
         ("a, cm;b, cm\n1,5;2,5\n3,5;4,5\n", {}, {"a, cm": ["1.5", "3.5"], "b, cm": ["2.5", "4.5"]}),
         ("1,2,3\n-4.08,-2.27,-8.51\n", {}, {1: ["-4.08"], 2: ["-2.27"], 3: ["-8.51"]}),
@@ -156,6 +160,10 @@ def test_particular_readings(read, content, options, columns):
         ("x,y\n1,5,7\n3,5,2\n8,25,1\n", "row 2: .* has 3 cells"),
         ("x y\n170 65 30\n160 70 41\n", "row 2: .* has 3 cells"),
         ("x\n1,5\n2,7\n", "a decimal, or a row name"),
+        ("x\n0,3\n", "a decimal, or a row name"),
+        ("x y\n31 1.5 2\n7 2.5 3\n", "If each row starts with its name"),
+        ("x;y\n1,5;1\n,;2\n", "row 3, column 'x': ',' is not"),
+        ("x,y\n1\0,2\n3,4\n", "row 2, column 'x'"),
         ('x,note\n1,a\n2,"b\n3,c\n4,d\n', "row 3: a quote opens"),
         ('x,note,y\n1,a,1\n2,",2\n3,",3\n', "row 3: a quote opens"),
         ("x\ty\n1,234\t1\n", "row 2, column 'x': '1,234' may be a decimal"),
@@ -228,7 +236,7 @@ def test_bad_paths(tmp_path):
             rd.read_sample(path)
 
 
-@pytest.mark.parametrize(("module", "limit"), [(file_table, "FILE_CELLS"), (text_files, "LINE_LENGTH")])
+@pytest.mark.parametrize(("module", "limit"), [(table, "FILE_CELLS"), (text, "LINE_LENGTH")])
 def test_limits(read, monkeypatch, module, limit):
     monkeypatch.setattr(module, limit, getattr(module, limit)._replace(most=5))
     with pytest.raises(rd.LimitError):
@@ -253,8 +261,8 @@ def test_whatever_pandas_writes_comes_back(read, seed):
         frame["note"] = [rng.choice(["", "a, b; c", 'q"', "two\nlines", "1 2 3"]) for _ in frame.index]
     separator, decimal = rng.choice([",.", ";.", ";,", "\t.", "\t,", " ."])
     quoting = csv.QUOTE_ALL if separator == " " or rng.random() < 0.2 else csv.QUOTE_MINIMAL
-    text = frame.to_csv(sep=separator, decimal=decimal, index=rng.random() < 0.5, quoting=quoting)
-    assert holds(read(text), expected)
+    content = frame.to_csv(sep=separator, decimal=decimal, index=rng.random() < 0.5, quoting=quoting)
+    assert holds(read(content), expected)
 
 
 @given(st.lists(st.sampled_from([*'x,;\t "\n\n.#-\0é', "1", "25", "Total", "e9", "NA"]), max_size=30))
@@ -266,6 +274,47 @@ def test_any_text_is_read_or_refused(tmp_path_factory, pieces):
         assert sample.matrix().shape == (len(sample.variables), sample.n)
     except rd.RdagError as error:
         assert str(error)
+
+
+@pytest.mark.parametrize("seed", range(150))
+def test_plain_batches_read_as_the_csv_module_reads_them(read, monkeypatch, seed):
+    rng = random.Random(seed)
+    mark, width = rng.choice(",;\t "), rng.randint(1, 3)
+    odd = ["", " ", '""', '"7"', ' "7"', '"7" ', '7"', '"a""b"', f'"a{mark}b"', '"a\nb"', "é", "\\", "```", "#", "\xa0"]
+    lines = [mark.join("xyz"[:width]), *[mark.join(["1.5"] * width)] * 210]
+    for _ in range(40):
+        cells = [rng.choice(odd) if rng.random() < 0.03 else rng.choice(["2", '"3"']) for _ in range(width)]
+        lines.append(mark.join(rng.choices([cells, [""] * width, cells[1:], [*cells, ""]], [60, 1, 1, 1])[0]))
+    options = {"skip_rows": [rng.randrange(200, 250)], "drop_incomplete": rng.random() < 0.7}
+
+    def outcome():
+        try:
+            sample = read("\n".join(lines) + "\n" * (seed % 2), **options)
+        except rd.DataError as error:
+            return str(error)
+        found = sample._source.columns[0].table
+        return found.columns, found.row_numbers, found.notes
+
+    monkeypatch.setattr(text, "_BATCH_ROWS", 1)
+    monkeypatch.setattr(text, "_BATCH_CHARACTERS", rng.randint(1, 40))
+    quick = outcome()
+    monkeypatch.setattr(text, "_plain_cells", lambda *_: None)
+    assert quick == outcome()
+
+
+@pytest.mark.parametrize("cell", ["%.18e", "%.4f", "%.22f"])
+def test_a_long_file_comes_back_whole(read, cell):
+    cells = [cell % x for x in np.random.default_rng(0).standard_normal(21_000)]
+    sample = read("x y\n" + "".join(f"{x} {k}\n" for k, x in enumerate(cells)))
+    values = list(map(Fraction, cells))
+    assert sample.covariance()[0, 1] == sum(k * x for k, x in enumerate(values)) / len(values)
+
+
+@pytest.mark.parametrize("cell", [None, "%.15g", "%.18e"])
+def test_saved_floats_are_known_to_be_rounded(read, cell):
+    x, y = np.random.default_rng(0).standard_normal((2, 20))
+    sample = read(pd.DataFrame({"x": x, "y": y, "z": x + y, "w": x * y}).to_csv(float_format=cell))
+    assert rd.mle(rd.RDAG.parse("x -> z; y -> z; x -> w; y -> w"), sample).within_rounding == ("z",)
 
 
 def test_frets_heads_have_their_known_means():

@@ -12,8 +12,8 @@ from rdag_exact.errors import DataError, RdagError
 from rdag_exact.errors.arguments import brief
 from rdag_exact.errors.limits import Limit
 
-from .layout import HEAD_ROWS, Row, body_of, find_header, header_names, is_blank
-from .rows import Rows
+from .layout import HEAD_ROWS, body_of, find_header, header_names, is_blank
+from .rows import Batch, Row, Rows
 
 WORKBOOK_BYTES = Limit(1_000_000_000, "the unpacked size of a workbook in bytes")
 SHEET_ROWS = Limit(1_048_576, "the number of rows in a sheet")
@@ -41,7 +41,7 @@ def workbook_rows(file: BinaryIO, name: str, sheet: str | None) -> Iterator[Rows
             sheet = _data_sheet({title: rows(title) for title in shown or sheets}, name)
         if sheet not in sheets:
             raise DataError(f"{name} has no sheet {brief(sheet)}; it has {brief(list(sheets))}")
-        yield Rows(f"{name}, sheet {sheet!r}", rows(sheet))
+        yield Rows(f"{name}, sheet {sheet!r}", iter([Batch(rows(sheet))]))
 
 
 @contextmanager

@@ -9,8 +9,8 @@ from rdag_exact.errors import DataError
 from rdag_exact.errors.arguments import brief
 from rdag_exact.errors.limits import Limit
 
-from .layout import HEAD_ROWS, Body, Row, body_of, find_header, header_names, is_blank
-from .rows import Choices, Rows
+from .layout import HEAD_ROWS, Body, body_of, find_header, header_names, is_blank
+from .rows import Batch, Choices, Row, Rows
 from .spelling import looks_numeric, proven_marks
 
 FILE_CELLS = Limit(200_000_000, "the number of cells in a data file")
@@ -37,11 +37,8 @@ class FileTable:
 
 def gather(source: Rows, choices: Choices) -> FileTable:
     """Find the header, and collect every row below it."""
-    header_row, names, skipped, drop_incomplete = choices
-    rows = source.rows
-    if skipped or header_row:
-        rows = (row for row in rows if row[0] >= (header_row or 0) and row[0] not in skipped)
-    head = _head(rows, padded=not source.separator)
+    header_row, names = choices.header_row, choices.names
+    head, rest = _head(source, choices)
     if not head:
         raise DataError(f"{source.name} is empty{f' from row {header_row} on' if header_row else ''}")
     header, notes = _header(source, head, header_row, names is not None), []
@@ -57,8 +54,8 @@ def gather(source: Rows, choices: Choices) -> FileTable:
         notes.append("the first column holds row names")
     if names and not source.separator and len(names) != body.width:
         raise DataError(f"{source.name} has {body.width} columns, but names= lists {len(names)}")
-    shaper = _Shaper(source, len(labels), body, drop_incomplete)
-    columns = _columns(shaper.shaped(chain(head, rows)), len(labels), source.name)
+    shaper = _Shaper(source, len(labels), body, choices)
+    columns = shaper.columns(chain([Batch(head)], rest))
     if not shaper.row_numbers:
         raise DataError(f"{source.name} has a header, {brief(labels)}, but no rows of data below it")
     if shaper.passed:
@@ -67,18 +64,28 @@ def gather(source: Rows, choices: Choices) -> FileTable:
     return FileTable(source.name, labels, columns, shaper.row_numbers, source.separator, marks, notes)
 
 
-def _head(rows: Iterator[Row], padded: bool) -> list[Row]:
-    """Take the first rows, with one empty row for each run of them."""
+def _head(source: Rows, choices: Choices) -> tuple[list[Row], Iterator[Batch]]:
+    """Take the first rows, with one empty row for each run of them, and return also the batches that are left."""
     head: list[Row] = []
+    left: Iterator[Row] = iter(())
     cells = 0
-    for row in rows:
+    for row, left in _with_remainders(source.batches):  # noqa: B007
+        if row[0] < (choices.header_row or 0) or row[0] in choices.skipped:
+            continue
         if not is_blank(row[1]) or (head and (row[1] == [""] or not is_blank(head[-1][1]))):
             head.append(row)
             cells += len(row[1])
         if len(head) >= HEAD_ROWS or (cells > _HEAD_CELLS and len(head) > 10):
             break
-    width = max((len(row[1]) for row in head), default=0) if padded else 0
-    return [(number, row + [""] * (width - len(row)) if row else row) for number, row in head]
+    width = 0 if source.separator else max((len(row[1]) for row in head), default=0)
+    padded = [(number, row + [""] * (width - len(row)) if row else row) for number, row in head]
+    return padded, chain([Batch(left)], source.batches)
+
+
+def _with_remainders(batches: Iterator[Batch]) -> Iterator[tuple[Row, Iterator[Row]]]:
+    for batch in batches:
+        for row in (rows := iter(batch.rows)):
+            yield row, rows
 
 
 def _header(source: Rows, head: list[Row], header_row: int | None, named: bool) -> Row | None:
@@ -127,23 +134,55 @@ def _has_row_names(source: Rows, head: list[Row], body: Body, labels: list[str])
 class _Shaper:
     """Brings each row to the width of the header, or refuses one whose cells may have slipped."""
 
-    def __init__(self, source: Rows, width: int, body: Body, drop_incomplete: bool) -> None:
-        self.source, self.width, self.drop_incomplete = source, width, drop_incomplete
+    def __init__(self, source: Rows, width: int, body: Body, choices: Choices) -> None:
+        self.source, self.width, self.choices = source, width, choices
         # Only remarks may be left off the end of a row: had a number gone, it could be any of them.
         self.shortest = {"": 0, " ": width}.get(source.separator, min(max(body.numeric, default=0) + 1, width))
-        self.row_numbers, self.passed = array("q"), 0
+        self.row_numbers, self.passed, self._waiting = array("q"), 0, 0
 
-    def shaped(self, rows: Iterable[Row]) -> Iterator[list[str]]:
-        width, record, waiting = self.width, self.row_numbers.append, 0
+    def columns(self, batches: Iterable[Batch]) -> list[str]:
+        pieces: list[list[str]] = [[] for _ in range(self.width)]
+        for batch in batches:
+            for texts in self._whole(batch) or self._row_by_row(batch.rows):
+                FILE_CELLS.check(len(self.row_numbers) * self.width, self.source.name)
+                for column, text in zip(pieces, texts, strict=True):
+                    column.append(text)
+        # Each column's pieces are freed as it is joined.
+        pieces.reverse()
+        return ["\n".join(pieces.pop()) for _ in range(self.width)]
+
+    def _whole(self, batch: Batch) -> list[list[str]]:
+        """Take a plain batch in one step, unless it may hold a row that is not data."""
+        numbers, cells, width = batch.numbers, batch.cells, self.width
+        if not cells or len(cells) != len(numbers) * width:
+            return []
+        if self.choices.skipped and not self.choices.skipped.isdisjoint(numbers):
+            return []
+        texts = [_joined(cells[k::width]) for k in range(width)]
+        if all("\n\n" in f"\n{text}\n" for text in texts):
+            return []
+        self.passed, self._waiting = self.passed + self._waiting, 0
+        self.row_numbers.extend(numbers)
+        return [texts]
+
+    def _row_by_row(self, rows: Iterable[Row]) -> Iterator[list[str]]:
+        shaped = self._shaped(rows)
+        while block := list(islice(shaped, max(_CELLS_TO_A_STEP // self.width, 50))):
+            yield list(map(_joined, zip(*block, strict=True)))
+
+    def _shaped(self, rows: Iterable[Row]) -> Iterator[list[str]]:
+        width, record, skipped = self.width, self.row_numbers.append, self.choices.skipped
         for number, cells in rows:
+            if number in skipped:
+                continue
             if len(cells) != width or not cells[0].strip():
                 # pandas writes a missing value in a single column as "".
                 if (is_blank(cells) and (cells != [""] or width > 1)) or self._is_comment(cells):
-                    waiting += 1
+                    self._waiting += 1
                     continue
                 cells = self._fitted(number, cells)
-            if waiting:
-                self.passed, waiting = self.passed + waiting, 0
+            if self._waiting:
+                self.passed, self._waiting = self.passed + self._waiting, 0
             record(number)
             yield cells
 
@@ -151,29 +190,22 @@ class _Shaper:
         return len(cells) != self.width and bool(self.source.separator) and cells[0].split()[:1] == ["#"]
 
     def _fitted(self, number: int, cells: list[str]) -> list[str]:
-        if len(cells) < self.shortest and self.drop_incomplete:
+        if len(cells) < self.shortest and self.choices.drop_incomplete:
             return [""] * self.width
         if len(cells) < self.shortest or (self.source.separator and not is_blank(cells[self.width :])):
+            row_names = ". If each row starts with its name, list every column with names= and header_row="
             raise DataError(
                 f"{self.source.name}, row {number}: {brief(cells)} has {len(cells)} "
                 f"cell{'s' * (len(cells) != 1)}, but there are {self.width} columns, separated by "
                 f"{self.source.separator!r}. Mend the row or leave it out with skip_rows=; "
-                "if the columns are wrong, give header_row= or separator="
+                f"if the columns are wrong, give header_row= or separator={row_names * (len(cells) == self.width + 1)}"
             )
         return cells[: self.width] + [""] * (self.width - len(cells))
 
 
-def _columns(rows: Iterator[list[str]], width: int, name: str) -> list[str]:
-    pieces: list[list[str]] = [[] for _ in range(width)]
-    cells = 0
-    while block := list(islice(rows, max(_CELLS_TO_A_STEP // width, 50))):
-        cells += len(block) * width
-        FILE_CELLS.check(cells, name)
-        for column, part in zip(pieces, zip(*block, strict=True), strict=True):
-            text = "\n".join(part)
-            # Spaces, line breaks and other characters that strip() removes are rare, so look before stripping.
-            if text.count("\n") >= len(part) or not text.isascii() or " " in text or "\t" in text:
-                text = "\n".join([cell.strip().replace("\n", " ") for cell in part])
-            column.append(text)
-    # Each column's pieces are freed as it is joined.
-    return ["\n".join(pieces.pop(0)) for _ in range(width)]
+def _joined(cells: Sequence[str]) -> str:
+    text = "\n".join(cells)
+    # Spaces, line breaks and other characters that strip() removes are rare, so look before stripping.
+    if text.count("\n") >= len(cells):
+        return "\n".join([cell.strip().replace("\n", " ") for cell in cells])
+    return text if text.isascii() and " " not in text and "\t" not in text else "\n".join(map(str.strip, cells))

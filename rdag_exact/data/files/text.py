@@ -1,17 +1,18 @@
 """The rows of a delimited text file, and which character delimits them."""
 
 import csv
+import io
 import re
 from collections.abc import Iterable, Iterator
-from functools import partial
+from functools import cache, partial
 from itertools import chain
 from typing import TextIO
 
 from rdag_exact.errors import DataError
 from rdag_exact.errors.limits import Limit
 
-from .layout import HEAD_ROWS, Row, body_of, find_header, is_blank
-from .rows import Choices, Rows
+from .layout import HEAD_ROWS, body_of, find_header, is_blank
+from .rows import Batch, Choices, Row, Rows
 from .spelling import looks_numeric
 
 LINE_LENGTH = Limit(50_000_000, "the number of characters in a line")
@@ -19,15 +20,16 @@ LINE_LENGTH = Limit(50_000_000, "the number of characters in a line")
 # A tie goes to the earlier: numbers may hold commas, and any text may hold spaces.
 _SEPARATORS = "\t;,| "
 _HEAD_CHARACTERS = 200_000
+# A batch fits the processor's cache, unless the rows are so long that it would hold only a few.
+_BATCH_CHARACTERS, _BATCH_ROWS = 1 << 16, 50
 _EXCEL_HINT = re.compile(r'"?sep=([^\r\n])"?\s*')
 _FENCE = re.compile(r"```\w*\s*")
 
 
 def text_rows(file: TextIO, name: str, separator: str | None, choices: Choices) -> Rows:
     """Split a file into rows, numbered by the line on which each starts."""
-    lines = _lines(file, name)
     head, size = [], 0
-    for number, line in enumerate(lines, 1):
+    for number, line in enumerate(_lines(file, name), 1):
         line = line.removeprefix("\ufeff") or "\n"
         if number == 1 and (hint := _EXCEL_HINT.fullmatch(line)):
             separator, line = separator or hint[1], "\n"
@@ -47,7 +49,7 @@ def text_rows(file: TextIO, name: str, separator: str | None, choices: Choices) 
     mark = re.escape(separator)
     last = next((line for line in reversed(kept[1:]) if not line.isspace()), "")
     quoted = re.match(rf'"[^"]*"{mark}(.*{mark})?[^"{mark}\s]+({mark}|\s*$)', last) is not None
-    return Rows(name, _split(chain(head, lines), separator, name), separator, quoted_row_names=quoted)
+    return Rows(name, _batches(head, file, separator, name), separator, quoted_row_names=quoted)
 
 
 def _lines(file: TextIO, name: str) -> Iterator[str]:
@@ -92,9 +94,10 @@ def _fitness(head: list[str], headed: bool, separator: str) -> tuple[int, int, b
 
 
 def _refuse_numbered_single_column(head: list[str], separator: str, name: str) -> None:
-    values = [line for line in head if not line.isspace()][1:]
+    header, *values = [line for line in head if not line.isspace()] or [""]
     numbered = (all(re.fullmatch(rf"{k},\d+\s*", v) for k, v in enumerate(values, start)) for start in (0, 1))
-    if separator != "," and len(values) > 1 and any(numbered):
+    # R quotes its row names whenever it quotes its header.
+    if separator != "," and values and not header.startswith('"') and any(numbered):
         raise DataError(
             f"{name}: {values[0].strip()!r} may be a decimal, or a row name and a value; "
             "give separator=';' for the first reading or separator=',' for the second"
@@ -121,17 +124,67 @@ def _refuse_hidden_empty_column(head: list[str], name: str) -> None:
             )
 
 
-def _split(lines: Iterable[str], separator: str, name: str) -> Iterator[Row]:
-    reader = csv.reader(_prepared(lines, separator), delimiter=separator, skipinitialspace=True)
-    number = 1
+def _batches(head: list[str], file: TextIO, separator: str, name: str) -> Iterator[Batch]:
+    size = max(_BATCH_CHARACTERS, min(_BATCH_ROWS * max(map(len, head), default=0), 100 * _BATCH_CHARACTERS))
+    rows, number = _split(head, _lines(file, name), 1, separator, name)
+    yield Batch(rows)
+    while text := file.read(size):
+        rest = file.readline(LINE_LENGTH.most + 1)
+        LINE_LENGTH.check(len(text.rpartition("\n")[2]) + len(rest), name)
+        text += rest
+        if plain := _plain_cells(text, separator):
+            count, cells = plain
+            yield Batch(_rows_alone(text, number, separator, name), range(number, number := number + count), cells)
+        else:
+            rows, number = _split(list(_lines(io.StringIO(text), name)), _lines(file, name), number, separator, name)
+            yield Batch(rows)
+
+
+def _plain_cells(text: str, separator: str) -> tuple[int, list[str]] | None:
+    """Count the lines and list their cells, if each has as many as the first, and quotes only enclose whole cells."""
+    if not separator.isascii() or not text.endswith("\n") or "`" in text:
+        return None
+    marks = text.encode().translate(None, _all_but(separator))
+    outline = marks.replace(b'""', b"")
+    first = outline[: outline.index(b"\n") + 1]
+    if b'"' in first or outline != first * (count := len(outline) // len(first)):
+        return None
+    text = text.replace("\n", separator)
+    if pairs := (len(marks) - len(outline)) // 2:
+        if not pairs == text.count(f'"{separator}') == text.count(f'{separator}"') + text.startswith('"'):
+            return None
+        text = text.replace('"', "")
+    cells = text.split(separator)
+    cells.pop()
+    if separator == " " and not (text.isascii() and text.isprintable() and "\\" not in text and all(cells)):
+        return None
+    return count, cells
+
+
+@cache
+def _all_but(separator: str) -> bytes:
+    return bytes(range(256)).translate(None, f'{separator}"\n'.encode())
+
+
+def _rows_alone(text: str, first: int, separator: str, name: str) -> Iterator[Row]:
+    yield from _split(list(io.StringIO(text)), (), first, separator, name)[0]
+
+
+def _split(lines: list[str], further: Iterable[str], first: int, separator: str, name: str) -> tuple[list[Row], int]:
+    """Return the rows that start in these lines, and the number of the next. The last may run on into further lines."""
+    reader = csv.reader(_prepared(chain(lines, further), separator), delimiter=separator, skipinitialspace=True)
+    rows, number, end = [], first, first + len(lines)
     try:
         for cells in reader:
-            if reader.line_num > number:
+            following = first + reader.line_num
+            if following > number + 1:
                 _refuse_swallowed_rows(cells, separator, f"{name}, row {number}")
-            yield number, cells
-            number = reader.line_num + 1
+            rows.append((number, cells))
+            if (number := following) >= end:
+                break
     except csv.Error as error:
         raise DataError(f"{name}, row {number}: {error}; is a quote left open?") from None
+    return rows, number
 
 
 def _refuse_swallowed_rows(cells: list[str], separator: str, place: str) -> None:

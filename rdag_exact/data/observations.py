@@ -1,0 +1,159 @@
+"""Columns of observations, which are converted when a model first uses them, and kept for the next model."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import count, groupby
+from math import lcm
+from typing import Any, NamedTuple
+
+import numpy as np
+from flint import fmpq
+
+from rdag_exact.algebra.decimals import TAIL_DIGITS, ScaledFloats
+from rdag_exact.algebra.integer_rows import IntegerRows
+from rdag_exact.errors import DataError
+from rdag_exact.errors.arguments import brief, instance
+from rdag_exact.errors.limits import Limit
+
+from .cells import ROUNDING, Cells, read_columns, stacked
+from .moments import Means, Moments, RowMoments, SymbolicMoments
+
+SCALED_DIGITS = Limit(1_000_000_000, "the number of digits in the data over their common denominator")
+SYMBOLIC_CELLS = Limit(5_000, "the number of cells in a sample with symbols or irrational numbers")
+
+_KEPT_MOMENTS = 4
+
+
+class _Held(NamedTuple):
+    """Some columns as integers, which keep their products. ``row`` maps a column's position to its row."""
+
+    row: dict[int, int] | range
+    rows: IntegerRows
+    denominator: int
+    relative_errors: list[float]
+
+
+@dataclass(eq=False)
+class Observations:
+    """Named columns that nothing else can change.
+
+    ``columns`` is a matrix with a row for each name, or a list whose items have a length and give a list or an array
+    as ``column[:]``. ``nouns``, ``file`` and ``row_numbers`` say how a message names a cell.
+    """
+
+    names: tuple[Any, ...]
+    columns: Any
+    drop_incomplete: bool
+    nouns: tuple[str, str] = ("row", "column")
+    file: str = ""
+    row_numbers: Sequence[int] | None = None
+    _read: dict[int, tuple[Cells, int]] = field(default_factory=dict)
+    _recent: list[_Held] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        instance("drop_incomplete", self.drop_incomplete, bool)
+        if not self.names:
+            raise DataError("a sample needs at least one variable")
+        is_matrix = hasattr(self.columns, "shape")
+        self.n = n = int(self.columns.shape[1] if is_matrix else len(self.columns[0]))
+        for name, column in () if is_matrix else zip(self.names, self.columns, strict=True):
+            if len(column) != n:
+                raise DataError(f"{brief(name)} has {len(column):,} values, but {brief(self.names[0])} has {n:,}")
+        if not n:
+            raise DataError("a sample needs at least one observation")
+        if isinstance(scaled := self.columns, ScaledFloats):
+            rows = IntegerRows.of(scaled.mantissas, scaled.bound)
+            self._recent.append(_Held(range(len(scaled)), rows, 10**scaled.places, [ROUNDING[8]] * len(scaled)))
+
+    def moments(self, positions: list[int], means: Means) -> Moments:
+        """Return the moments of some columns."""
+        rational_means = means is None or set(map(type, means)) == {fmpq}
+        for row, rows, denominator, errors in self._recent if rational_means else ():
+            # With rows dropped, fewer columns may have more complete rows.
+            if all(map(row.__contains__, positions)) and (rows.length == self.n or len(row) == len(positions)):
+                return RowMoments(rows, denominator, errors, list(map(row.__getitem__, positions)), means)
+        cells = self._complete(self._cells(positions), positions)
+        if not _is_rational(cells, means):
+            return _symbolic_moments(cells, means)
+        held = _Held(dict(zip(positions, count())), *_integer_rows(cells), cells.rounding.tolist())
+        self._recent = [held, *self._recent][:_KEPT_MOMENTS]
+        return RowMoments(held.rows, held.denominator, held.relative_errors, range(len(positions)), means)
+
+    def _cells(self, positions: list[int]) -> Cells:
+        if new := [position for position in positions if position not in self._read]:
+            block = read_columns(self.columns, new, self.n, self._place)
+            block = block.as_saved_floats() if self.file else block
+            self._read.update({position: (block, row) for row, position in enumerate(new)})
+            if len(new) == len(positions):
+                return block
+        runs = [list(run) for _, run in groupby(map(self._read.__getitem__, positions), lambda item: id(item[0]))]
+        return stacked([run[0][0].of_variables([row for _, row in run]) for run in runs])
+
+    def _complete(self, cells: Cells, positions: list[int]) -> Cells:
+        if cells.missing is None:
+            return cells
+        incomplete = np.asarray(cells.missing.any(axis=0))
+        if not self.drop_incomplete:
+            first = int(incomplete.argmax())
+            raise DataError(
+                f"{self._place(positions[cells.missing[:, first].argmax()], first)}: the value is missing. "
+                f"{int(incomplete.sum()):,} of {self.n:,} observations lack a value that the model uses; "
+                "to leave them out, pass drop_incomplete=True (--drop-incomplete)"
+            )
+        if incomplete.all():
+            raise DataError("every observation lacks a value that the model uses")
+        return cells.of_observations(~incomplete)
+
+    def _place(self, position: int, observation: int) -> str:
+        number = observation + 1 if self.row_numbers is None else self.row_numbers[observation]
+        cell = f"{self.nouns[0]} {number}, {self.nouns[1]} {brief(self.names[position])}"
+        return f"{self.file}, {cell}" if self.file else cell
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Observations, (self.names, self.columns, self.drop_incomplete, self.nouns, self.file, self.row_numbers)
+
+
+def _is_rational(cells: Cells, means: Means) -> bool:
+    """Whether there is no symbol and no irrational number among the cells and means."""
+    kinds = set(map(type, means or ())) | (set() if cells.others is None else set(map(type, cells.others.flat)))
+    return kinds <= {int, fmpq}
+
+
+def _symbolic_moments(cells: Cells, means: Means) -> SymbolicMoments:
+    """Return the moments of cells that are not all rational."""
+    SYMBOLIC_CELLS.check(cells.mantissas.size)
+    cells = cells.without_tails()
+    others = np.zeros(cells.mantissas.shape, object) if cells.others is None else cells.others
+    columns = zip(*(part.tolist() for part in np.broadcast_arrays(cells.mantissas, cells.places, others)), strict=True)
+    values = [[x or m / fmpq(10) ** p for m, p, x in zip(*column, strict=True)] for column in columns]
+    return SymbolicMoments(values, means)
+
+
+def _integer_rows(cells: Cells) -> tuple[IntegerRows, int]:
+    """Return rational cells as integers over a common denominator."""
+    most = max(int(cells.places.max()), 0)
+    if cells.others is None:
+        shifts = most - cells.places
+        if cells.tails is None and not shifts.any():
+            return IntegerRows.of(cells.mantissas), 10**most
+        if rows := IntegerRows.shifted(cells.mantissas, shifts, cells.tails):
+            return rows, 10 ** (most + TAIL_DIGITS * (cells.tails is not None))
+    SCALED_DIGITS.check(cells.mantissas.size * (most - int(cells.places.min())))
+    cells = cells.without_tails()
+    most = max(int(cells.places.max()), 0)
+    shifts = most - cells.places
+    others = [] if cells.others is None else cells.others.reshape(-1).tolist()
+    denominator = 10**most
+    for below in {int(x.q) for x in others if x}:
+        denominator = lcm(denominator, below)
+        SCALED_DIGITS.check(cells.mantissas.size * denominator.bit_length() * 3 // 10)
+    SCALED_DIGITS.check(cells.mantissas.size * int(shifts.max()) + sum(x.height_bits() for x in others if x) * 3 // 10)
+    factors = np.zeros(int(shifts.max()) + 1, object)
+    for shift in np.unique(shifts).tolist():
+        factors[shift] = denominator // 10**most * 10**shift
+    integers = cells.mantissas * factors[shifts]
+    if others:
+        integers += np.array([int(x * denominator) for x in others], object).reshape(integers.shape)
+    return IntegerRows.of(integers), denominator
