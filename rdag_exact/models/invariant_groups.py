@@ -1,6 +1,7 @@
 """Orbits and orders of permutation groups, from their generators alone."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from itertools import groupby
 from math import factorial, lcm, prod
 
 from .colouring import Label
@@ -50,13 +51,32 @@ def orbits_of(points: Iterable[Label], generators: Iterable[Symmetry]) -> tuple[
 
 
 def automorphism_generators(graph: BlockGraph) -> list[dict[Label, Label]]:
-    """Return generators of the automorphisms that keep the sizes of blocks."""
-    import igraph
-
-    names, numbered = graph.dag.vertices, graph.dag.numbered
-    dag = igraph.Graph(len(names), list(zip(numbered.tails, numbered.heads, strict=True)), directed=True)
-    found = dag.automorphism_group(color=[len(members) for members in graph.blocks.values()])
-    return [{names[v]: names[w] for v, w in enumerate(images) if v != w} for images in found]
+    """Return generators of Aut(D). They permute like branches of the forest that joins blocks to their last parents."""
+    order, depth = graph.dag.topological_order, dict[Label, int]()
+    children: dict[Label, list[Label]] = {block: [] for block in order}
+    roots: list[Label] = []
+    for block in order:
+        chain = graph.parents[block]
+        depth[block] = depth[chain[-1]] + 1 if chain else 0
+        (children[chain[-1]] if chain else roots).append(block)
+    kinds: dict[tuple[object, ...], int] = {}
+    kind: dict[Label, int] = {}
+    for block in reversed(order):
+        children[block].sort(key=kind.__getitem__)
+        parents, below = tuple(depth[v] for v in graph.parents[block]), tuple(kind[v] for v in children[block])
+        kind[block] = kinds.setdefault((len(graph.blocks[block]), parents, below), len(kinds))
+    generators = []
+    for siblings in [sorted(roots, key=kind.__getitem__), *children.values()]:
+        for _, run in groupby(siblings, kind.__getitem__):
+            if len(alike := list(run)) > 1:
+                # A swap and a cycle. Each layer lists the matching blocks of the branches.
+                for blocks in alike[:2], alike:
+                    images, layers = dict[Label, Label](), [blocks]
+                    for layer in layers:
+                        images.update(zip(layer, [*layer[1:], layer[0]], strict=True))
+                        layers += map(list, zip(*(children[v] for v in layer), strict=True))
+                    generators.append(images)
+    return generators
 
 
 def group_order(graph: BlockGraph, orbits: Sequence[Sequence[Label]], generators: Sequence[Symmetry]) -> int:

@@ -118,6 +118,22 @@ def test_large_groups_that_are_not_symmetric(monkeypatch):
         wreath(3, 300).stabiliser_size(0)
 
 
+@pytest.mark.parametrize("seed", range(40))
+def test_automorphisms_against_bliss(seed):
+    import igraph
+
+    model = random_invariant_model(random.Random(seed), most_blocks=40)
+    place = {block: k for k, block in enumerate(model.blocks)}
+    dag = igraph.Graph(len(place), [(place[v], place[w]) for v, w in model.block_edges], directed=True)
+    assert model.most_symmetric().group_order == dag.count_automorphisms(color=list(map(len, model.blocks.values())))
+
+
+def test_a_wide_star_and_two_long_chains_need_few_generators():
+    assert len(star(5000).most_symmetric().generators) == 2
+    chains = rd.InvariantModel(range(4000), [(v, v + 2) for v in range(3998)]).most_symmetric()
+    assert (len(chains.generators), chains.group_order) == (1, 2)
+
+
 def test_a_plain_dag_parses_as_an_invariant_model():
     assert rd.InvariantModel.parse("1 -> 2, 1 -> 3") == rd.InvariantModel([1, 2, 3], [(1, 2), (1, 3)])
     for text, message in [("1 -> 3 <- 2", "immorality"), ("s: 1, 2", "RDAG.parse"), ("1 -- 2", "RCON")]:
