@@ -7,7 +7,7 @@ from functools import partial
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
-from flint import arb
+from flint import arb, ctx
 
 from rdag_exact.data.sample import MEAN_TEXT
 from rdag_exact.display.numbers import short_text
@@ -65,7 +65,8 @@ def law_report(law: BoxLaw) -> Report:
         parts.append(Table(("α", "β", "power"), law.factors, f"{caption} and N = {effective}."))
     if isinstance(law.n, int) and law.df:
         mean, deviation = law.mean_and_deviation()
-        rows = [["mean", mean], ["standard deviation", deviation], ["Bartlett factor", mean / law.df]]
+        with ctx.workprec(53):
+            rows = [["mean", mean], ["standard deviation", deviation], ["Bartlett factor", mean / law.df]]
         if len(law.factors) <= _MOST_FACTORS_IN_A_PLOT:
             rows.append(["5% critical value", law.critical_value(digits=8)])
             rows.append(["true size of the 5% χ² test", law.chi_squared_size(digits=8)])

@@ -228,7 +228,9 @@ def test_the_working_precision_is_neither_read_nor_changed():
     law = regression_law(3, 9)
     with ctx.workprec(5):
         found = [law.tail(7), law.critical_value(), law.chi_squared_size()], law.approximations(7)
+        text = repr(law)
         assert ctx.prec == 5
+    assert text == repr(law)
     assert all(ball.rel_accuracy_bits() >= 52 for ball in found[0])
     assert found[1] == law.approximations(7)
 
