@@ -6,6 +6,7 @@ Numbers are plain text, which every viewer shows and anyone can copy. Only expre
 
 from base64 import b64encode
 from html import escape
+from itertools import groupby
 from typing import Any
 
 from rdag_exact.errors import LimitError, MissingExtraError
@@ -20,7 +21,7 @@ from .parts import Figure, Formula, Part, Report, Table, WithDecimal
 
 _BLOCK = "margin:0 0 0.5em 0"
 # Matrices in a row stand side by side where there is room.
-_MATRIX = "display:inline-block;white-space:nowrap;margin:0 2em 0.5em 0"
+_MATRIX = "white-space:nowrap;margin-right:2em"
 _BADGE = "margin-left:0.6em;padding:1px 7px;border:1px solid {};border-radius:4px;font-size:90%"
 
 
@@ -28,10 +29,11 @@ def report_html(report: Report) -> str:
     """Return the headline with a badge for its status, then the parts."""
     sign, ink = ("✓", "#2e9e4f") if report.certain else ("⚠", "#e8830c")
     badge = f'<span style="{_BADGE.format(ink)}">{sign}&nbsp;{_paragraph(report.status)}</span>'
-    blocks = [(_BLOCK, f"<b>{_paragraph(report.title)}</b> {badge}")]
-    for part in report.parts:
-        blocks.append((_MATRIX if isinstance(part, Formula) and is_matrix(part.value) else _BLOCK, _part(part)))
-    return "\n".join(f'<div style="{style}">{block}</div>' for style, block in blocks if block)
+    blocks = [f"<b>{_paragraph(report.title)}</b> {badge}"]
+    for matrices, parts in groupby(report.parts, lambda part: isinstance(part, Formula) and is_matrix(part.value)):
+        shown = map(_part, parts)
+        blocks += [" ".join(f'<span style="{_MATRIX}">{matrix}</span>' for matrix in shown)] if matrices else shown
+    return "\n".join(f'<div style="{_BLOCK}">{block}</div>' for block in blocks if block)
 
 
 def _part(part: Part) -> str:
@@ -67,9 +69,10 @@ def _table(table: Table) -> str:
         )
         return f"<tr>{''.join(tags)}</tr>"
 
+    top = line("th", header).replace("_", "_<wbr>")
     body = "\n".join(line("td", row) for row in rows)
     caption = f"<i>{_paragraph(table.caption)}</i>" if table.caption else ""
-    grid = f'<table style="margin:0.2em 0"><thead>{line("th", header)}</thead><tbody>\n{body}\n</tbody></table>'
+    grid = f'<table style="margin:0.2em 0"><thead>{top}</thead><tbody>\n{body}\n</tbody></table>'
     return caption + grid + note
 
 

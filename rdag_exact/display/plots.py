@@ -122,4 +122,7 @@ def _draw_heat_map(axes: Any, chart: HeatMap) -> tuple[float, float]:
     axes.tick_params(length=0)
     axes.spines[:].set_visible(False)
     longest = max(len(text) for text in [f"{most:,}", *map(label_text, chart.columns)])
-    return max(0.5, 0.2 + 0.08 * longest) * min(max(columns, 1), _MOST_TICKS), 0.36 * min(max(rows, 1), _MOST_TICKS)
+    width = max(0.5, 0.2 + 0.08 * longest) * min(columns, _MOST_TICKS)
+    height = 0.36 * min(rows, _MOST_TICKS)
+    # Each side is at least as long as its label.
+    return max(width, 0.07 * len(axes.get_xlabel()), 0.5), max(height, 0.07 * len(axes.get_ylabel()), 0.36)

@@ -33,7 +33,7 @@ class Result(Displayed):
 
 def page(result):
     html = DisplayFormatter().format(result)[0]["text/html"]
-    closed = re.sub(r"(<(br|img)[^>]*)>", r"\1/>", html).replace("&nbsp;", " ")
+    closed = re.sub(r"(<(w?br|img)[^>]*)>", r"\1/>", html).replace("&nbsp;", " ")
     return ElementTree.fromstring(f"<page>{closed}</page>")
 
 
