@@ -4,11 +4,12 @@ import json
 import pickle
 import random
 from collections import Counter
-from itertools import islice
+from itertools import islice, product
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from flint import nmod_mat
 
 import rdag_exact as rd
 from rdag_exact.display.parts import Figure, HeatMap
@@ -91,6 +92,25 @@ def test_bounds_leave_open_what_they_cannot_prove(support, colouring, rank, uppe
     assert [bound[0, 0] for bound in rank_bounds(support, np.array([colouring], dtype=np.uint8))] == [rank, upper]
 
 
+@pytest.mark.parametrize("seed", range(40))
+def test_bounds_enclose_the_rank_at_a_large_random_point(seed):
+    rng = random.Random(seed)
+    width = rng.randint(1, 6)
+    support = tuple(sorted(tuple(sorted(rng.sample(range(width), rng.randint(1, width)))) for _ in range(8 - width)))
+    edges = [(child, parent) for child, parents in enumerate(support) for parent in parents]
+    # A colour of a large frame keeps its number there, which may be high.
+    names = [rng.sample(range(rng.choice([16, 28])), rng.randint(1, len(edges))) for _ in range(30)]
+    colourings = [[rng.choice(own) for _ in edges] for own in names]
+    lower, upper = rank_bounds(support, np.array(colourings, dtype=np.uint8))
+    prime = 2**61 - 1
+    for n, (place, colouring) in product(range(1, len(lower) + 1), enumerate(colourings)):
+        samples = [[rng.randrange(prime) for _ in range(n)] for _ in range(width)]
+        matrix = nmod_mat(28, len(support) * n, prime)
+        for ((child, parent), colour), k in product(zip(edges, colouring, strict=True), range(n)):
+            matrix[colour, child * n + k] += samples[parent][k]
+        assert lower[n - 1, place] <= matrix.rank() <= upper[n - 1, place]
+
+
 def test_one_unproved_rank_makes_the_census_unproved(monkeypatch):
     real = colour_thresholds.generic_rank
     unproved = lambda *arguments: SimpleNamespace(rank_m_prime=real(*arguments).rank_m_prime, proved=False)  # noqa: E731
@@ -156,6 +176,8 @@ def test_a_census_of_nothing():
         (3, {"columns": {"x": lambda g: 1 / len(g.edges)}}, "'x' failed on RDAG.*ZeroDivisionError"),
         (3, {"columns": {"x": lambda g: {1}}}, "convert it"),
         (3, {"columns": {"x": lambda g: float("nan")}}, "finite float"),
+        (3, {"columns": {"x": lambda g: 10**5000}}, "4300 digits"),
+        (7, {"is_group": True}, "vertex-coloured graphs"),
         (3, {"workers": 0}, "workers must be"),
         (3, {"executor": "dask"}, "executor must be"),
     ],

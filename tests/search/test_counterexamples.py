@@ -1,6 +1,7 @@
 import pickle
 from random import Random
 
+import numpy as np
 import pytest
 
 import rdag_exact as rd
@@ -34,6 +35,20 @@ def test_a_true_claim_reports_what_was_searched():
     found = rd.find_counterexample(rd.is_group, 4, is_group=True)
     assert (found.model, found.exhaustive, found.smallest, bool(found)) == (None, True, False, False)
     assert str(found.checked).endswith("(is_group = True): all 359 on 1 to 4 vertices.")
+
+
+@pytest.mark.parametrize("kind", [np.bool_, int, lambda b: [7] * b, lambda b: rd.Verdict("", b, "")])
+def test_a_claim_may_return_any_kind_of_truth_value(kind):
+    assert len(rd.find_counterexample(lambda g: kind(len(g.edges) < 2), 3).model.edges) == 2
+
+
+def test_no_single_step_shrinks_a_random_find_further():
+    def claim(model):
+        return len(model.edges) < 20 or len(model.edge_classes) < 3
+
+    model = rd.find_counterexample(claim, 30, exhaustive_up_to=0).model
+    assert (len(model.edges), len(model.edge_classes)) == (20, 3)
+    assert all(model.parents(v) or model.children(v) for v in model.vertices)
 
 
 def test_a_given_dag_is_the_only_size_searched():
@@ -100,6 +115,12 @@ def test_the_search_finds_a_rank_that_no_subspace_proves():
     [
         (True, {}, "claim must be a function"),
         (lambda g: None, {}, "returned None"),
+        (lambda g: (False for _ in g.vertices), {}, "returned <generator"),
+        (lambda g: [False for _ in g.vertices], {}, r"returned \[False\]"),
+        (lambda g: (rd.is_group(g), "why"), {}, "must return True or False"),
+        (lambda g: g.uncoloured, {}, "must return True or False"),
+        (rd.thresholds, {}, "must return True or False"),
+        (lambda g: rd.Verdict("", True, "", proved=False, error_bits=64), {}, "not proved"),
         (lambda g: g.edges[0], {}, r"failed on RDAG.parse\('s1: 1'\) with IndexError"),
         (bool, {"max_vertices": 0}, "max_vertices must be"),
         (bool, {"max_vertices": 10**30}, "past the limit"),

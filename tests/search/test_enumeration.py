@@ -11,6 +11,7 @@ from rdag_exact.search.enumeration.colourings import Colourings, least_in_orbits
 from rdag_exact.search.enumeration.restrictions import Restrictions
 from rdag_exact.search.enumeration.shards import all_shards, job_size, shard_rows
 from tests.search.definitions import RESTRICTIONS, canonical, compatible, labelled_models, meets, structure
+from tests.search.growth import grown_counts
 
 
 @cache
@@ -64,6 +65,33 @@ def test_pruning_loses_no_model_on_five_vertices(name):
     graphs = {"transitive": True} if name == "is_group" else {"edges_inside_colours": False}
     wanted = sum(bool(test(model)) for model in rd.all_models(5, **graphs))
     assert enumerated(5, **{name: True}) == wanted
+
+
+@pytest.mark.parametrize(
+    ("name", "counts"),
+    [
+        ("equals_rcon", [1, 3, 11, 81, 1323]),
+        ("is_group", [1, 4, 26, 328]),
+        pytest.param("equals_rcon", [1, 3, 11, 81, 1323, 58_371], marks=pytest.mark.slow),
+        pytest.param("is_group", [1, 4, 26, 328, 7431, 321_029], marks=pytest.mark.slow),
+    ],
+)
+def test_growing_models_by_sources_gives_the_same_counts(name, counts):
+    assert [enumerated(size, **{name: True}) for size in range(1, len(counts) + 1)] == counts
+    assert grown_counts(name, len(counts)) == counts
+
+
+@pytest.mark.parametrize("size", [4, 5])
+def test_nearly_complete_graphs_come_as_they_do_among_all(size):
+    plain = {"vertex_colours": 1, "edge_colours": 1}
+    models, slots = list(rd.all_models(size, **plain)), size * (size - 1) // 2
+    for least in range(slots - 4, slots + 2):
+        wanted = [g for g in models if least <= len(g.edges) < least + 2]
+        assert list(rd.all_models(size, edges=range(least, least + 2), **plain)) == wanted
+
+
+def test_a_complete_graph_on_eight_vertices_is_reached():
+    assert len(next(rd.all_models(8, edges=28)).edges) == 28
 
 
 def test_a_given_dag_keeps_its_labels():

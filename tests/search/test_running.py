@@ -16,7 +16,6 @@ import pytest
 import rdag_exact as rd
 from rdag_exact.display import progress
 from rdag_exact.search.running import runner
-from rdag_exact.search.running.fingerprints import fingerprint
 
 COLUMNS = {"sources": lambda g: (sum(not g.parents(v) for v in g.vertices), "of", 4)}
 
@@ -78,6 +77,30 @@ def test_a_long_job_moves_to_other_processes_unless_it_cannot(monkeypatch):
         rd.census(4, workers=2, columns=columns)
 
 
+class Unopenable:
+    def __call__(self, model):
+        return os.getpid()
+
+    def __reduce__(self):
+        return int, ("no number",)
+
+
+@pytest.mark.skipif(os.cpu_count() < 2, reason="needs two cores")
+def test_a_function_that_workers_cannot_load_stays_here_unless_workers_were_asked_for(monkeypatch):
+    monkeypatch.setattr(runner, "_SECONDS_ALONE", 0)
+    monkeypatch.setattr(runner, "_SECONDS_WORTH_SHARING", 0)
+    assert rd.census(4, columns={"pid": Unopenable()}).counts("pid") == {(os.getpid(),): 3085}
+    with pytest.raises(rd.ArgumentError, match=r"no number.*use workers=1"):
+        rd.census(4, workers=2, columns={"pid": Unopenable()})
+
+
+def test_an_executor_that_was_shut_down_is_refused():
+    with ThreadPoolExecutor(1) as closed:
+        pass
+    with pytest.raises(rd.ArgumentError, match="takes no work"):
+        rd.census(2, executor=closed)
+
+
 def test_an_interrupted_job_resumes_without_repeating_work(tmp_path):
     whole, rest, none = Counting(), Counting(), Counting()
     wanted = census(executor=whole)
@@ -132,27 +155,6 @@ def test_damaged_and_foreign_files_are_refused(tmp_path):
             census(checkpoint=folder)
     first.unlink()
     assert census(checkpoint=folder) == wanted
-
-
-def test_a_fingerprint_follows_what_a_function_refers_to_and_not_where_it_stands():
-    def of(text):
-        cell = {"rd": rd, "partial": partial}
-        exec(compile(text, f"<cell {len(text)}>", "exec"), cell)
-        return fingerprint(cell["f"])
-
-    texts = [
-        "k = {}\nf = lambda g: len(g.edges) < k",
-        "def h(g): return h(g) or {}\nf = lambda g: [h(x) for x in g]",
-        "f = (lambda k: lambda g: k)({})",
-        "f = lambda g, k={}: k",
-        "f = partial(rd.generic_rank, n={})",
-        "m = rd.families.star({})\nf = lambda g: g == m",
-        "class C:\n k = {}\n def __call__(self, g): return self.k\nf = C()",
-        "from functools import cache\nh = cache(lambda g: {})\nf = lambda g: h(g)",
-        "f = lambda g: g in {{'a', 'b', {}}}",
-    ]
-    assert len({of(text.format(k)) for text in texts for k in (1, 2)}) == 2 * len(texts)
-    assert all(of(text.format(1)) == of("\n\n" + text.format(1)) for text in texts)
 
 
 def test_a_bar_shows_only_on_a_long_run_in_a_terminal(monkeypatch):

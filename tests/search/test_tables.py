@@ -37,6 +37,11 @@ def test_a_family_over_a_grid():
     assert table.proved
 
 
+def test_any_parameter_reaches_json():
+    table = rd.threshold_table(lambda k: rd.families.chain(2), {"k": [{(1, 2): 3}, float("nan"), (1, [0.5])]})
+    assert [row["k"] for row in json.loads(table.to_json())["rows"]] == ["{(1, 2): 3}", "nan", [1, [0.5]]]
+
+
 def test_the_mean_and_the_characteristic_reach_the_thresholds():
     grid = {"name": ["triangle", None]}
 

@@ -53,7 +53,8 @@ def find_counterexample(
     ----------
     claim : callable
         Takes a model and returns whether the claim holds. It sees one model of each isomorphism class, so it must
-        not depend on labels or on the names of colours.
+        not depend on labels or on the names of colours. ``None``, a list of truth values, a value that is always true
+        and a `Verdict` that rests on chance are refused.
     max_vertices : int
     exhaustive_up_to : int, optional
         The end of the exhaustive range. By default it ends before the first size with over ten million models: at

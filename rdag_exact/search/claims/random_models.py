@@ -1,7 +1,9 @@
 """Draw models that meet restrictions, and shrink a model while a claim still fails on it."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from itertools import combinations
+from functools import partial
+from itertools import combinations, islice
 from random import Random
 
 from rdag_exact.models.colouring import number_colours
@@ -99,12 +101,20 @@ def _renumbered(colours: Sequence[int]) -> tuple[int, ...]:
 
 def shrunk(coded: Coded, fails: Callable[[Coded], bool], restrictions: Restrictions) -> Coded:
     """Remove vertices and edges and merge colours, until no single such step leaves a counterexample."""
-    while smaller := next((c for c in _steps(coded, restrictions) if admitted(c, restrictions) and fails(c)), None):
-        coded = smaller
-    return coded
+    # A step that has just failed will most likely fail again, so each sweep goes on from where it succeeded.
+    start = 0
+    while True:
+        for place, step in enumerate(islice(_steps(coded, restrictions), start, None), start):
+            if admitted(smaller := step(), restrictions) and fails(smaller):
+                coded, start = smaller, place
+                break
+        else:
+            if not start:
+                return coded
+            start = 0
 
 
-def _steps(coded: Coded, restrictions: Restrictions) -> Iterator[Coded]:
+def _steps(coded: Coded, restrictions: Restrictions) -> Iterator[Callable[[], Coded]]:
     colour, edges, edge_colour = coded
 
     def without(vertex: int | None, dropped: set[int]) -> Coded:
@@ -114,15 +124,24 @@ def _steps(coded: Coded, restrictions: Restrictions) -> Iterator[Coded]:
         colours = layers(Shape(len(place), left)) if restrictions.patterns else _renumbered([colour[v] for v in place])
         return colours, left, _renumbered([edge_colour[k] for k in kept])
 
+    def without_colour(gone: int) -> Coded:
+        return without(None, {k for k, t in enumerate(edge_colour) if t == gone})
+
+    def edges_merged(kept: int, gone: int) -> Coded:
+        return colour, edges, _merged(edge_colour, kept, gone)
+
+    def vertices_merged(kept: int, gone: int) -> Coded:
+        return _merged(colour, kept, gone), edges, edge_colour
+
     if len(colour) > 1:
-        yield from (without(vertex, set()) for vertex in range(len(colour)))
-    for gone in sorted({t for t in edge_colour if edge_colour.count(t) > 1}):
-        yield without(None, {k for k, t in enumerate(edge_colour) if t == gone})
-    yield from (without(None, {edge}) for edge in range(len(edges)))
-    yield from ((colour, edges, merged) for merged in _merges(edge_colour))
-    yield from ((merged, edges, edge_colour) for merged in _merges(colour))
+        yield from (partial(without, vertex, set()) for vertex in range(len(colour)))
+    yield from (partial(without_colour, gone) for gone, times in Counter(edge_colour).items() if times > 1)
+    yield from (partial(without, None, {edge}) for edge in range(len(edges)))
+    # Compatibility lets two edge colours merge only if they enter one vertex colour.
+    home = {t: restrictions.include_incompatible or colour[i] for (_, i), t in zip(edges, edge_colour, strict=True)}
+    yield from (partial(edges_merged, s, t) for s, t in combinations(home, 2) if home[s] == home[t])
+    yield from (partial(vertices_merged, *pair) for pair in combinations(sorted(set(colour)), 2))
 
 
-def _merges(colours: tuple[int, ...]) -> Iterator[tuple[int, ...]]:
-    for kept, gone in combinations(sorted(set(colours)), 2):
-        yield _renumbered([kept if colour == gone else colour for colour in colours])
+def _merged(colours: tuple[int, ...], kept: int, gone: int) -> tuple[int, ...]:
+    return _renumbered([kept if colour == gone else colour for colour in colours])

@@ -94,9 +94,16 @@ def _fixed_coloured_edges(orbits: tuple[Orbit, ...]) -> int:
 
     # A kind of vertex cycle is its length and its orbit. A variable is a length of edge cycle and its orbit.
     kinds = [(length, orbit) for orbit, (cycles, _) in enumerate(orbits) for length in cycles]
-    variables = sorted({(lcm(tail, head), orbit) for tail, _ in kinds for head, orbit in kinds})
+    # The edges into an orbit of one cycle are all known when that cycle is a sink, so it needs no variables.
+    shared = [orbit for orbit, (cycles, _) in enumerate(orbits) if len(cycles) > 1]
+    variables = sorted({(lcm(tail, head), orbit) for tail, _ in kinds for head, orbit in kinds if orbit in shared})
     ring = fmpz_mpoly_ctx.get(("y", len(variables)))
     variable = dict(zip(variables, ring.gens(), strict=True))
+
+    @cache
+    def partitions(orbit: int, edge_cycles: Cycles) -> int:
+        # One more fixed point marks the block of the absent edges.
+        return _fixed_partitions(tuple(sorted([1, *(length // orbits[orbit][1] for length in edge_cycles)])))
 
     @cache
     def graphs(members: tuple[int, ...]):  # type: ignore[no-untyped-def]
@@ -105,22 +112,15 @@ def _fixed_coloured_edges(orbits: tuple[Orbit, ...]) -> int:
         for sinks, rest, ways in _splits(members):
             if sinks:
                 term = ring.constant(ways if len(sinks) % 2 else -ways)
-                for (head, orbit), (tail, _) in product((kinds[k] for k in sinks), (kinds[k] for k in rest)):
-                    term *= variable[lcm(tail, head), orbit] ** gcd(tail, head)
+                for head, orbit in (kinds[k] for k in sinks):
+                    free = tuple(lcm(kinds[k][0], head) for k in rest for _ in range(gcd(kinds[k][0], head)))
+                    term *= prod(variable[n, orbit] for n in free) if orbit in shared else partitions(orbit, free)
                 total += term * graphs(rest)
         return total
 
-    places = [[k for k, (_, home) in enumerate(variables) if home == orbit] for orbit in range(len(orbits))]
+    def weight(exponents: tuple[int, ...]) -> int:
+        free = [pair for pair, times in zip(variables, exponents, strict=True) for _ in range(times)]
+        return prod(partitions(orbit, tuple(n for n, home in free if home == orbit)) for orbit in shared)
 
-    @cache
-    def partitions(orbit: int, exponents: tuple[int, ...]) -> int:
-        # One more fixed point marks the block of the absent edges.
-        cycles = [1]
-        for place, times in zip(places[orbit], exponents, strict=True):
-            cycles += [variables[place][0] // orbits[orbit][1]] * times
-        return _fixed_partitions(tuple(sorted(cycles)))
-
-    return sum(
-        int(coefficient) * prod(partitions(orbit, tuple(exponents[k] for k in own)) for orbit, own in enumerate(places))
-        for exponents, coefficient in graphs(tuple(sorted(map(kinds.index, kinds)))).terms()
-    )
+    terms = graphs(tuple(sorted(map(kinds.index, kinds)))).terms()
+    return sum(int(coefficient) * weight(exponents) for exponents, coefficient in terms)

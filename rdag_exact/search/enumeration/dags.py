@@ -16,6 +16,8 @@ ENUMERATED_VERTICES = Limit(8, "the number of vertices of the models to enumerat
 Edges: TypeAlias = tuple[tuple[int, int], ...]
 
 _UPHILL = 1 << 40
+# Nearly complete graphs are reached sooner by removing edges than by adding them.
+_MOST_REMOVED = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,18 +58,38 @@ def with_automorphisms(size: int, edges: Edges) -> Dag:
     return Dag(size, edges, _relabellings(size)[0][codes == codes[0]])
 
 
-def all_dags(size: int, most_edges: int, worth_growing: Callable[[Edges], bool]) -> Iterator[Dag]:
+def _edges(size: int, code: int) -> Edges:
+    return tuple(slot for place, slot in enumerate(_slots(size)) if code >> place & 1)
+
+
+def _dense_codes(size: int, missing: int) -> set[int]:
+    """Return the DAGs that lack this many edges of the complete one."""
+    level = {(1 << len(_slots(size))) - 1}
+    for _ in range(missing):
+        graphs, level = [_edges(size, code) for code in level], set()
+        for edges in graphs:
+            codes = _codes(size, edges)
+            orders = np.flatnonzero(codes < 2 * _UPHILL)
+            removed = _relabellings(size)[1][np.ix_(np.array([j * size + i for j, i in edges]), orders)]
+            level.update((codes[orders] - removed).min(axis=1).tolist())
+    return level
+
+
+def all_dags(size: int, edge_counts: range, worth_growing: Callable[[Edges], bool]) -> Iterator[Dag]:
     """Yield each DAG once, by number of edges and then by code.
 
     Only graphs that pass ``worth_growing`` are yielded and given further edges. So each graph that passes must have
-    an edge without which it still does.
+    an edge without which it still does. Graphs with fewer edges than ``edge_counts`` allows may be left out.
     """
     slots, weights = _slots(size), _relabellings(size)[1]
-    level = {0}
+    missing, most_edges = len(slots) - edge_counts[0], edge_counts[-1]
+    if missing < 0:
+        return
+    level = _dense_codes(size, missing) if missing <= _MOST_REMOVED else {0}
     while level:
         following: set[int] = set()
         for code in sorted(level):
-            edges = tuple(slot for place, slot in enumerate(slots) if code >> place & 1)
+            edges = _edges(size, code)
             if not worth_growing(edges):
                 continue
             yield with_automorphisms(size, edges)

@@ -1,7 +1,7 @@
 """A frame is a DAG with its vertex colours. Every model is an edge colouring of exactly one frame."""
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence
-from functools import cache, cached_property
+from functools import cached_property
 from typing import TypeAlias
 
 import numpy as np
@@ -110,23 +110,18 @@ def visited_dags(size: int, restrictions: Restrictions) -> Iterable[Dag]:
     """Return the graphs that meet the restrictions and those that they are grown from, fewest edges first."""
     if restrictions.dag is not None:
         return [with_automorphisms(size, restrictions.dag)]
-    if restrictions.edges[0] > size * (size - 1) // 2:
-        return []
-    return all_dags(size, restrictions.edges[-1], lambda edges: restrictions.worth_growing(shape_of(size, edges)))
-
-
-@cache
-def _partitions(size: int) -> list[tuple[int, ...]]:
-    return list(map(tuple, Colourings((size,)).rows().tolist()))
+    return all_dags(size, restrictions.edges, lambda edges: restrictions.worth_growing(shape_of(size, edges)))
 
 
 def vertex_colourings(dag: Dag, restrictions: Restrictions, *, one_per_orbit: bool) -> list[tuple[int, ...]]:
     """Return the colourings of a graph's vertices, fixed by the layers in a pattern."""
     if restrictions.patterns:
         return [layers(shape_of(dag.size, dag.edges))]
-    if one_per_orbit and len(dag.automorphisms) > 1:
-        return list(map(tuple, least_in_orbits(Colourings((dag.size,)).rows(), dag.automorphisms[1:]).tolist()))
-    return _partitions(dag.size)
+    colourings = Colourings((dag.size,), restrictions.vertex_colours)
+    if not colourings.size:
+        return []
+    rows = least_in_orbits(colourings.rows(), dag.automorphisms[1:]) if one_per_orbit else colourings.rows()
+    return list(map(tuple, rows.tolist()))
 
 
 def all_frames(size: int, restrictions: Restrictions) -> Iterator[Frame]:

@@ -5,7 +5,7 @@ Checkpoints name shards by their place in this plan, so the plan must not change
 
 from collections import Counter
 from collections.abc import Iterator
-from operator import add, gt
+from itertools import islice
 from typing import NamedTuple, TypeAlias
 
 from rdag_exact.errors import LimitError
@@ -13,7 +13,7 @@ from rdag_exact.errors.limits import Limit
 
 from .burnside import count_models
 from .colourings import Colourings, Rows
-from .dags import ENUMERATED_VERTICES
+from .dags import ENUMERATED_VERTICES, Dag
 from .frames import Frame, all_frames, vertex_colourings, visited_dags
 from .restrictions import Restrictions
 from .shapes import shape_of
@@ -84,27 +84,32 @@ def job_size(size: int, restrictions: Restrictions, *, one_by_one: bool) -> Size
     """Measure a job: exactly if nothing is left out, and otherwise roughly."""
     ENUMERATED_VERTICES.check(size, _astronomical(size, restrictions))
     most = (VISITED_MODELS if one_by_one or restrictions.criteria else TABULATED_MODELS).most
-    limits = (most, GENERATED_COLOURINGS.most, EXAMINED_FRAMES.most)
-    found: tuple[float, ...] = (0, 0, 0)
-    whole = True
-    if restrictions.narrows:
-        for more in _work_by_graph(size, restrictions):
-            found = tuple(map(add, found, more))
-            if size > _QUICKLY_MEASURED and any(map(gt, found, limits)):
-                whole = False
-                break
-    elif size < ENUMERATED_VERTICES.most:
-        found = (count_models(size, include_incompatible=restrictions.include_incompatible), 0, 0)
-    else:
-        return Size(None, f"{_astronomical(size, restrictions)}, past the limit of {most:,}")
-    about = "more than " if not whole else "about " if restrictions.narrows else ""
-    names = ("models to try" if restrictions.criteria else "models", "labelled colourings", "vertex-coloured graphs")
-    excesses = (
-        f"on {size} vertices this job has {about}{int(number):,} {name}, past the limit of {limit:,}"
-        for number, limit, name in zip(found, limits, names, strict=True)
-        if number > limit
-    )
-    return Size(round(found[0]) if whole else None, next(excesses, None))
+
+    def excess(amount: str, limit: int) -> str:
+        return f"on {size} vertices this job has {amount}, past the limit of {limit:,}"
+
+    if not restrictions.narrows:
+        if size == ENUMERATED_VERTICES.most:
+            return Size(None, f"{_astronomical(size, restrictions)}, past the limit of {most:,}")
+        count = count_models(size, include_incompatible=restrictions.include_incompatible)
+        return Size(count, excess(f"{count:,} models", most) if count > most else None)
+    # Listing graphs is much quicker than colouring them, so this limit is tried first.
+    each = 1 if restrictions.patterns else Colourings((size,)).size
+    dags = list(islice(visited_dags(size, restrictions), EXAMINED_FRAMES.most // each + 1))
+    if len(dags) * each > EXAMINED_FRAMES.most:
+        return Size(None, excess(f"more than {len(dags) * each:,} vertex-coloured graphs", EXAMINED_FRAMES.most))
+    models, labelled, about = 0.0, 0, "about"
+    for dag, colourings in _labelled_colourings(dags, restrictions):
+        models, labelled = models + colourings / len(dag.automorphisms), labelled + colourings
+        if size > _QUICKLY_MEASURED and (models > most or labelled > GENERATED_COLOURINGS.most):
+            about = "more than"
+            break
+    total = round(models) if about == "about" else None
+    if models > most:
+        return Size(total, excess(f"{about} {int(models):,} models{' to try' * bool(restrictions.criteria)}", most))
+    if labelled > GENERATED_COLOURINGS.most:
+        return Size(total, excess(f"{about} {labelled:,} labelled colourings", GENERATED_COLOURINGS.most))
+    return Size(total, None)
 
 
 def _astronomical(size: int, restrictions: Restrictions) -> str:
@@ -116,17 +121,17 @@ def _astronomical(size: int, restrictions: Restrictions) -> str:
     return f"there are more than 10^{digits - 1} models on {size} vertices"
 
 
-def _work_by_graph(size: int, restrictions: Restrictions) -> Iterator[tuple[float, int, int]]:
-    """Yield, for each graph visited, roughly its number of models, and its labelled colourings and frames."""
+def _labelled_colourings(dags: list[Dag], restrictions: Restrictions) -> Iterator[tuple[Dag, int]]:
+    """Yield each graph that meets the restrictions, with the number of colourings that are generated for it."""
     by_degrees = not restrictions.patterns and restrictions.properties.keys() <= {"connected", "transitive"}
     known: dict[object, int] = {}
-    for dag in visited_dags(size, restrictions):
-        shape, colours = shape_of(size, dag.edges), vertex_colourings(dag, restrictions, one_per_orbit=False)
+    for dag in dags:
+        shape = shape_of(dag.size, dag.edges)
         if not restrictions.admits_graph(shape):
-            yield 0, 0, len(colours)
             continue
         key = tuple(sorted(map(len, shape.parents))) if by_degrees else dag.edges
         if key not in known:
+            colours = vertex_colourings(dag, restrictions, one_per_orbit=False)
             bins = Counter(tuple(map(len, b)) for c in colours if (b := restrictions.bins(shape, c)) is not None)
             known[key] = sum(times * Colourings(sizes, restrictions.edge_colours).size for sizes, times in bins.items())
-        yield known[key] / len(dag.automorphisms), known[key], len(colours)
+        yield dag, known[key]

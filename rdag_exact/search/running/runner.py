@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import pickle
 import signal
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
@@ -17,6 +16,7 @@ from rdag_exact.errors.arguments import brief, instance, whole_number
 
 from .checkpoints import Checkpoint
 from .fingerprints import fingerprint
+from .parcels import Parcel, UnsentError, check_opens
 
 Folder: TypeAlias = str | os.PathLike[str] | None
 # A task takes a shard and returns the number of models in it and plain data about them.
@@ -81,6 +81,7 @@ class Runner:
     ) -> Generator[tuple[int, Result | Future[Result]], None, None]:
         """Yield places with results. A failure comes as its future, so that it is raised only in its turn."""
         running: dict[Future[Result], tuple[int, Any]] = {}
+        parcel = Parcel(task)
 
         def kept(place: int, shard: Any, result: Result) -> Result:
             if self._checkpoint:
@@ -101,8 +102,8 @@ class Runner:
                     pays = seconds > _SECONDS_ALONE and (
                         left is None or seconds * left > _SECONDS_WORTH_SHARING * computed
                     )
-                    if executor := self._executor_for(task, pays):
-                        running[_submit(executor, task, shard)] = place, shard
+                    if executor := self._executor_for(parcel, pays):
+                        running[_submit(executor, parcel, shard)] = place, shard
                         yield from collect(self._in_flight - 1)
                         continue
                     start = monotonic()
@@ -115,26 +116,24 @@ class Runner:
             for future in running:
                 future.cancel()
 
-    def _executor_for(self, task: Task, pays: bool) -> Executor | None:
+    def _executor_for(self, parcel: Parcel, pays: bool) -> Executor | None:
         if self._executor is not None or self._workers == 1 or (self._workers is None and not pays):
             return self._executor
         import loky
 
-        try:
-            pickle.dumps(loky.wrap_non_picklable_objects(task))
-        except (pickle.PicklingError, TypeError) as error:
-            if self._workers is not None:
-                raise ArgumentError(f"a function cannot be sent to other processes ({error}); use workers=1") from None
-            self._workers = 1
-        self._workers = min(self._workers or loky.cpu_count(), loky.cpu_count())
+        asked, self._workers = self._workers is not None, min(self._workers or loky.cpu_count(), loky.cpu_count())
         if self._workers > 1:
-            self._in_flight = 3 * self._workers
-            self._executor = self._pool = loky.ProcessPoolExecutor(
-                self._workers,
-                initializer=_follow_parent,
-                initargs=(os.getpid(),),
-                env={"OPENBLAS_NUM_THREADS": "1"},
+            self._pool = loky.ProcessPoolExecutor(
+                self._workers, initializer=_follow_parent, initargs=(os.getpid(),), env={"OPENBLAS_NUM_THREADS": "1"}
             )
+            try:
+                _result(self._pool.submit(check_opens, parcel.content))
+                self._executor, self._in_flight = self._pool, 3 * self._workers
+            except UnsentError:
+                if asked:
+                    raise
+                # Nobody asked for other processes, so a function that cannot run there runs here.
+                self._workers = 1
         return self._executor
 
 
@@ -142,14 +141,13 @@ def _name(stage: str, place: int) -> str:
     return f"{stage.replace(' ', '-')}-{place:06}"
 
 
-def _submit(executor: Executor, task: Task, shard: Any) -> Future[Result]:
-    from loky import wrap_non_picklable_objects
-
+def _submit(executor: Executor, parcel: Parcel, shard: Any) -> Future[Result]:
     try:
-        # The wrapper lets lambdas through executors that use the standard pickle.
-        return executor.submit(_call, wrap_non_picklable_objects(task), shard)
+        return executor.submit(_call, parcel, shard)
     except BrokenExecutor as error:
         raise _lost(error) from error
+    except RuntimeError as error:
+        raise ArgumentError(f"the executor takes no work: {error}") from error
 
 
 def _call(task: Task, shard: Any) -> Result:

@@ -1,7 +1,10 @@
 """Call a user's function, so that a failure names the model it failed on."""
 
-from collections.abc import Callable
+import operator
+from collections.abc import Callable, Sized
 from typing import Any, TypeVar
+
+import numpy as np
 
 from rdag_exact.errors import ArgumentError
 from rdag_exact.errors.arguments import brief
@@ -22,13 +25,25 @@ def holds(claim: Callable[[RDAG], Any], model: RDAG) -> bool:
     """Return the truth of a claim about a model."""
     try:
         answer = claim(model)
-        truth = bool(answer)
+        truth = _truth(answer)
     except Exception as error:
         raise _failure("the claim", model, error) from error
-    if answer is None:
-        # Most likely a missing return, which would make every model a counterexample.
-        raise ArgumentError(f"the claim returned None for {model!r}; it must return True or False")
+    if truth is None:
+        raise ArgumentError(f"the claim returned {brief(answer)} for {model!r}; it must return True or False")
     return truth
+
+
+def _truth(answer: Any) -> bool | None:
+    """Return ``None`` for what would settle every model alike: a missing return, call or ``all``."""
+    if isinstance(answer, Verdict):
+        if answer.error_bits and not answer.proved:
+            raise ValueError("its verdict is not proved; to accept that, return bool(verdict)")
+    elif isinstance(answer, tuple | list):
+        if answer and isinstance(answer[0], bool | np.bool_ | Verdict):
+            return None
+    elif answer is None or not (hasattr(type(answer), "__bool__") or isinstance(answer, Sized)):
+        return None
+    return bool(answer)
 
 
 def column_value(name: str, column: Callable[[RDAG], Any], model: RDAG) -> Any:
@@ -40,18 +55,19 @@ def column_value(name: str, column: Callable[[RDAG], Any], model: RDAG) -> Any:
 
 
 def _plain(value: Any) -> Any:
-    if value is None or type(value) in (bool, int, str):
+    if value is None or type(value) in (bool, str):
         return value
     if isinstance(value, Verdict):
-        return bool(value)
+        return _truth(value)
     if isinstance(value, tuple | list):
         return tuple(map(_plain, value))
-    if type(value).__module__ == "numpy" and hasattr(value, "tolist"):
+    if isinstance(value, np.generic | np.ndarray):
         return _plain(value.tolist())
     if isinstance(value, float) and value - value == 0:
         return value
     if hasattr(value, "__index__"):
-        return int(value)
+        # Checkpoints and exports write it in decimal, which raises here if Python will not.
+        return int(str(operator.index(value)))
     raise TypeError(
         f"{brief(value)} is not None, a truth value, an integer, a finite float, text or a tuple of those; "
         "convert it, with str for example"

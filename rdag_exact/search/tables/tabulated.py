@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from dataclasses import dataclass
+from math import isfinite
 from typing import TYPE_CHECKING, Any
 
 from rdag_exact.display import tables
@@ -72,8 +73,8 @@ class ResultTable(Displayed):
 
     def to_json(self) -> str:
         """Return a JSON object with ``title``, ``proved`` and ``rows``, each row an object."""
-        rows = [dict(zip(self.columns, row, strict=True)) for row in self.rows]
-        return json.dumps({"title": self.title, "proved": self.proved, "rows": rows}, indent=2, default=_text)
+        rows = [dict(zip(self.columns, map(_json_value, row), strict=True)) for row in self.rows]
+        return json.dumps({"title": self.title, "proved": self.proved, "rows": rows}, indent=2)
 
     @property
     def _status(self) -> str:
@@ -88,6 +89,13 @@ class ResultTable(Displayed):
 
 def _text(cell: object) -> str:
     return cell.to_text().strip().replace("\n", "; ") if isinstance(cell, ColouredGraph) else str(cell)
+
+
+def _json_value(cell: object) -> object:
+    if isinstance(cell, tuple | list):
+        return list(map(_json_value, cell))
+    plain = cell is None or isinstance(cell, int | str) or (isinstance(cell, float) and isfinite(cell))
+    return cell if plain else _text(cell)
 
 
 def sort_key(value: Any) -> tuple[Any, ...]:
