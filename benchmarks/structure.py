@@ -87,7 +87,7 @@ def _covariances() -> Iterator[tuple[str, float, float]]:
 
 def _containments() -> Iterator[list[Any]]:
     rng, collider = random.Random(1), [(0, "child"), ("other", "child")]
-    for size in 100, 1_000:
+    for size in 100, 1_000, 10_000:
         vertices, chain = [*range(size), "child", "other"], list(pairwise(range(size)))
         sparse = [(rng.randrange(i), i) for i in range(1, size)] + collider
         others = {

@@ -11,7 +11,7 @@ from flint import fmpq, fmpz, fmpz_mod_ctx
 from rdag_exact.models.coloured_graph import ColouredGraph
 from rdag_exact.models.directed import RDAG
 from rdag_exact.symbolic.evaluation import Reading, concentration_at, rows_to_read
-from rdag_exact.symbolic.products import Failure, pattern_of
+from rdag_exact.symbolic.products import Entry, Failure, pattern_of
 
 if TYPE_CHECKING:
     import sympy
@@ -38,7 +38,8 @@ def at_random_point(small: ColouredGraph, large: ColouredGraph) -> Failure | RDA
     rng, field = random.Random(1), random_field()
     while True:
         point = [field(rng.randrange(int(field.modulus()))) for _ in range(small.dimension)]
-        reading, values = Reading(large), {}
+        reading = Reading(large)
+        values: dict[Entry, int] = {}
         for vertex, row in rows_to_read(large, concentration_at(small, point)):
             if row[vertex] == 0:
                 break

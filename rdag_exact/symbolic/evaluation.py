@@ -41,22 +41,31 @@ def _add_outer(rows: Rows, vector: dict[int, Any], weight: Any) -> None:
 def ldl_rows(matrix: Rows, order: Iterable[int]) -> Iterator[tuple[int, dict[int, Any]]]:
     """Yield each vertex with its row of the LDL decomposition: the pivot at the vertex, and the nonzero multipliers.
 
-    After a pivot that is zero, nothing more can be yielded.
+    A row is formed only at its turn, so a caller that stops early pays for no fill-in. After a pivot that is zero,
+    nothing more can be yielded.
     """
-    rows, steps = [dict(row) for row in matrix], 0
+    done: set[int] = set()
+    updates: dict[int, list[tuple[Any, dict[int, Any]]]] = {}
+    steps = 0
     for vertex in order:
-        pivot = rows[vertex].pop(vertex, 0)
+        row = {j: x for j, x in matrix[vertex].items() if j not in done}
+        for pivot, multipliers in updates.pop(vertex, ()):
+            weight = pivot * multipliers[vertex]
+            for j, x in multipliers.items():
+                row[j] = row.get(j, 0) - weight * x
+            steps += len(multipliers)
+            del multipliers[vertex]
+        EVALUATION_STEPS.check(steps)
+        pivot = row.pop(vertex, 0)
         if pivot == 0:
             yield vertex, {vertex: pivot}
             return
-        for j in rows[vertex]:
-            del rows[j][vertex]
         reciprocal = 1 / pivot
-        multipliers = {j: x * reciprocal for j, x in rows[vertex].items() if x != 0}
+        multipliers = {j: x * reciprocal for j, x in row.items() if x != 0}
         yield vertex, {vertex: pivot} | multipliers
-        steps += len(multipliers) ** 2 // 2
-        EVALUATION_STEPS.check(steps)
-        _add_outer(rows, multipliers, -pivot)
+        done.add(vertex)
+        for j in multipliers:
+            updates.setdefault(j, []).append((pivot, multipliers))
 
 
 class Reading:

@@ -86,7 +86,8 @@ def concentration(model: ColouredGraph, form: Form = "regression") -> sympy.Immu
     size = len(model.vertices)
     product = concentration_product(model.numbered, directed=model.directed)
     CONCENTRATION_TERMS.check(product.size())
-    upper, done = {}, set[int]()
+    upper: dict[Entry, sympy.Expr] = {}
+    done: set[int] = set()
     for i in range(size):
         upper |= {(i, j): write(terms) for j, terms in product.row(i, done).items()}
         done.add(i)

@@ -178,6 +178,12 @@ def test_a_long_reversed_chain_is_proved(extra):
     assert verdict and verdict.proved and rd.verify(verdict.certificate)
 
 
+def test_a_wide_star_is_not_a_collider():
+    star, collider = (rd.RDAG(range(6000), [(0, k)[::step] for k in range(1, 6000)]) for step in (1, -1))
+    verdict = rd.is_submodel(star, collider)
+    assert not verdict and rd.verify(verdict.certificate)
+
+
 def test_markov_equivalent_dags_need_no_elimination():
     rng = random.Random(7)
     for _ in range(40):

@@ -32,29 +32,30 @@ def at_point(small: Model, large: Model, point: list[fmpq]) -> Iterator[Regressi
     """Yield the rows of the LDL decomposition of Ψ at a point, children first in ``large``."""
     budget, general = _Budget(), general_matrix(small, symmetric=not small.directed)
     factor = [{j: point[x] for j, (x,) in row.items() if point[x] != 0} for row in general]
-    psi: list[dict[int, Any]] = [{} for _ in factor] if small.directed else factor
-
-    def add_outer(vector: dict[int, Any], weight: fmpq) -> None:
-        size = max((x.height_bits() for x in (weight, *vector.values())), default=0)
-        budget.spend(len(vector) ** 2 * (2 + size // 1024))
-        require(budget.spent <= MOST_AT_A_POINT, "the point is past the checker's limit")
-        for i, x in vector.items():
-            for j, y in vector.items():
-                psi[i][j] = psi[i].get(j, 0) + weight * x * y
-
+    # Each row of Ψ is formed at its turn, from its own entries and the terms weight · vᵀv that reach it.
+    terms: list[list[tuple[fmpq, dict[int, Any]]]] = [[] for _ in factor]
     for k, row in enumerate(factor):
         # For an RCON model, a dominant diagonal is the proof that Ψ is positive definite.
         bound = 0 if small.directed else sum(abs(x) for j, x in row.items() if j != k)
         require(row.get(k, 0) > bound, "the point is not shown to be positive definite")
-        if small.directed:
-            add_outer(row | {k: fmpq(1)}, row[k])
+        vector = row | {k: fmpq(1)}
+        for j in vector if small.directed else ():
+            terms[j].append((row[k], vector))
+    done: set[int] = set()
     for i in reversed(large.order):
-        pivot = psi[i].pop(i)
-        for j in psi[i]:
-            del psi[j][i]
-        multipliers = {j: x / pivot for j, x in psi[i].items() if x != 0}
+        row = {} if small.directed else {j: x for j, x in factor[i].items() if j not in done}
+        for weight, vector in terms[i]:
+            size = max(x.height_bits() for x in (weight, *vector.values()))
+            budget.spend(len(vector) * (2 + size // 1024))
+            require(budget.spent <= MOST_AT_A_POINT, "the point is past the checker's limit")
+            scaled = weight * vector[i]
+            row |= {j: row.get(j, 0) + scaled * x for j, x in vector.items() if j not in done}
+        done.add(i)
+        pivot = row.pop(i)
+        multipliers = {j: x / pivot for j, x in row.items() if x != 0}
         yield i, {i: pivot} | multipliers
-        add_outer(multipliers, -pivot)
+        for j in multipliers:
+            terms[j].append((-pivot, multipliers))
 
 
 def symbolic(small: Model, large: Model, order: list[int]) -> Iterator[Regression]:
