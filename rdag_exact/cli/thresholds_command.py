@@ -13,11 +13,13 @@ def command(
     model: ModelArgument,
     mean: Annotated[Literal["zero", "estimate"], typer.Option(help="An estimated mean costs one sample.")] = "zero",
     characteristic: Annotated[int, typer.Option(help="0, or a prime.")] = 0,
+    budget: Annotated[int | None, typer.Option(help="The steps that each attempt at an upper bound may take.")] = None,
     certificate: CertificateOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Print the proved numbers of samples with which the MLE exists and is unique."""
-    result = rd.thresholds(load_model(model), mean, characteristic=characteristic)
+    options = {} if budget is None else {"budget": budget}
+    result = rd.thresholds(load_model(model), mean, characteristic=characteristic, **options)
     if as_json:
         keys = "existence", "uniqueness", "uniqueness_lower_bound", "proved", "mean", "characteristic", "uncoloured"
         colour_keys = "alpha", "beta", "existence", "uniqueness", "proved"

@@ -33,6 +33,7 @@ def verify(certificate: object) -> Verdict:
         about the claim itself.
     """
     try:
+        require(isinstance(certificate, dict), "expected a dict, such as the .certificate of a proved result")
         version, model, claim, evidence = fields(certificate, "format", "model", "claim", "evidence")
         require(version == FORMAT, f"the format is not {FORMAT!r}")
         kinds = [kind for kind in _CHECKERS if isinstance(claim, dict) and kind in claim]
@@ -41,6 +42,8 @@ def verify(certificate: object) -> Verdict:
         return Verdict("The certificate is valid", True, checker.check(read_model(model), claim, evidence))
     except Rejected as rejection:
         reason = str(rejection)
+    except MemoryError:
+        reason = "there is not enough memory to check it"
     except (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError) as error:
         reason = f"it is damaged ({type(error).__name__}: {str(error)[:200]})"
     return Verdict("The certificate is rejected", False, reason, proved=False)

@@ -30,6 +30,18 @@ def test_json_with_options(rdag):
     assert json.loads(output).items() >= {"existence": 2, "uniqueness": 3, "proved": True}.items()
 
 
+def test_an_unproved_result_says_so_and_has_no_certificate(rdag, tmp_path):
+    proof = tmp_path / "proof.json"
+    status, output, errors = rdag("thresholds", "example:commutator", "--budget", 0, "--json", "--certificate", proof)
+    assert status == 2 and json.loads(output)["proved"] is False and "no certificate" in errors and not proof.exists()
+
+
+@pytest.mark.parametrize("characteristic", [1, 4, -3, 2**64 + 1, 2**521 - 1, "two"], ids=range(6))
+def test_a_bad_characteristic_ends_with_a_message(rdag, characteristic):
+    status, _, errors = rdag("thresholds", "example:triangle", "--characteristic", characteristic)
+    assert status == 2 and "characteristic" in errors
+
+
 def test_a_certificate_never_replaces_the_model(rdag, model_file):
     status, _, errors = rdag("thresholds", model_file, "--certificate", model_file)
     assert status == 2 and "is an input" in errors and rd.read_model(model_file) == rd.example("5.7-left")

@@ -1,12 +1,16 @@
 import copy
 import json
+import random
+import re
 from pathlib import Path
 
 import pytest
+from flint import fq_default_ctx
 
 import rdag_exact as rd
+from rdag_exact.proofs.checker.rank_bounds import lower_bound
 from tests.random_models import alterations
-from tests.ranks.definitions import hidden_dependency, literal_ranks, literal_thresholds
+from tests.ranks.definitions import gaussian_rank, hidden_dependency, literal_ranks, literal_thresholds, random_pattern
 
 NOT_COMPATIBLE = rd.RDAG.parse("s: 1, 2; a: 4 -> 1, 4 -> 2, 4 -> 3; b: 5 -> 1, 5 -> 2, 5 -> 3")
 CASES = {
@@ -107,6 +111,76 @@ def test_an_identity_modulo_2_proves_nothing_over_the_rationals():
 def test_an_absurd_number_of_samples_is_rejected_at_once():
     certificate = rd.generic_rank(rd.example("commutator"), "child", 1).certificate
     certificate["claim"]["n"] = 10**14
+    assert "past the limit" in rd.verify(certificate).reason
+
+
+@pytest.mark.parametrize(("prime", "degree"), [(2, 1), (2, 2), (2, 5), (3, 1), (3, 2), (2**89 - 1, 1)])
+def test_the_rank_at_a_point_is_that_of_gaussian_elimination(prime, degree):
+    rng, field = random.Random(degree), fq_default_ctx(prime, degree)
+    for _ in range(40):
+        model, n = random_pattern(rng, 4, 4), rng.randint(1, 3)
+        children = {i: model.numbered.incoming[i] for i in model.numbered.vertex_classes[0]}
+        digits = [[rng.randrange(prime) for _ in range(n * degree)] for _ in model.vertices]
+        rows = [[field(0)] * (n * len(children)) for _ in model.edge_classes]
+        for i, edges in children.items():
+            for j, colour in edges.items():
+                for s in range(n):
+                    rows[colour][i * n + s] += field(digits[j][s * degree : (s + 1) * degree])
+        values = {str(j): f"{sum(x * prime**k for k, x in enumerate(row)):x}" for j, row in enumerate(digits)}
+        point = {"prime": str(prime), "modulus": list(map(str, field.modulus().coeffs()[:-1])), "values": values}
+        first = [[t, k] for t, row in enumerate(rows) for k, x in enumerate(row) if not x.is_zero()][:1]
+        for pivots in {}, {"pivots": []}, {"pivots": first}:
+            step = {"columns": list(children), "point": point} | pivots
+            assert lower_bound(children, n, prime, [step]) == gaussian_rank(rows)
+
+
+def triangle_step(**changes):
+    """The triangle has rank 2 in characteristic 2. Claim 3, at the point where all variables are 1."""
+    certificate = rd.generic_rank(rd.example("triangle"), "child", 1).certificate
+    certificate["claim"]["characteristic"] = "2"
+    point = {"prime": "2", "modulus": ["0"], "values": dict.fromkeys("345", "1")} | changes.pop("point", {})
+    certificate["evidence"]["lower"] = [{"columns": [0, 1, 2], "point": point} | changes]
+    return certificate
+
+
+@pytest.mark.parametrize(
+    ("changes", "reason"),
+    [
+        ({}, "lower bound"),
+        ({"pivots": [[0, 0], [1, 1]]}, "pivot is zero|lower bound"),
+        ({"pivots": [[0, 0], [0, 0], [0, 0]]}, "pivot is zero"),
+        ({"pivots": [[7, 7], [8, 8], [9, 9]]}, "pivot is zero"),
+        ({"columns": [0, 1, 2, 2]}, "named twice"),
+        ({"point": {"values": {"3": "1", "4": "3", "5": "7"}}}, "too long"),
+        ({"point": {"modulus": ["0", "0"]}}, "not irreducible"),
+        ({"point": {"modulus": ["1"] * 10**4}}, "past the limit"),
+        ({"point": {"prime": "4"}}, "not 0 or a prime"),
+    ],
+)
+def test_hand_made_steps_prove_no_false_rank(changes, reason):
+    verdict = rd.verify(triangle_step(**changes))
+    assert not verdict and re.search(reason, verdict.reason)
+
+
+def test_a_monomial_has_one_reading():
+    """As a dict, its keys would be read as variables by one test and its values as powers by the other."""
+    certificate = certificate_of("kernel")
+    vectors = short_part(certificate)["kernel"]["vectors"]
+    vectors.append([[line, x, dict.fromkeys(monomial, k)] for k, (line, x, monomial) in enumerate(vectors[0])])
+    assert "expected a list" in rd.verify(certificate).reason
+
+
+@pytest.mark.parametrize("evidence", ["point", "pivots", "kernel"])
+def test_a_short_certificate_cannot_ask_for_endless_work(evidence):
+    """One row and one child, so the matrix is small, but each entry is a sum over 20,000 parents."""
+    model = rd.families.pattern([[1] * 20_000])
+    certificate = rd.generic_rank(model, "child", 19_000).certificate
+    point = {"prime": "3", "modulus": ["0"], "values": dict.fromkeys(map(str, range(20_001)), "0")}
+    if evidence == "kernel":
+        kernel = {"side": "left", "vectors": [], "point": point}
+        certificate["evidence"]["upper"] = {"struck": [], "parts": [{"columns": [0], "kernel": kernel}]}
+    else:
+        certificate["evidence"]["lower"] = [{"columns": [0], "point": point, "pivots": {"pivots": []}.get(evidence)}]
     assert "past the limit" in rd.verify(certificate).reason
 
 

@@ -71,6 +71,13 @@ def random_pattern(rng, most_children=6, most_parents=6):
     return rd.families.pattern(rows)
 
 
+def sparse_layers(size, parents, colours, seed=0):
+    """Children of the colour True, each with a few random parents and edge colours."""
+    rng = random.Random(seed)
+    edges = {(j, i): rng.randrange(colours) for i in range(size) for j in rng.sample(range(size, 2 * size), parents)}
+    return rd.RDAG({v: v < size for v in range(2 * size)}, edges)
+
+
 def cycle(half):
     """A cycle of 2·half children whose determinant cancels. Its kernel vectors have a degree that grows with it."""
     rows = [[0] * (2 * half) for _ in range(2 * half)]

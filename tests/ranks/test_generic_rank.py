@@ -6,7 +6,7 @@ import pytest
 from flint import nmod_mat
 
 import rdag_exact as rd
-from rdag_exact.algebra.linear_forms import core, points
+from rdag_exact.algebra.linear_forms import core, modular_rank, points
 from tests.random_models import random_rdag
 from tests.ranks.definitions import alternating, cycle, hidden_dependency, literal_ranks, random_pattern
 
@@ -25,6 +25,18 @@ def test_agrees_with_the_definition(characteristic, models):
         colour, children = next(iter(model.vertex_classes.items()))
         expected = literal_ranks(model, children, n, characteristic)
         assert checked(model, colour, n, characteristic=characteristic) == expected, model
+
+
+@pytest.mark.parametrize("entries_a_step", [1, 10])
+@pytest.mark.parametrize("characteristic", [0, 2, 3, 2**89 - 1])
+def test_sparse_elimination_agrees_with_the_definition(monkeypatch, characteristic, entries_a_step):
+    monkeypatch.setattr(points, "fits_whole", lambda *_: False)
+    monkeypatch.setattr(modular_rank, "ENTRIES_A_STEP", entries_a_step)
+    rng = random.Random(entries_a_step)
+    for _ in range(25):
+        model, n = random_pattern(rng, 7, 7), rng.randint(1, 2)
+        expected = literal_ranks(model, model.vertex_classes["child"], n, characteristic)
+        assert checked(model, "child", n, characteristic=characteristic) == expected, model
 
 
 def test_an_exact_rank_takes_a_basis_of_kernel_vectors():

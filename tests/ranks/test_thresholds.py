@@ -19,6 +19,7 @@ from tests.ranks.definitions import (
     literal_ranks,
     literal_thresholds,
     random_pattern,
+    sparse_layers,
 )
 
 
@@ -140,11 +141,25 @@ def test_an_rcon_model_goes_through_its_orientation():
 @pytest.mark.parametrize("seed", range(4))
 def test_large_cores_agree_with_the_definition(seed):
     """Four parents each and no child to peel first, so that sparse elimination and wide parts are used."""
-    rng, size = random.Random(seed), 150
-    colours = [20, 140, 280, 330][seed]
-    edges = {(j, i): rng.randrange(colours) for i in range(size) for j in rng.sample(range(size, 2 * size), 4)}
-    model = rd.RDAG({v: v < size for v in range(2 * size)}, edges)
+    model = sparse_layers(150, 4, [20, 140, 280, 330][seed], seed)
     assert pair(checked(model)) == literal_thresholds(model)[True]
+
+
+def test_a_sparse_core_is_eliminated_inside_an_extension_field():
+    """Written out over F_3, its matrix would be past the limit."""
+    model = sparse_layers(1000, 5, 1500)
+    assert pair(checked(model, characteristic=3)) == pair(checked(model)) == (2, 3)
+
+
+@pytest.mark.slow
+def test_a_sparse_core_past_the_limit_for_dense_matrices():
+    assert pair(checked(sparse_layers(10_000, 5, 15_000))) == (2, 3)
+
+
+@pytest.mark.parametrize("characteristic", [0, 2, 3])
+def test_thresholds_far_from_where_counting_puts_them(characteristic):
+    """The rank is min(3n, 100), and there are four children."""
+    assert pair(checked(hidden_dependency(50), characteristic=characteristic)) == (1, 34)
 
 
 def test_a_long_chain_meets_no_recursion_limit():

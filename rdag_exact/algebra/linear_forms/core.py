@@ -4,16 +4,16 @@ from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property
-from itertools import chain, count
+from itertools import chain, count, zip_longest
 from random import Random
 
-from rdag_exact.errors.limits import RANK_ENTRIES, rank_entries
+from rdag_exact.errors import LimitError
 
 from .budget import Budget, OverBudget
 from .elimination import PolynomialVector
 from .modular import pay_for_matrix
 from .pattern import Evidence, Pattern
-from .points import PRIME_BITS, MatrixPoint, Point, degree_for, random_primes
+from .points import PRIME_BITS, MatrixPoint, Point, degree_for, fits_whole, random_primes
 from .polynomial_kernel import KernelSearch
 from .subspace import Subspace, WongSearch
 
@@ -22,8 +22,9 @@ ERROR_BOUND = Fraction(1, 2**128)
 _ERROR_BITS_A_CORE = 160
 
 # A square matrix over F_2 is singular more often than not, but seldom by more than this.
-_USUAL_LOSS_MODULO_2 = 3
-_TRIES_MODULO_2 = 8
+_USUAL_LOSS = 3
+_HOPELESS_LOSS = 12
+_TRIES = 8
 # Products modulo this prime fit one digit of a Python integer.
 _SMALL_PRIME = 32749
 
@@ -39,7 +40,7 @@ class Core:
 
     def lower_evidence(self) -> list[Evidence]:
         """Return the step that proves ``lower``."""
-        return [{"columns": list(self._best.pattern.columns), "point": self._best.evidence()}] if self._best else []
+        return [self._best.step()] if self._best else []
 
     def upper_evidence(self) -> Evidence:
         """Return the part that proves ``upper``."""
@@ -50,10 +51,15 @@ class Core:
         if self._best:
             return
         for pattern in self._growing_parts():
-            for point in self._cheap_points(pattern):
-                self._try(point)
-                if self.lower == self.upper:
-                    return
+            try:
+                for point in self._cheap_points(pattern):
+                    self._try(point)
+                    if self.lower == self.upper:
+                        return
+            except LimitError:
+                # A smaller field may have shown the rank already, but only a matrix that fits has upper bounds.
+                if not (self._best and self._fits(pattern, _SMALL_PRIME, 1)):
+                    raise
 
     def tighten(self, goal: int | None, budget: int) -> bool:
         """Bring ``upper`` down to ``goal``, or to ``lower`` if there is no goal. Return whether that succeeded.
@@ -99,26 +105,42 @@ class Core:
         yield pattern
 
     def _cheap_points(self, pattern: Pattern) -> Iterator[Point]:
+        """Yield points in growing fields. The caller tries each before it asks for the next."""
         prime = self.characteristic or _SMALL_PRIME
         if self.characteristic in (0, 2):
-            # Rows over F_2 are packed into integers, so its extensions reach sizes that no other field does.
+            # Rows over F_2 are packed into integers, so its extensions reach dense sizes that no other field does.
             for degree in (1,) if self._fits(pattern, _SMALL_PRIME, 1) else (1, 2, 3, 4):
-                for attempt in range(_TRIES_MODULO_2 if degree == 1 or self._fits(pattern, 2, degree) else 0):
-                    yield Point(pattern, self.samples, 2, degree, self._rng)
-                    if attempt and self.lower < self.upper - _USUAL_LOSS_MODULO_2:
-                        break
-        for order in (3, 2**8) if prime < 2**8 else (3,):
-            yield self._point(pattern, prime, order)
+                if self._fits(pattern, 2, degree):
+                    yield from self._while_close(pattern, 2, degree)
+                if self.lower < self.upper - _HOPELESS_LOSS:
+                    break
+        degrees = sorted({degree_for(prime, order) for order in (3, 2**4, 2**8)})
+        for degree, larger in zip_longest(degrees, degrees[1:]):
+            before = self.lower
+            if larger and self._fits(pattern, prime, degree) and not self._fits(pattern, prime, larger):
+                yield from self._while_close(pattern, prime, degree)
+            else:
+                yield Point(pattern, self.samples, prime, degree, self._rng)
+            if self.lower == before and prime**degree >= 2**4:
+                return
+
+    def _while_close(self, pattern: Pattern, prime: int, degree: int) -> Iterator[Point]:
+        """Yield points in one small field, for as long as luck may close the gap."""
+        for attempt in range(_TRIES):
+            yield Point(pattern, self.samples, prime, degree, self._rng)
+            if self.lower < self.upper - (_USUAL_LOSS if attempt else _HOPELESS_LOSS):
+                return
 
     def _fits(self, pattern: Pattern, prime: int, degree: int) -> bool:
-        return rank_entries(*pattern.shape(self.samples, degree), prime) <= RANK_ENTRIES.most
+        return fits_whole(pattern, self.samples, prime, degree)
 
-    def _point(self, pattern: Pattern, prime: int, order: int) -> Point:
-        """Return a random point in a field of about that order, or in the largest whose matrices fit."""
-        degree = degree_for(prime, order)
-        while degree > 1 and not self._fits(pattern, prime, degree):
+    def _point(self, order: int, least_order: int) -> Point:
+        """Return a random point in a field of about that order, or in a smaller one whose matrices fit whole."""
+        prime = self._prime()
+        degree, least = degree_for(prime, order), degree_for(prime, least_order)
+        while degree > least and not self._fits(self.pattern, prime, degree):
             degree -= 1
-        return Point(pattern, self.samples, prime, degree, self._rng)
+        return Point(self.pattern, self.samples, prime, degree, self._rng)
 
     def _try(self, point: Point) -> bool:
         """Keep the point if it is the best so far, and return whether it is as good as any."""
@@ -134,7 +156,7 @@ class Core:
             with suppress(OverBudget):
                 self._adopt(self._subspace(WongSearch(self.pattern, Budget(4 * budget)), Point, degree))
             yield True
-        points = (self._point(self.pattern, self._prime(), 2**16) for _ in range(8))
+        points = (self._point(2**16, 2) for _ in range(8))
         point = next(filter(self._try, points), None)
         yield True
         if point:
@@ -146,6 +168,7 @@ class Core:
     def _subspace(self, search: WongSearch, kind: type[Point], degree: int) -> Subspace | None:
         def point_modulo(prime: int) -> Point:
             pay_for_matrix(*self.pattern.shape(self.samples, degree), prime, search.budget)
+            search.budget.spend(self.pattern.size * self.samples * degree**2)
             return kind(self.pattern, self.samples, prime, degree, self._rng)
 
         prime = self._prime()
@@ -186,15 +209,13 @@ class Core:
         self._rng.seed(f"{self.samples} {self.lower} {self.pattern.columns}")
         bits = 0
         while bits < _ERROR_BITS_A_CORE and self.lower < self.upper:
-            point = self._point(self.pattern, self._prime(), self.upper << 16)
+            # Even the least field halves the chance of a miss.
+            point = self._point(self.upper << 16, 2 * self.upper)
             self._try(point)
             # Schwartz and Zippel: a minor of degree r vanishes at no more than the share r/q of the points.
             miss = Fraction(self.lower + 1, point.prime**point.degree)
             if not self.characteristic:
                 # A coefficient is at most (terms·n)^r, so few of the more than 2^55 primes can divide it.
-                terms = self.samples * sum(map(len, self.pattern.columns.values()))
+                terms = self.samples * self.pattern.size
                 miss += Fraction((self.lower + 1) * terms.bit_length() // (PRIME_BITS - 1), 2**55)
-            if miss > Fraction(1, 2):
-                shape = self.pattern.shape(self.samples, degree_for(point.prime, 2 * self.lower + 2))
-                RANK_ENTRIES.check(rank_entries(*shape, point.prime))
             bits += (miss.denominator // miss.numerator).bit_length() - 1

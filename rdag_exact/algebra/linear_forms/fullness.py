@@ -47,11 +47,16 @@ class FullnessSearch:
         good, bad, misses = sure, hopeless, 0
         while abs(good - bad) > 1:
             samples = bad + toward * min(1 << max(misses - 2, 0), abs(good - bad) // 2)
-            if self._at(samples).seems_to_reach(full_rank(samples)):
+            reduction, rank = self._at(samples), full_rank(samples)
+            if not (shortfall := reduction.likely_shortfall(rank)):
                 good = samples
+                continue
+            # The rank rises with n and is concave, which rules out more than this n. One miss may be bad luck.
+            likely, misses = max(rank - shortfall, 1) if misses else rank, misses + 1
+            if toward > 0:
+                bad = min(max(-(-samples * rank // likely), reduction.samples_for_rows, samples + 1), good) - 1
             else:
-                bad = max(samples, self._at(samples).samples_for_rows - 1) if toward > 0 else samples
-                misses += 1
+                bad = max(min(samples * likely // rank, samples - 1), good) + 1
         # Only the last failure needs a proof. Looking for it may show that the failure was bad luck.
         short: Evidence | None = {"struck": [], "parts": []}
         while (bad := good - toward) != hopeless:

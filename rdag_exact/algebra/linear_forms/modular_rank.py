@@ -1,13 +1,13 @@
-"""Ranks modulo a prime, for the two kinds of matrix on which a call to FLINT alone is slow."""
+"""Elimination over a finite field, for the two kinds of matrix on which a call to FLINT alone is slow."""
 
 from collections import defaultdict
 from collections.abc import Iterable
-from heapq import heapify, heappop, heappush
+from typing import Any
 
-from .modular import Vector, matrix
+from rdag_exact.errors.limits import RANK_ENTRIES
 
 # One entry changed in Python takes as long as one pivot in FLINT spends on this many entries.
-_ENTRIES_A_STEP = 1000
+ENTRIES_A_STEP = 4000
 
 
 def rank_of_bit_rows(rows: Iterable[int]) -> int:
@@ -22,46 +22,69 @@ def rank_of_bit_rows(rows: Iterable[int]) -> int:
     return len(pivots)
 
 
-def sparse_rank(vectors: list[Vector], width: int, prime: int) -> int:
-    """Return the rank of sparse rows: pivot on short ones while that is cheap, and leave the rest to FLINT."""
-    if min(map(len, vectors)) ** 2 * 4 * _ENTRIES_A_STEP > len(vectors) * width:
-        return int(matrix(vectors, width, prime).rank())
-    rows = {k: {column: x % prime for column, x in vector.items() if x % prime} for k, vector in enumerate(vectors)}
-    rows_with: dict[int, set[int]] = defaultdict(set)
-    for k, row in rows.items():
-        for column in row:
-            rows_with[column].add(k)
-    queue, rank = [(len(row), k) for k, row in rows.items()], 0
-    heapify(queue)
-    while queue:
-        length, k = heappop(queue)
-        if k not in rows or len(rows[k]) != length or not length:
-            continue
-        column = min(rows[k], key=lambda column: len(rows_with[column]))
-        if length * (len(rows_with[column]) - 1) * _ENTRIES_A_STEP > len(rows) * (width - rank):
-            continue
-        rank += 1
-        for other in _clear_column(rows, rows_with, k, column, prime):
-            heappush(queue, (len(rows[other]), other))
-    place = {column: k for k, column in enumerate(column for column, holders in rows_with.items() if holders)}
-    rest = [{place[column]: x for column, x in row.items()} for row in rows.values() if row]
-    return rank + int(matrix(rest, len(place), prime).rank())
+class SparseMatrix:
+    """A sum of (row, column, element) terms. Its rank is the number of ``pivots`` plus the rank of ``rows``."""
 
+    def __init__(self, terms: Iterable[tuple[int, int, Any]], zero: Any) -> None:
+        sums: dict[int, dict[int, Any]] = defaultdict(dict)
+        for row, column, element in terms:
+            sums[row][column] = sums[row].get(column, zero) + element
+        self.rows = {k: {column: x for column, x in row.items() if x != zero} for k, row in sums.items()}
+        self.columns: dict[int, set[int]] = defaultdict(set)
+        for k, entries in self.rows.items():
+            for column in entries:
+                self.columns[column].add(k)
+        self.pivots: list[list[int]] = []
+        self._zero, self._steps_left = zero, 0
 
-def _clear_column(rows: dict[int, Vector], rows_with: dict[int, set[int]], k: int, column: int, prime: int) -> set[int]:
-    """Remove row k, clear the column with it, and return the rows that changed."""
-    pivot_row = rows.pop(k)
-    for place in pivot_row:
-        rows_with[place].remove(k)
-    inverse, changed = pow(pivot_row.pop(column), -1, prime), rows_with.pop(column)
-    for other in changed:
-        row = rows[other]
-        factor = row.pop(column) * inverse % prime
-        for place, x in pivot_row.items():
-            if entry := (row.get(place, 0) - factor * x) % prime:
-                row[place] = entry
-                rows_with[place].add(other)
-            else:
-                del row[place]
-                rows_with[place].remove(other)
-    return changed
+    def shrink(self, entry_cost: int) -> None:
+        """Pivot where that fills in least, as Markowitz does, until FLINT is quicker on what is left.
+
+        ``entry_cost`` is what one entry there counts against `RANK_ENTRIES`.
+        """
+        # Arithmetic outside a small prime field is several times slower.
+        most, self._steps_left = 1, RANK_ENTRIES.most // (2 if entry_cost == 1 else 8)
+        while True:
+            before = len(self.pivots)
+            self._sweep(most)
+            self.rows = {k: row for k, row in self.rows.items() if row}
+            self.columns = {column: holders for column, holders in self.columns.items() if holders}
+            size = len(self.rows) * len(self.columns) * entry_cost
+            if (len(self.pivots) - before) * 50 <= len(self.rows):
+                most *= 2
+                if most * ENTRIES_A_STEP > size * (1 if size <= RANK_ENTRIES.most else 16):
+                    return
+
+    def _sweep(self, most: int) -> None:
+        """Take each pivot that changes at most that many entries. One of its two lines must be short."""
+        rows, columns = self.rows, self.columns
+        for column in list(columns):
+            if (holders := columns.get(column)) and (len(holders) - 1) ** 2 <= most:
+                self._pivot(min(holders, key=lambda k: len(rows[k])), column, most)
+        for k in list(rows):
+            if (row := rows[k]) and (len(row) - 1) ** 2 <= most:
+                self._pivot(k, min(row, key=lambda column: len(columns[column])), most)
+
+    def _pivot(self, k: int, column: int, most: int) -> None:
+        rows, columns, zero = self.rows, self.columns, self._zero
+        steps = (len(rows[k]) - 1) * (len(columns[column]) - 1)
+        if steps > min(most, self._steps_left):
+            return
+        self._steps_left -= steps
+        self.pivots.append([k, column])
+        pivot_row = rows.pop(k)
+        for place in pivot_row:
+            columns[place].remove(k)
+        inverse = -1 / pivot_row.pop(column)
+        for other in columns.pop(column):
+            row = rows[other]
+            factor = row.pop(column) * inverse
+            for place, x in pivot_row.items():
+                if place not in row:
+                    row[place] = factor * x
+                    columns[place].add(other)
+                elif (entry := row[place] + factor * x) != zero:
+                    row[place] = entry
+                else:
+                    del row[place]
+                    columns[place].remove(other)

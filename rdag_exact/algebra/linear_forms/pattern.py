@@ -52,6 +52,11 @@ class Pattern:
         """The most rows that one column meets. With that many samples the rows are independent."""
         return max(map(len, self.rows_of.values()), default=0)
 
+    @cached_property
+    def size(self) -> int:
+        """The number of terms with one sample."""
+        return sum(map(len, self.columns.values()))
+
     def shape(self, samples: int, block: int = 1) -> tuple[int, int]:
         """Return the height and width with n samples, where each entry is a square of size ``block``."""
         return len(self.rows) * block, len(self.columns) * samples * block

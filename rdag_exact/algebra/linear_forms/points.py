@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from functools import cache, cached_property
 from itertools import count
 from random import Random
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
-from flint import fmpz, fmpz_mod_poly, fmpz_mod_poly_ctx
+from flint import fmpz, fmpz_mod_poly_ctx, fq_default_ctx, nmod
 
 from rdag_exact.errors.limits import RANK_ENTRIES, rank_entries
 
-from .modular import Vector
-from .modular_rank import rank_of_bit_rows, sparse_rank
+from .modular import Vector, matrix
+from .modular_rank import ENTRIES_A_STEP, SparseMatrix, rank_of_bit_rows
 from .pattern import Evidence, Pattern
 
 # The entries of a small square matrix that are not zero, as (row, column, entry).
@@ -35,12 +35,12 @@ def degree_for(prime: int, order: int) -> int:
 
 
 @cache
-def _irreducible(prime: int, degree: int) -> fmpz_mod_poly:
+def _field(prime: int, degree: int) -> fq_default_ctx:
     ring, rng = fmpz_mod_poly_ctx(prime), Random(degree)
     candidate = ring.gen() ** degree
     while not candidate.is_irreducible():
         candidate = ring([*(rng.randrange(prime) for _ in range(degree)), 1])
-    return candidate
+    return fq_default_ctx(modulus=candidate)
 
 
 def _digits(number: int, base: int, length: int) -> list[int]:
@@ -49,6 +49,15 @@ def _digits(number: int, base: int, length: int) -> list[int]:
         number, digit = divmod(number, base)
         digits.append(digit)
     return digits
+
+
+def fits_whole(pattern: Pattern, samples: int, prime: int, degree: int) -> bool:
+    """Whether the matrix at a point is within `RANK_ENTRIES`, and so is the work of adding up its terms."""
+    height, width = pattern.shape(samples, degree)
+    if prime == 2:
+        return rank_entries(max(height, pattern.size // 1000 * degree), width, 2) <= RANK_ENTRIES.most
+    terms = rank_entries(pattern.size, samples * degree**2, prime)
+    return rank_entries(height, width, prime) <= RANK_ENTRIES.most and terms <= 4 * RANK_ENTRIES.most
 
 
 class Point:
@@ -61,25 +70,41 @@ class Point:
     def __init__(self, pattern: Pattern, samples: int, prime: int, degree: int, rng: Random) -> None:
         self.pattern, self.samples, self.prime, self.degree = pattern, samples, prime, degree
         self.height, self.width = pattern.shape(samples, degree)
-        RANK_ENTRIES.check(rank_entries(self.height, self.width, prime))
+        self._pivots: list[list[int]] | None = None
         # The digits in base p are the coefficients of the first sample's element, then the second's, and so on.
         size = prime ** (degree * samples)
         self.values = {variable: rng.randrange(size) for variable in pattern.variables}
 
     @cached_property
-    def modulus(self) -> fmpz_mod_poly:
-        """The polynomial that defines the field."""
-        return _irreducible(self.prime, self.degree)
+    def _field(self) -> Any:
+        return _field(self.prime, self.degree)
 
-    def elements(self, variable: int) -> list[fmpz_mod_poly]:
+    @cached_property
+    def _powers(self) -> list[Any]:
+        return [self._field.gen() ** a for a in range(self.degree)]
+
+    @cached_property
+    def _modulus(self) -> list[int]:
+        """The lower coefficients of the polynomial that defines the field."""
+        return list(map(int, self._field.modulus().coeffs()[:-1])) if self.degree > 1 else [0]
+
+    def element(self, *coefficients: int) -> Any:
+        """Return the element with these coefficients, the constant first."""
+        if self.degree == 1 and self.prime < 2**64:
+            return nmod(coefficients[0], self.prime)
+        return self._field(list(coefficients))
+
+    def elements(self, variable: int) -> list[Any]:
         """Return a variable's value in each sample."""
-        digits, ring = _digits(self.values[variable], self.prime, self.degree * self.samples), self.modulus.context()
-        return [ring([*digits[start : start + self.degree]]) for start in range(0, len(digits), self.degree)]
+        digits = _digits(self.values[variable], self.prime, self.degree * self.samples)
+        return [self.element(*digits[start : start + self.degree]) for start in range(0, len(digits), self.degree)]
 
-    def square(self, element: fmpz_mod_poly) -> Square:
+    def square(self, element: Any) -> Square:
         """Return the matrix of multiplication by an element."""
-        rows = (element.left_shift(a) % self.modulus for a in range(self.degree))
-        return [(a, b, int(entry)) for a, row in enumerate(rows) for b, entry in enumerate(row.coeffs()) if entry != 0]
+        if self.degree == 1:
+            return [(0, 0, int(element))]
+        rows = (map(int, (element * power).to_list()) for power in self._powers)
+        return [(a, b, entry) for a, row in enumerate(rows) for b, entry in enumerate(row) if entry]
 
     def strip(self, variable: int) -> Square:
         """Return the squares of a variable's samples, side by side."""
@@ -100,23 +125,60 @@ class Point:
 
     def rank(self) -> int:
         """Return the rank of the pattern at this point, over the field."""
-        if self.prime > 2:
-            return sparse_rank(self.rows(), self.width, self.prime) // self.degree
-        if self.degree > 1:
-            packed = (sum(1 << k for k, entry in row.items() if entry % 2) for row in self.rows())
-            return rank_of_bit_rows(packed) // self.degree
-        rows, values = dict.fromkeys(self.pattern.rows, 0), self.values
-        for shift, column in zip(count(0, self.samples), self.pattern.columns.values()):
-            for variable, row in column.items():
-                rows[row] ^= values[variable] << shift
-        # Rows that end early come first, which keeps the rows short and the pivots sparse.
-        return rank_of_bit_rows(sorted(rows.values()))
+        pattern, samples = self.pattern, self.samples
+        if not fits_whole(pattern, samples, self.prime, self.degree):
+            return self._sparse_rank()
+        if self.prime == 2:
+            # Rows that end early come first, which keeps the rows short and the pivots sparse.
+            return rank_of_bit_rows(sorted(self._bit_rows())) // self.degree
+        is_sparse = (pattern.size * samples / len(pattern.rows)) ** 2 * ENTRIES_A_STEP < 4 * self.height * self.width
+        if is_sparse and self._sparse_cost <= RANK_ENTRIES.most:
+            return self._sparse_rank()
+        return int(matrix(self.rows(), self.width, self.prime).rank()) // self.degree
+
+    @property
+    def _sparse_cost(self) -> int:
+        """An entry held in Python takes the room of many in FLINT."""
+        return 8 * rank_entries(self.pattern.size, self.samples, self.prime, packed=False)
+
+    def _sparse_rank(self) -> int:
+        RANK_ENTRIES.check(self._sparse_cost)
+        n, k, elements = self.samples, self.degree, {variable: self.elements(variable) for variable in self.values}
+        terms = ((row, i * n + s, x) for row, i, j in self.pattern.terms() for s, x in enumerate(elements[j]))
+        sparse, entry_cost = SparseMatrix(terms, self.element(0)), rank_entries(k, k, self.prime, packed=False)
+        sparse.shrink(entry_cost)
+        RANK_ENTRIES.check(len(sparse.rows) * len(sparse.columns) * entry_cost)
+        self._pivots, place = sparse.pivots, dict(zip(sparse.columns, count(0, k)))
+        rest = matrix([{}] * (len(sparse.rows) * k), len(place) * k, self.prime)
+        for top, row in zip(count(0, k), sparse.rows.values()):
+            for column, element in row.items():
+                for a, b, entry in self.square(element):
+                    rest[top + a, place[column] + b] = entry
+        return len(sparse.pivots) + int(rest.rank()) // k
+
+    def _bit_rows(self) -> Iterator[int]:
+        """Yield the rows over F_2, one layer for each power of x. A shift multiplies all samples by x at once."""
+        k, layer = self.degree, self.values
+        units, modulus = 2 ** (k * self.samples) // (2**k - 1), sum(x << b for b, x in enumerate(self._modulus))
+        for power in range(k):
+            if power:
+                carries = {variable: bits >> (k - 1) & units for variable, bits in layer.items()}
+                layer = {v: (layer[v] << 1) ^ (c << k) ^ c * modulus for v, c in carries.items()}
+            rows = dict.fromkeys(self.pattern.rows, 0)
+            for shift, column in zip(count(0, self.samples * k), self.pattern.columns.values()):
+                for variable, row in column.items():
+                    rows[row] ^= layer[variable] << shift
+            yield from rows.values()
 
     def evidence(self) -> Evidence:
         """Return the point as a certificate holds it."""
-        modulus = [str(entry) for entry in self.modulus.coeffs()[:-1]] if self.degree > 1 else ["0"]
         values = {str(variable): f"{value:x}" for variable, value in self.values.items()}
-        return {"prime": str(self.prime), "modulus": modulus, "values": values}
+        return {"prime": str(self.prime), "modulus": list(map(str, self._modulus)), "values": values}
+
+    def step(self) -> Evidence:
+        """Return the step of a lower bound that repeats `rank`."""
+        step = {"columns": list(self.pattern.columns), "point": self.evidence()}
+        return step if self._pivots is None else step | {"pivots": self._pivots}
 
 
 class MatrixPoint(Point):

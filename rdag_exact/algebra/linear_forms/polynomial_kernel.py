@@ -26,7 +26,7 @@ class KernelSearch:
         self.point, self.side, self.characteristic = point, side, characteristic
         pattern, samples = point.pattern, point.samples
         pay_for_matrix(point.height, point.width, point.prime, budget)
-        budget.spend(samples * sum(map(len, pattern.columns.values())))
+        budget.spend(samples * pattern.size * point.degree**2)
         columns = [column * samples + sample for column in pattern.columns for sample in range(samples)]
         self.lines: dict[int, Line] = {number: [] for number in (pattern.rows if side == "left" else columns)}
         for (column, entries), sample in product(pattern.columns.items(), range(samples)):
@@ -71,11 +71,12 @@ class KernelSearch:
         pay_for_matrix(len(self.lines) * degree, len(vectors) * degree, point.prime, budget)
         budget.spend(sum(5 * len(monomial) + 5 for vector in vectors for _, monomial in vector))
         value = {j * point.samples + s: x for j in point.values for s, x in enumerate(point.elements(j))}
-        place, ring = {number: k for k, number in enumerate(self.lines)}, point.modulus.context()
+        place = {number: k for k, number in enumerate(self.lines)}
         rows: list[Vector] = [defaultdict(int) for _ in range(len(vectors) * degree)]
         for k, vector in enumerate(vectors):
             for (number, monomial), coefficient in vector.items():
-                for a, b, entry in point.square(prod(map(value.__getitem__, monomial), start=ring(coefficient))):
+                term = prod(map(value.__getitem__, monomial), start=point.element(coefficient))
+                for a, b, entry in point.square(term):
                     rows[k * degree + a][place[number] * degree + b] += entry
         pivots = pivot_columns(*matrix(rows, len(place) * degree, point.prime).transpose().rref())
         return [vectors[k // degree] for k in pivots[::degree]]

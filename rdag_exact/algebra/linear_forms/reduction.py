@@ -61,15 +61,15 @@ class Reduction:
         """Return the rows and parts that prove ``upper``."""
         return {"struck": sorted(self._struck), "parts": [core.upper_evidence() for core in self.cores]}
 
-    def seems_to_reach(self, rank: int) -> bool:
-        """Whether the rank reaches the largest that counting allows. Yes is proved; no may be bad luck."""
+    def likely_shortfall(self, rank: int) -> int:
+        """Return by how much, at least, the rank seems to miss the largest that counting allows. Only 0 is proved."""
         if self.upper < rank:
-            return False
+            return rank - self.upper
         for core in self.cores:
             core.evaluate()
             if core.lower < core.upper:
-                return False
-        return True
+                return core.upper - core.lower
+        return 0
 
     def prove_short_of(self, rank: int, budget: int) -> None:
         """Bring ``upper`` below the largest rank that counting allows, unless ``lower`` reaches it or budgets end."""

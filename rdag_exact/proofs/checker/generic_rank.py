@@ -16,5 +16,5 @@ def check(model: Model, claim: Any, evidence: Any) -> str:
     require(upper_bound(children, n, p, upper) <= rank, "the upper bound on the rank of M′ is not shown")
     # The top row of M lies in the span of the others exactly when they span everything.
     require(integer(rank_m) == rank + (rank < n * len(children)), "the rank of M does not follow from that of M′")
-    name = model.vertex_colour_names[colour]
+    name = repr(model.vertex_colour_names[colour][:80])
     return f"For colour {name} and n = {n}, M has generic rank {rank_m} and M′ has {rank}, in characteristic {p}."

@@ -1,74 +1,118 @@
-"""The rank of a matrix at a point that a certificate gives.
-
-The point's entries lie in F_p[x]/(f), for a monic f of degree k. Each entry is replaced by the k × k matrix of
-multiplication by it. By the Smith form over F_p[x], the rank over F_p is then at most k times the generic rank,
-whether or not f is irreducible.
-"""
+"""A point over a finite field, as a certificate gives it, and the rank of a matrix there."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any
 
-from flint import fmpz_mod_ctx, fmpz_mod_mat, fmpz_mod_poly, fmpz_mod_poly_ctx, nmod_mat
+from flint import fmpz_mod_ctx, fmpz_mod_mat, fmpz_mod_poly_ctx, fq_default_ctx, nmod, nmod_mat
 
 from rdag_exact.errors.limits import RANK_ENTRIES, rank_entries
 
-from .reading import characteristic, fields, require, whole
+from .reading import Allowance, characteristic, fields, integer, require, whole
 
-Block = list[tuple[int, int, int]]
+# A matrix as a sum of (row, column, element of the field).
+Terms = Iterable[tuple[int, int, Any]]
+
+
+@lru_cache(maxsize=32)
+def _field(prime: int, modulus: tuple[int, ...]) -> Any:
+    polynomial = fmpz_mod_poly_ctx(prime)([*modulus, 1])
+    require(polynomial.is_irreducible(), "a point's modulus is not irreducible")
+    return fq_default_ctx(modulus=polynomial)
 
 
 class Point:
-    """A value for each vertex and sample."""
+    """An element of F_p[x]/(f) for each vertex and sample, where f is monic and irreducible of degree k."""
 
     def __init__(self, record: Any, samples: int, claimed_characteristic: int) -> None:
         prime, modulus, self.values = fields(record, "prime", "modulus", "values")
         self.prime, self.degree, self.samples = characteristic(prime), len(modulus), samples
         require(self.prime and claimed_characteristic in (0, self.prime), "a point has the wrong characteristic")
-        require(isinstance(modulus, list) and 1 <= self.degree <= 64, "a point's modulus must have degree 1 to 64")
-        self.ring = fmpz_mod_poly_ctx(self.prime)
-        self.modulus = self.ring([*map(whole, modulus), 1])
+        require(isinstance(modulus, list) and self.degree, "a point's modulus must be a list of coefficients")
+        require(self.degree == 1 or self.degree * self.prime.bit_length() <= 128, "a point's field is past the limit")
+        Allowance(32 * RANK_ENTRIES.most).spend(samples**2 * self.degree * self.prime.bit_length() // 2)
+        self.modulus = tuple(whole(entry) % self.prime for entry in modulus)
+        self.field, self.size = _field(self.prime, self.modulus), self.prime ** (self.degree * samples)
+        self.in_a_word = self.degree == 1 and self.prime < 2**64
 
-    def require_room(self, height: int, width: int) -> None:
-        """Refuse a matrix that is too large, before any of it is built."""
-        size = rank_entries(max(height, 1) * self.degree, max(width, 1) * self.degree, self.prime)
-        require(size <= RANK_ENTRIES.most and self.samples**2 <= 32 * RANK_ENTRIES.most, "a matrix is past the limit")
+    def element(self, *coefficients: int) -> Any:
+        """Return the element with these coefficients, the constant first."""
+        return nmod(coefficients[0], self.prime) if self.in_a_word else self.field(list(coefficients))
 
-    def row_of(self, vertex: int) -> list[fmpz_mod_poly]:
-        """Return the samples of a vertex. Their coefficients are the digits of its value in base p."""
+    def number(self, vertex: int) -> int:
+        """Return the value of a vertex. Its digits in base p are the coefficients of its samples."""
         text = self.values.get(str(vertex))
         require(isinstance(text, str) and re.fullmatch("[0-9a-f]+", text), f"a point has no value for vertex {vertex}")
-        number, digits = int(text, 16), []
-        for _ in range(self.samples * self.degree):
+        require((number := int(text, 16)) < self.size, f"a point's value for vertex {vertex} is too long")
+        return number
+
+    def row_of(self, vertex: int) -> list[Any]:
+        """Return the samples of a vertex."""
+        number, digits, k = self.number(vertex), [], self.degree
+        for _ in range(self.samples * k):
             number, digit = divmod(number, self.prime)
             digits.append(digit)
-        return [self.ring([*digits[k : k + self.degree]]) for k in range(0, len(digits), self.degree)]
+        return [self.element(*digits[start : start + k]) for start in range(0, len(digits), k)]
 
-    def block(self, value: fmpz_mod_poly) -> Block:
-        """Return the matrix of multiplication by a value, as (row, column, entry)."""
-        rows = [value.left_shift(a) % self.modulus for a in range(self.degree)]
-        return [(a, b, int(entry)) for a, row in enumerate(rows) for b, entry in enumerate(row.coeffs()) if entry != 0]
-
-    def rank(self, height: int, width: int, terms: Iterable[tuple[int, int, Block]]) -> int:
-        """Return a lower bound on the generic rank of a matrix, given as a sum of (row, column, block)."""
-        k = self.degree
-        entries = ((row * k + a, column * k + b, entry) for row, column, block in terms for a, b, entry in block)
-        if self.prime == 2:
-            return _rank_modulo_2(height * k, entries) // k
-        small = self.prime < 2**64
+    def rank(self, height: int, width: int, terms: Terms) -> int:
+        """Return the rank. It is k times as large over F_p, with each entry as the matrix that multiplies by it."""
+        k, small = self.degree, self.prime < 2**64
+        Allowance(RANK_ENTRIES.most).spend(rank_entries(height * k, max(width, 1) * k, self.prime, packed=False))
         modulus: Any = self.prime if small else fmpz_mod_ctx(self.prime)
         matrix: Any = (nmod_mat if small else fmpz_mod_mat)(height * k, width * k, modulus)
-        for row, column, entry in entries:
-            matrix[row, column] += entry
+        powers = [self.field.gen() ** a for a in range(k)]
+        for row, column, element in terms:
+            if k == 1:
+                matrix[row, column] += int(element)
+                continue
+            for a, power in enumerate(powers):
+                for b, entry in enumerate((element * power).to_list()):
+                    matrix[row * k + a, column * k + b] += entry
         return int(matrix.rank()) // k
 
+    def rank_after(self, pivots: Any, terms: Terms) -> int:
+        """Return the rank of a sparse matrix: eliminate at each of the pivots, then take the rank of the rest."""
+        rows: dict[int, dict[int, Any]] = defaultdict(dict)
+        holders, allowance = defaultdict(set), Allowance(RANK_ENTRIES.most // 2)
+        for row, column, element in terms:
+            rows[row][column] = element + rows[row].get(column, 0)
+            holders[column].add(row)
+        for row, column in pivots:
+            pivot_row = {place: x for place, x in rows.pop(integer(row), {}).items() if x != 0}
+            require(integer(column) in pivot_row, "a pivot is zero")
+            inverse = -1 / pivot_row.pop(column)
+            for other in holders.pop(column):
+                if other in rows and (factor := inverse * rows[other].pop(column)) != 0:
+                    allowance.spend(len(pivot_row))
+                    for place, x in pivot_row.items():
+                        rows[other][place] = factor * x + rows[other].get(place, 0)
+                        holders[place].add(other)
+        rest = [nonzero for row in rows.values() if (nonzero := {place: x for place, x in row.items() if x != 0})]
+        places = {place: k for k, place in enumerate(set().union(*rest))}
+        terms = ((k, places[place], x) for k, row in enumerate(rest) for place, x in row.items())
+        return len(pivots) + self.rank(len(rest), len(places), terms)
 
-def _rank_modulo_2(height: int, entries: Iterable[tuple[int, int, int]]) -> int:
-    rows, pivots = [0] * height, {0: 0}
-    for row, column, entry in entries:
-        rows[row] ^= entry << column
-    for row in sorted(rows):
-        while row and row.bit_length() in pivots:
-            row ^= pivots[row.bit_length()]
-        pivots[row.bit_length()] = row
-    return len(pivots) - 1
+    def rank_modulo_2(self, height: int, width: int, edges: list[tuple[int, int, int]]) -> int:
+        """Do as `rank` does, with rows of bits. An edge (row, column, vertex) adds all the samples of the vertex."""
+        k, rows, pivots = self.degree, defaultdict[int, int](int), {0: 0}
+        Allowance(RANK_ENTRIES.most).spend(rank_entries(max(height, len(edges) // 1000) * k, width * k, 2))
+        strips = {vertex: self._bit_strip(self.number(vertex)) for vertex in {vertex for *_, vertex in edges}}
+        for row, column, vertex in edges:
+            for a, bits in enumerate(strips[vertex]):
+                rows[row * k + a] ^= bits << column * k
+        for row in sorted(rows.values()):
+            while row and row.bit_length() in pivots:
+                row ^= pivots[row.bit_length()]
+            pivots[row.bit_length()] = row
+        return (len(pivots) - 1) // k
+
+    def _bit_strip(self, bits: int) -> list[int]:
+        """Return the samples times 1, x, x², …: each step shifts them all, and replaces x^k by the rest of f."""
+        k, strip = self.degree, [bits]
+        for _ in range(k - 1):
+            carries = bits >> (k - 1) & self.size // (2**k - 1)
+            bits = (bits << 1) ^ (carries << k) ^ carries * sum(bit << b for b, bit in enumerate(self.modulus))
+            strip.append(bits)
+        return strip

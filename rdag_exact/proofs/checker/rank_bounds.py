@@ -8,8 +8,10 @@ from collections import Counter, defaultdict
 from math import prod
 from typing import Any
 
+from rdag_exact.errors.limits import RANK_ENTRIES, rank_entries
+
 from .points import Point
-from .reading import Model, fields, integer, require, whole
+from .reading import Allowance, Model, fields, integer, positions, require, whole
 
 # {child: {parent: edge colour}}
 Children = dict[int, dict[int, int]]
@@ -33,33 +35,42 @@ def rows_of(children: Children) -> set[int]:
 
 def _part(children: Children, chosen: Any, struck: set[int]) -> Children:
     require(all(type(child) is int and child in children for child in chosen), "a column is no vertex of the colour")
+    require(len(set(chosen)) == len(chosen), "a column is named twice")
     return {i: {j: colour for j, colour in children[i].items() if colour not in struck} for i in chosen}
 
 
 def lower_bound(children: Children, n: int, characteristic: int, steps: Any) -> int:
     """Add up the ranks of the diagonal blocks of a block triangular submatrix."""
-    total, used = 0, set[int]()
+    total, used, unused = 0, set[int](), dict(children)
     for step in steps:
-        chosen, point = ([step], None) if type(step) is int else fields(step, "columns", "point")
-        part = _part(children, chosen, used)
+        part = _part(unused, [step] if type(step) is int else step["columns"], used)
         rows = rows_of(part)
         # The block of one child has independent entries, so its rank is as large as its shape allows.
-        total += min(len(rows), n) if type(step) is int else _rank_at(part, Point(point, n, characteristic))
+        total += min(len(rows), n) if type(step) is int else _rank_at(part, n, characteristic, step)
         used |= rows
+        for child in part:
+            del unused[child]
     return total
 
 
-def _rank_at(part: Children, point: Point) -> int:
-    place, n = {colour: k for k, colour in enumerate(rows_of(part))}, point.samples
-    point.require_room(len(place), n * len(part))
-    blocks = {j: list(map(point.block, point.row_of(j))) for j in {j for edges in part.values() for j in edges}}
+def _rank_at(part: Children, n: int, characteristic: int, step: Any) -> int:
+    _, record, pivots = fields({"pivots": None} | step, "columns", "point", "pivots")
+    point, place = Point(record, n, characteristic), {colour: k for k, colour in enumerate(sorted(rows_of(part)))}
+    edges = [(place[colour], k * n, j) for k, column in enumerate(part.values()) for j, colour in column.items()]
+    if pivots is None and point.prime == 2:
+        return point.rank_modulo_2(len(place), n * len(part), edges)
+    cost = rank_entries(len(edges), n, point.prime, packed=False)
+    Allowance(4 * RANK_ENTRIES.most).spend(cost * (point.degree**2 if pivots is None else 32))
+    edges_from = defaultdict(list)
+    for row, column, j in edges:
+        edges_from[j].append((row, column))
     terms = (
-        (place[colour], i * n + s, block)
-        for i, edges in enumerate(part.values())
-        for j, colour in edges.items()
-        for s, block in enumerate(blocks[j])
+        (row, column + s, x)
+        for j, places in edges_from.items()
+        for s, x in enumerate(point.row_of(j))
+        for row, column in places
     )
-    return point.rank(len(place), n * len(part), terms)
+    return point.rank(len(place), n * len(part), terms) if pivots is None else point.rank_after(pivots, terms)
 
 
 def upper_bound(children: Children, n: int, characteristic: int, evidence: Any) -> int:
@@ -99,15 +110,21 @@ def _subspace_bound(part: Children, n: int, characteristic: int, record: Any) ->
     for number, vector in enumerate(left_basis):
         for row, x in vector.items():
             left_at[row].append((number, x))
+    words = 1 + max((x.bit_length() for vector in left_basis + right_basis for x in vector.values()), default=0) // 64
+    allowance = Allowance(10 * RANK_ENTRIES.most // words)
     for vector in right_basis:
-        image, products = Counter[tuple[int, int]](), Counter[tuple[int, int]]()
+        images = defaultdict[int, Counter[int]](Counter)
         for i, y in vector.items():
+            allowance.spend(len(part[i]))
             for j, colour in part[i].items():
-                image[j, colour] += y
-        for (j, colour), y in image.items():
-            for number, x in left_at[colour] if y else ():
-                products[j, number] += x * y
-        require(all(_is_zero(value, characteristic) for value in products.values()), "the subspaces are not orthogonal")
+                images[j][colour] += y
+        for image in images.values():
+            products = Counter[int]()
+            for colour, y in image.items():
+                allowance.spend(len(left_at[colour]) if y else 0)
+                for number, x in left_at[colour] if y else ():
+                    products[number] += x * y
+            require(all(_is_zero(x, characteristic) for x in products.values()), "the subspaces are not orthogonal")
     return len(rows) - len(left_basis) + n * (len(part) - len(right_basis))
 
 
@@ -124,8 +141,8 @@ def _kernel_bound(part: Children, n: int, characteristic: int, record: Any) -> i
     """Each independent vector of polynomials in the kernel lowers the bound of its side by one."""
     side, vectors, point_record = fields(record, "side", "vectors", "point")
     require(side in ("left", "right"), "a kernel's side must be left or right")
-    point = Point(point_record, n, characteristic)
-    point.require_room(len(rows_of(part)), n * len(part))
+    point, allowance = Point(point_record, n, characteristic), Allowance(RANK_ENTRIES.most)
+    allowance.spend(4 * n * sum(map(len, part.values())))
     # Sample s of vertex v has the number v·n + s. A line is a row on the left, and a column on the right.
     lines = defaultdict(list)
     for i, edges in part.items():
@@ -136,16 +153,16 @@ def _kernel_bound(part: Children, n: int, characteristic: int, record: Any) -> i
     parents = {j for edges in part.values() for j in edges}
     value = {j * n + s: x for j in parents for s, x in enumerate(point.row_of(j))}
     place, evaluated = {line: k for k, line in enumerate(lines)}, []
-    point.require_room(len(vectors), len(place))
     for k, vector in enumerate(vectors):
-        image = Counter[tuple[int, ...]]()
-        for line, text, monomial in vector:
-            require(integer(line) in place and all(integer(v) in value for v in monomial), "a term is out of place")
-            coefficient = whole(text)
+        image, room = Counter[tuple[int, ...]](), Allowance(RANK_ENTRIES.most // 4)
+        for line, text, variables in vector:
+            coefficient, monomial = whole(text), positions(variables, 2**53)
+            require(integer(line) in place and all(v in value for v in monomial), "a term is out of place")
+            for limit in allowance, room:
+                limit.spend(len(lines[line]) * (1 + len(monomial) // 16 + len(text) // 256))
             for position, variable in lines[line]:
                 image[position, *sorted([*monomial, variable])] += coefficient
-            powers = (value[v].pow_mod(power, point.modulus) for v, power in Counter(monomial).items())
-            evaluated.append((k, place[line], point.block(prod(powers, start=point.ring(coefficient)))))
+            evaluated.append((k, place[line], prod(map(value.__getitem__, monomial), start=point.element(coefficient))))
         require(all(_is_zero(x, characteristic) for x in image.values()), "a vector is not in the kernel")
     require(point.rank(len(vectors), len(place), evaluated) == len(vectors), "the kernel vectors are not independent")
     return len(place) - len(vectors)

@@ -24,6 +24,18 @@ def require(condition: object, reason: str) -> None:
         raise Rejected(reason)
 
 
+class Allowance:
+    """The steps that one piece of evidence may cost, so that a short certificate cannot ask for endless work."""
+
+    def __init__(self, steps: int) -> None:
+        self.steps = steps
+
+    def spend(self, steps: int) -> None:
+        """Pay for work before doing it."""
+        self.steps -= steps
+        require(self.steps >= 0, "the work of checking its evidence is past the limit")
+
+
 def fields(record: Any, *keys: str) -> list[Any]:
     """Return the values of an object that has these keys and no others: an unknown key would go unchecked."""
     require(isinstance(record, dict) and set(record) == set(keys), f"expected an object with {', '.join(keys)}")
