@@ -1,10 +1,6 @@
 """The exact MLE beside floating-point least squares, and beside semopy where the colouring is not compatible."""
 
-import subprocess
-import sys
-import tempfile
 from importlib.util import find_spec
-from pathlib import Path
 from statistics import median
 
 import numpy as np
@@ -22,19 +18,6 @@ WORKLOADS = [
     (100, 0.1, 20, 1_000, 7),
     (1_000, 0.01, 50, 200, 3),
 ]
-
-# In a process of its own, so that the peak memory is that of the fit alone.
-FIT_A_FILE = """
-import resource, sys, time
-import rdag_exact as rd
-start = time.process_time()
-sample = rd.read_sample(sys.argv[1])
-names = sample.variables
-rd.mle(rd.RDAG(names, list(zip(names, names[1:]))), sample).coefficients
-first = time.process_time()
-rd.mle(rd.RDAG(names, [(names[0], name) for name in names[1:]]), sample).coefficients
-print(first - start, time.process_time() - first, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)
-"""
 
 
 def one_vertex_colour(rng, size, density, colours):
@@ -67,22 +50,6 @@ def against_floats(digits):
             times.append((theirs, ours))
         name = f"{size:,} vertices, {colours} edge colours, n = {n:,}"
         yield name, *map(median, zip(*times, strict=True))
-
-
-def large_files():
-    y = np.random.default_rng(0).standard_normal((1_000_000, 10))
-    with tempfile.TemporaryDirectory() as folder:
-        for name, cell in ("four decimals", "%.4f"), ("17 digits", "%.17g"):
-            path = Path(folder) / "data.csv"
-            np.savetxt(path, y, cell, ",", header=",".join("abcdefghij"), comments="")
-            output = subprocess.run([sys.executable, "-c", FIT_A_FILE, path], capture_output=True, check=True).stdout
-            first, second, memory = map(float, output.split())
-            yield (
-                name,
-                duration(first),
-                duration(second),
-                f"{memory / (2**20 if sys.platform == 'darwin' else 2**10):.0f} MB",
-            )
 
 
 def against_semopy():
@@ -124,12 +91,6 @@ def tables():
     yield comparison("The MLE", method.format("with four decimals"), "floating point", against_floats(4))
     yield comparison(
         "The MLE of long decimals", method.format("at full precision"), "floating point", against_floats(0)
-    )
-    yield table(
-        "The MLE from a large file",
-        "A CSV file of a million rows and ten columns is read and fitted, and then fitted with a second model.",
-        ("cells", "read and fit", "second model", "peak memory"),
-        large_files(),
     )
     if find_spec("semopy"):
         yield comparison(

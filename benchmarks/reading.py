@@ -21,28 +21,29 @@ path = sys.argv[1]
 start = time.process_time()
 {work}
 seconds = time.process_time() - start
+{again}
+again = time.process_time() - start - seconds
 peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-print(json.dumps([seconds, peak, slope]))
+print(json.dumps([seconds, again, peak, slope]))
 """
 _EXACT = _MEASURED.format(
     setup="import sympy, rdag_exact as rd; model = rd.RDAG(range(10), [(j, 0) for j in range(1, 10)])",
-    work="slope = float(rd.mle(model, rd.read_sample(path)).coefficients[1, 0])",
+    work="sample = rd.read_sample(path); slope = float(rd.mle(model, sample).coefficients[1, 0])",
+    again="rd.mle(rd.RDAG(range(10), [(j - 1, j) for j in range(1, 10)]), sample).coefficients",
 )
 _FLOATS = _MEASURED.format(
     setup="import numpy as np, pandas as pd",
-    work="y = pd.read_csv(path, float_precision='round_trip').to_numpy(); y = y - y.mean(axis=0)\n"
-    "slope = np.linalg.lstsq(y[:, 1:], y[:, 0])[0][0]",
+    work="y = pd.read_csv(path).to_numpy(); y = y - y.mean(axis=0)\nslope = np.linalg.lstsq(y[:, 1:], y[:, 0])[0][0]",
+    again="",
 )
 
 
-def _write(path: Path, digits: int | None) -> None:
-    rng = np.random.default_rng(0)
+def _write(path: Path, cell: str) -> None:
+    rng, line = np.random.default_rng(0), ",".join([cell] * COLUMNS) + "\n"
     with path.open("w") as file:
         print(*range(COLUMNS), sep=",", file=file)
         for _ in range(ROWS // 10_000):
-            values = rng.standard_normal((10_000, COLUMNS))
-            rows = (values if digits is None else values.round(digits)).tolist()
-            file.writelines(",".join(map(repr, row)) + "\n" for row in rows)
+            file.write(line * 10_000 % tuple(rng.standard_normal(10_000 * COLUMNS).tolist()))
 
 
 def _run(script: str, path: Path) -> list[float]:
@@ -54,19 +55,18 @@ def tables() -> Iterator[str]:
     rows = []
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "data.csv")
-        for name, digits in ("four decimals", 4), ("full-precision floats", None):
-            _write(path, digits)
-            theirs, ours = _run(_FLOATS, path), _run(_EXACT, path)
-            assert abs(theirs[2] - ours[2]) < 1e-9
-            cells = [
-                cell for seconds, peak, _ in (theirs, ours) for cell in (duration(seconds), f"{peak / 1e6:.0f} MB")
-            ]
-            rows.append((name, f"{path.stat().st_size / 1e6:.0f} MB", *cells))
+        for name, cell in ("four decimals", "%.4f"), ("full-precision floats", "%r"), ("`numpy.savetxt`", "%.18e"):
+            _write(path, cell)
+            theirs, _, their_peak, expected = _run(_FLOATS, path)
+            ours, again, peak, slope = _run(_EXACT, path)
+            assert abs(slope - expected) < 1e-9
+            size, their_memory, memory = (f"{x / 1e6:.0f} MB" for x in (path.stat().st_size, their_peak, peak))
+            rows.append((name, size, duration(theirs), their_memory, duration(ours), memory, duration(again)))
     yield table(
         "A CSV file of a million rows and ten columns",
         "CPU time to read the file and regress one column on the other nine, and the peak memory of the process. "
-        "pandas rounds each number to the nearest float, and LAPACK then solves in floating point.",
-        ("numbers", "file", "pandas and LAPACK", "memory", "rdag_exact", "memory"),
+        "pandas rounds each number to a float, and LAPACK then solves in floating point.",
+        ("numbers", "file", "pandas and LAPACK", "memory", "rdag_exact", "memory", "a second model"),
         rows,
     )
 

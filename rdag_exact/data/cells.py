@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from decimal import Decimal
 from itertools import chain, groupby
@@ -67,42 +67,48 @@ class Cells(NamedTuple):
         return self._replace(mantissas=mantissas, places=self.places + TAIL_DIGITS, tails=None)
 
 
-def stacked(blocks: Sequence[Cells]) -> Cells:
-    """Join blocks of variables."""
-    if len(blocks) == 1:
-        return blocks[0]
-    width = max(block.places.shape[1] for block in blocks)
+_FIELD_TYPES = (np.int64, np.int16, float, object, bool, np.int32)
 
-    def joined(parts: list[Array | None], kind: type) -> Array | None:
-        if all(part is None for part in parts):
-            return None
-        shapes = (block.mantissas.shape for block in blocks)
-        return np.concatenate([np.zeros(s, kind) if p is None else p for p, s in zip(parts, shapes, strict=True)])
 
-    return Cells(
-        np.concatenate([block.mantissas for block in blocks], dtype=np.int64, casting="unsafe"),
-        np.concatenate([np.broadcast_to(block.places, (len(block.places), width)) for block in blocks]),
-        np.concatenate([block.rounding for block in blocks]),
-        joined([block.others for block in blocks], object),
-        joined([block.missing for block in blocks], bool),
-        joined([block.tails for block in blocks], np.int32),
-    )
+def stacked(blocks: Iterable[Cells], height: int) -> Cells:
+    """Join blocks that hold ``height`` variables in all. Each is copied as it comes, so that its memory is reused."""
+    wholes: list[Any] = [None] * len(_FIELD_TYPES)
+    start = 0
+    for block in blocks:
+        if (end := start + len(block.mantissas)) - start == height:
+            return block
+        for k, part in enumerate(block):
+            if part is not None:
+                if (whole := wholes[k]) is None or whole.shape[1:] < part.shape[1:]:
+                    wholes[k] = np.zeros((height, *part.shape[1:]), _FIELD_TYPES[k])
+                    wholes[k][:start] = 0 if whole is None else whole[:start]
+                wholes[k][start:end] = part
+        start = end
+    return Cells(*wholes)
 
 
 def read_columns(columns: Any, positions: list[int], n: int, place: Place) -> Cells:
     """Read some columns. ``place(position, observation)`` names a cell for an error."""
     if isinstance(columns, np.ndarray):
         whole = positions == list(range(len(columns)))
-        return _read_array(columns if whole else columns[positions], lambda i, j: place(positions[i], j))
-    blocks: list[Cells] = []
+        return _read_array(columns if whole else columns[positions], positions, place)
+    return stacked((_read_array(*batch, place) for batch in _batches(columns, positions, n)), len(positions))
+
+
+def _batches(columns: Any, positions: list[int], n: int) -> Iterator[tuple[Array, Sequence[int]]]:
+    """Put short columns of one type together, as numpy's cost is then per call, not per cell."""
     step = max(_BATCH_CELLS // n, 1)
     for start in range(0, len(positions), step):
-        # Short columns of one kind are read together, as numpy's cost is then per call, not per cell.
         batch = ((position, columns[position][:]) for position in positions[start : start + step])
-        for _, alike in groupby(batch, lambda item: getattr(getattr(item[1], "dtype", None), "str", "")):
+        for _, alike in groupby(batch, lambda item: _type_name(item[1])):
             some, values = zip(*alike, strict=True)
-            blocks.append(_read_array(_as_array(values), lambda i, j, some=some: place(some[i], j)))  # type: ignore[misc]
-    return stacked(blocks)
+            yield _as_array(values), some
+
+
+def _type_name(column: Any) -> str:
+    if not isinstance(column, np.ndarray):
+        return ""
+    return "S" if column.dtype.kind == "S" else str(column.dtype.str)
 
 
 def _as_array(columns: Sequence[Any]) -> Array:
@@ -111,7 +117,7 @@ def _as_array(columns: Sequence[Any]) -> Array:
     return np.fromiter(chain.from_iterable(columns), object).reshape(len(columns), -1)
 
 
-def _read_array(values: Array, place: Place) -> Cells:
+def _read_array(values: Array, positions: Sequence[int], place: Place) -> Cells:
     rounding = np.zeros(len(values))
     if values.dtype.kind == "f":
         rounding += ROUNDING[min(values.dtype.itemsize, 8)]
@@ -129,7 +135,8 @@ def _read_array(values: Array, place: Place) -> Cells:
         try:
             number = exact_cell(values[i, j])
         except (ArgumentError, LimitError) as error:
-            raise (LimitError if isinstance(error, LimitError) else DataError)(f"{place(i, j)}: {error}") from None
+            kind = LimitError if isinstance(error, LimitError) else DataError
+            raise kind(f"{place(positions[i], j)}: {error}") from None
         if number is None:
             missing[i, j] = True
         else:

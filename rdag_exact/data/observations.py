@@ -89,7 +89,7 @@ class Observations:
             if len(new) == len(positions):
                 return block
         runs = [list(run) for _, run in groupby(map(self._read.__getitem__, positions), lambda item: id(item[0]))]
-        return stacked([run[0][0].of_variables([row for _, row in run]) for run in runs])
+        return stacked((run[0][0].of_variables([row for _, row in run]) for run in runs), len(positions))
 
     def _complete(self, cells: Cells, positions: list[int]) -> Cells:
         if cells.missing is None:

@@ -79,6 +79,10 @@ def with_points(text: str, decimal: str | None, elsewhere: frozenset[str], separ
 
 def _decimal_mark(text: str, elsewhere: frozenset[str], separator: str) -> str | Unclear:
     present = [mark for mark in _OTHER if mark in text]
+    # The usual case needs no search: single points, and nothing that speaks against them.
+    unopposed = present == ["."] and separator != ";" and elsewhere != {","}
+    if unopposed and b".." not in text.encode().translate(None, b"0123456789"):
+        return "."
     # The first cell that proves a mark decides, so that an error points at the odd one out.
     if present and (proof := _ANY_PROOF.search(text)):
         return "." if _PROOF["."].match(proof[0]) else ","

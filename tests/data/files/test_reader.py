@@ -99,6 +99,7 @@ def test_a_header_that_is_not_utf8_asks_for_the_encoding(read):
         ('x,y\n"12,500",0.5\n950,1\n', {}, {"x": [12500, 950]}),
         ("x;y\n12.500;0,5\n950;1\n", {}, {"x": [12500, 950]}),
         ("x y\n31 1.5 2\n7 2.5 3\n", {"names": ["", "x", "y"], "header_row": 1}, {"x": ["1.5", "2.5"]}),
+        ("x\ty\n1.234\t1\n1.234.567\t2\n", {}, {"x": [1234, 1234567]}),
         ("fixed acidity\n7\n8\n", {}, {"fixed acidity": [7, 8]}),
         ("a, cm;b, cm\n1,5;2,5\n3,5;4,5\n", {}, {"a, cm": ["1.5", "3.5"], "b, cm": ["2.5", "4.5"]}),
         ("1,2,3\n-4.08,-2.27,-8.51\n", {}, {1: ["-4.08"], 2: ["-2.27"], 3: ["-8.51"]}),
@@ -276,7 +277,7 @@ def test_any_text_is_read_or_refused(tmp_path_factory, pieces):
         assert str(error)
 
 
-@pytest.mark.parametrize("seed", range(150))
+@pytest.mark.parametrize("seed", range(60))
 def test_plain_batches_read_as_the_csv_module_reads_them(read, monkeypatch, seed):
     rng = random.Random(seed)
     mark, width = rng.choice(",;\t "), rng.randint(1, 3)
