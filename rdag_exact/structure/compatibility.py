@@ -11,6 +11,7 @@ from rdag_exact.proofs.verdict import Verdict
 from rdag_exact.symbolic.arguments import require_directed
 from rdag_exact.symbolic.evaluation import concentration_at
 
+from .criteria import clash_failure
 from .wording import matrix_parts
 
 
@@ -42,7 +43,9 @@ def is_compatible(model: RDAG) -> Verdict:
             f"variance 1 and the vertex {second} the variance 1/4. Then the Cholesky factor has 1 on one edge and 2 on "
             "the other, so Ψ is not in M_A."
         )
-        details = partial(matrix_parts, model, "Ψ in the RDAG model and not in M_A")
+        details = partial(
+            matrix_parts, model, clash_failure(model.numbered, clash), "Ψ in the RDAG model and not in M_A"
+        )
         witness = partial(_outside_m_a, model, clash)
         return Verdict("The colouring is not compatible", False, reason, find_witness=witness, details=details)
     reason = "Edges of one colour point to vertices of one colour, so the RDAG model is M_A (Proposition 2.7)."

@@ -105,7 +105,7 @@ def _verdict(small: ColouredGraph, large: ColouredGraph, inner: str, outer: str)
             f"The {outer} model requires {condition}. The {inner} does not.",
             find_witness=partial(separating_matrix, small, large, decision.suspects),
             certify=certify,
-            details=partial(matrix_parts, small, f"Ψ in the {inner} model only"),
+            details=partial(matrix_parts, large, decision.failure, f"Ψ in the {inner} model only"),
         )
     statement = f"The {inner} model lies in the {outer}"
     if not decision.proved:

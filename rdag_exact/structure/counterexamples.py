@@ -60,8 +60,11 @@ class BrokenIdentity(Displayed):
 
     def _identity_parts(self, matrix: str) -> list[Part]:
         first, second = (entry_text(self.model, matrix, entry) for entry in self._failure)
+        # An entry that ought to be zero is not, because of the vertices that its sum runs over.
+        (i, j), other = self._failure
+        through = [] if other else [k for k in self._product.left[i] if j in self._product.right[k]]
         parts: list[Part] = [
-            picture(self.model, self._failure),
+            picture(self.model, self._failure, through),
             f"The identity {first} = {second} fails{modulo(self.characteristic)}.",
         ]
         if sum(len(self._product.entry(entry)) for entry in self._failure) <= _SHOWN_TERMS:

@@ -13,7 +13,7 @@ from rdag_exact.symbolic.products import Entry, Failure, concentration_product, 
 def rcon_failure(graph: Numbered, characteristic: int = 0) -> Failure | None:
     """Return what keeps the RDAG model from being its RCON model."""
     if graph.clash:
-        return _clash(graph, graph.clash)
+        return clash_failure(graph, graph.clash)
     failure = _collider(graph) or _unlike_vertices(graph) or _unlike_edges(graph)
     if failure and _counts_can_wrap(graph, characteristic):
         product = concentration_product(graph, directed=True)
@@ -24,7 +24,7 @@ def rcon_failure(graph: Numbered, characteristic: int = 0) -> Failure | None:
 def group_failure(graph: Numbered, characteristic: int = 0) -> Failure | None:
     """Return what keeps A(G,c) from being closed under multiplication."""
     if graph.clash:
-        return _clash(graph, graph.clash)
+        return clash_failure(graph, graph.clash)
     failure = _missing_shortcut(graph) or _unlike_butterflies(graph)
     if failure and _counts_can_wrap(graph, characteristic):
         return first_failure(group_product(graph), graph, pattern_of(graph, symmetric=False), characteristic)
@@ -40,7 +40,8 @@ def _entry(graph: Numbered, edge: int) -> Entry:
     return graph.heads[edge], graph.tails[edge]
 
 
-def _clash(graph: Numbered, edges: tuple[int, int]) -> Failure:
+def clash_failure(graph: Numbered, edges: tuple[int, int]) -> Failure:
+    """Return the entries of two edges that break compatibility."""
     return Failure(_entry(graph, edges[0]), _entry(graph, edges[1]))
 
 

@@ -80,9 +80,9 @@ class RconIdentities(Displayed):
         parts: list[Part] = [picture(self.model)]
         if self.model.dimension <= SHOWN_ROWS and len(self.model.edges) <= SHOWN_ROWS**2:
             parts.append("The entries of Ψ = aᵀa, by colour:")
-            parts += [Formula(symbol.name, value) for symbol, value in self.identities.items()]
+            parts += [Formula(symbol, value) for symbol, value in self.identities.items()]
             parts.append("The RDAG parameters from the RCON parameters, in turn:")
-            parts += [Formula(symbol.name, value) for symbol, value in self.steps.items()]
+            parts += [Formula(symbol, value) for symbol, value in self.steps.items()]
         else:
             parts.append("The witness has the identities and the map from RCON to RDAG parameters.")
         return Report(f"The RCON identities{in_characteristic(self.characteristic)}", "exact", parts)

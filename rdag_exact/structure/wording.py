@@ -1,5 +1,6 @@
 """What the verdicts of this package share: pieces of their reasons and reports."""
 
+from collections.abc import Iterable
 from functools import partial
 
 from rdag_exact.display.parts import Figure, Formula, Part
@@ -60,13 +61,14 @@ def modulo(characteristic: int) -> str:
     return f" modulo {characteristic}" if characteristic else ""
 
 
-def picture(model: ColouredGraph, failure: Failure | None = None) -> Figure:
-    """Return the graph, with the place of a failure marked."""
+def picture(model: ColouredGraph, failure: Failure | None = None, through: Iterable[int] = ()) -> Figure:
+    """Return the graph, with the place of a failure marked, and the edges that join its ends ``through`` others."""
     from rdag_exact.models.pictures import drawing
 
     entries = [entry for entry in failure or () if entry]
     edges = [edge for entry in entries if (edge := edge_at(model, entry)) in model.edge_colours]
     vertices = [] if edges else [model.vertices[vertex] for entry in entries for vertex in entry]
+    edges += [edge_at(model, (middle, end)) for middle in through for end in entries[0]]
     return Figure(partial(drawing, model, vertices, edges))
 
 
@@ -75,6 +77,7 @@ def witness_parts(verdict: Verdict) -> list[Part]:
     return list(verdict.witness.report().parts)
 
 
-def matrix_parts(model: ColouredGraph, name: str, verdict: Verdict) -> list[Part]:
-    """Return the details of a verdict whose witness is a matrix."""
-    return [Formula(name, verdict.witness)] if len(model.vertices) <= SHOWN_ROWS else []
+def matrix_parts(model: ColouredGraph, failure: Failure, name: str, verdict: Verdict) -> list[Part]:
+    """Return the details of a verdict whose witness is a matrix that breaks a condition of the model."""
+    matrix = [Formula(name, verdict.witness)] if len(model.vertices) <= SHOWN_ROWS else []
+    return [picture(model, failure), *matrix]
