@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
-from itertools import count
+from itertools import count, islice
+from math import log10
 from operator import eq
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, ClassVar, NoReturn, Self
 
 from rdag_exact.errors import ArgumentError, ModelError
 from rdag_exact.errors.arguments import brief
-from rdag_exact.errors.limits import EDGES, VERTICES
+from rdag_exact.errors.limits import EDGES, LABEL_DIGITS, VERTICES
 
 from .colouring import Colour, Edge, Label, grouped, number_colours
 from .exports import Exportable
@@ -52,8 +53,12 @@ class ColouredGraph(Exportable):
         VERTICES.check(len(labels))
         EDGES.check(len(pairs))
         position = dict(zip(labels, count()))
-        if None in position:
-            raise ModelError("None cannot be the label of a vertex")
+        if None in position or not _are_ordinary(labels):
+            odd = next(label for label in labels if label is None or not _are_ordinary([label]))
+            raise ModelError(f"{brief(odd)} cannot be the label of a vertex")
+        # Python refuses to print a much longer integer.
+        longest = max((label.bit_length() for label in labels if type(label) is int), default=0)
+        LABEL_DIGITS.check(int(longest * log10(2)))
         tails, heads = _ends(pairs, position)
         if any(map(eq, tails, heads)):
             loop = next(pair for pair in pairs if position[pair[0]] == position[pair[1]])
@@ -110,11 +115,15 @@ class ColouredGraph(Exportable):
 
     def vertex_number(self, vertex: Label) -> int:
         """Return the place of a vertex in ``vertices``, or raise an error that lists the vertices."""
-        return _place("vertex", vertex, self.vertices)
+        return _place("vertex", vertex, self.position)
 
     def vertex_colour_number(self, colour: Colour) -> int:
         """Return the place of a colour in ``vertex_colour_keys``, or raise an error that lists the colours."""
-        return _place("vertex colour", colour, self.vertex_colour_keys)
+        return _place("vertex colour", colour, self._vertex_colour_position)
+
+    @cached_property
+    def _vertex_colour_position(self) -> Mapping[Colour, int]:
+        return dict(zip(self.vertex_colour_keys, count()))
 
     def edge_text(self, edge: Edge) -> str:
         """Return an edge as messages write it: ``3 -> 1`` or ``3 -- 1``."""
@@ -203,13 +212,19 @@ def _members_and_colours(name: str, given: Any) -> tuple[tuple[Any, ...], tuple[
         raise ArgumentError(
             f"{name} must be a mapping to colours or a list, not {brief(given)}; to read text, use parse"
         )
+    # Iterating over these gives a graph's vertices without its edges, and a series' colours without its labels.
+    if hasattr(given, "is_directed"):
+        raise ArgumentError(f"{name} must be a mapping to colours or a list; for a graph, use from_networkx")
+    if hasattr(given, "to_dict"):
+        raise ArgumentError(f"{name} must be a mapping or a list, not a {type(given).__name__}: use dict() or list()")
+    limit = VERTICES if name == "vertices" else EDGES
     if isinstance(given, range):
-        (VERTICES if name == "vertices" else EDGES).check((given.stop - given.start) // given.step)
+        limit.check((given.stop - given.start) // given.step)
     if isinstance(given, set | frozenset):
         # The order of a set changes with the hash seed, and results must not.
         given = sorted(given, key=lambda member: (0, member) if isinstance(member, int) else (1, repr(member)))
     members: dict[Any, None] = {}
-    for member in given:
+    for member in islice(given, limit.most + 1):
         key = tuple(member) if name == "edges" and isinstance(member, list) else member
         try:
             if key in members:
@@ -240,15 +255,22 @@ def _numbered_colours(
         numbers, keys = number_colours(members, colours)
     except TypeError as error:
         raise ModelError(f"every {kind} colour must be hashable: {error}") from None
-    # NaN, a data frame's blank, equals nothing, so whether two of them merged would depend on their addresses.
-    if not all(map(eq, keys, keys)):
-        member = next(member for member, colour in zip(members, colours, strict=True) if colour != colour)
-        raise ModelError(f"the {kind} {brief(member)} has the colour NaN; use None for a colour of its own")
+    if not _are_ordinary(keys):
+        member = brief(next(x for x, colour in zip(members, colours, strict=True) if not _are_ordinary([colour])))
+        raise ModelError(f"the {kind} {member} has the colour NaN or NA; use None for a colour of its own")
     return numbers, keys
 
 
-def _place(kind: str, item: Any, items: tuple[Any, ...]) -> int:
+def _are_ordinary(keys: Sequence[Any]) -> bool:
+    """A data frame's blanks, NaN and NA, equal nothing, so whether two merged would depend on their addresses."""
     try:
-        return items.index(item)
-    except ValueError:
-        raise ArgumentError(f"the model has no {kind} {brief(item)}; it has {brief(list(items))}") from None
+        return all(map(eq, keys, keys))
+    except TypeError:
+        return False
+
+
+def _place(kind: str, item: Any, places: Mapping[Any, int]) -> int:
+    try:
+        return places[item]
+    except (KeyError, TypeError):
+        raise ArgumentError(f"the model has no {kind} {brief(item)}; it has {brief(list(places))}") from None

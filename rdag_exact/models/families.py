@@ -102,9 +102,9 @@ def pattern(rows: Iterable[Sequence[Colour]]) -> RDAG:
     RDAG.parse('child: c1, c2; parent: p1, p2; a: p1 -> c1, p2 -> c2; b: p1 -> c2')
     """
     try:
-        table = [list(row) for row in rows]
+        table = [[None if colour in {0, None} else colour for colour in _cells(row)] for row in rows]
     except TypeError:
-        raise ArgumentError(f"rows must be a list of lists, not {brief(rows)}") from None
+        raise ArgumentError(f"rows must be a list of lists of colours, not {brief(rows)}") from None
     if len({len(row) for row in table}) != 1:
         raise ArgumentError(f"a pattern needs rows of one length, not of {brief([len(row) for row in table])}")
     children = [f"c{i}" for i in range(1, len(table) + 1)]
@@ -113,9 +113,15 @@ def pattern(rows: Iterable[Sequence[Colour]]) -> RDAG:
         (parent, child): colour
         for child, row in zip(children, table, strict=True)
         for parent, colour in zip(parents, row, strict=True)
-        if colour not in (0, None)
+        if colour is not None
     }
     return RDAG(dict.fromkeys(children, "child") | dict.fromkeys(parents, "parent"), edges)
+
+
+def _cells(row: Sequence[Colour]) -> Sequence[Colour]:
+    if isinstance(row, str):
+        raise ArgumentError(f"a row must be a list of colours, not the text {brief(row)}")
+    return row
 
 
 def random_model(size: int, density: float, edge_colours: int, *, seed: int) -> RDAG:

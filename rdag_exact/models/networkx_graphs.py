@@ -3,6 +3,7 @@
 import networkx as nx
 
 from rdag_exact.errors import ArgumentError, ModelError
+from rdag_exact.errors.arguments import brief, instance
 
 from .coloured_graph import ColouredGraph
 from .colouring import Colour, Edge, Label, is_unnamed
@@ -15,22 +16,21 @@ def vertices_and_edges(
     if not isinstance(graph, nx.Graph) or graph.is_multigraph() or graph.is_directed() != directed:
         wanted = "DiGraph" if directed else "Graph"
         raise ArgumentError(f"graph must be a networkx {wanted}, not {type(graph).__name__}")
-    vertices, edges = _coloured(graph, colour)
-    if colour == "colour" and _is_blank(vertices, edges) and not _is_blank(*_coloured(graph, "color")):
-        raise ModelError("the graph has the attribute 'color' and not 'colour': pass colour='color' to use it")
+    vertices = dict(graph.nodes(data=instance("colour", colour, str)))
+    edges = {(tail, head): key for tail, head, key in graph.edges(data=colour)}
+    if all(key is None for key in (*vertices.values(), *edges.values())):
+        # A graph without the default attribute is uncoloured, but one without the attribute asked for is a slip.
+        found = {key for *_, attributes in (*graph.nodes(data=True), *graph.edges(data=True)) for key in attributes}
+        if colour == "colour" and "color" in found:
+            raise ModelError("the graph has the attribute 'color' and not 'colour': pass colour='color' to use it")
+        if colour != "colour" and found and colour not in found:
+            raise ModelError(f"the graph has no attribute {brief(colour)}; it has {brief(sorted(map(str, found)))}")
     return vertices, edges
-
-
-def _coloured(graph: nx.Graph, colour: str) -> tuple[dict[Label, Colour], dict[Edge, Colour]]:
-    return dict(graph.nodes(data=colour)), {(tail, head): key for tail, head, key in graph.edges(data=colour)}
-
-
-def _is_blank(vertices: dict[Label, Colour], edges: dict[Edge, Colour]) -> bool:
-    return all(key is None for key in (*vertices.values(), *edges.values()))
 
 
 def networkx_graph(model: ColouredGraph, colour: str) -> nx.Graph:
     """Return the model as a graph whose nodes and edges hold their named colours."""
+    instance("colour", colour, str)
     graph = nx.DiGraph() if model.directed else nx.Graph()
     for vertex, key in model.vertex_colours.items():
         graph.add_nodes_from([(vertex, {} if is_unnamed(key, model.vertex_classes[key]) else {colour: key})])

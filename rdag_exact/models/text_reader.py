@@ -17,6 +17,11 @@ from .undirected import RCON
 
 _LABELS = ("word", "quoted")
 _ARROWS = ("forward", "backward", "undirected")
+_HINTS = {
+    **dict.fromkeys(_LABELS, "; a label with spaces needs quotes"),
+    **dict.fromkeys("()", "; a label with brackets needs quotes"),
+    ":": "; each colour needs its own line, or a semicolon before it",
+}
 
 
 def read_model(path: str | os.PathLike[str]) -> RDAG | RCON:
@@ -116,8 +121,7 @@ class _Draft:
         for item in items:
             for place, token in enumerate(item):
                 if place % 2 and token.kind not in _ARROWS:
-                    hint = "; a label with spaces needs quotes" if token.kind in _LABELS else ""
-                    hint = "; each colour needs its own line, or a semicolon before it" if token.kind == ":" else hint
+                    hint = _HINTS.get(token.kind, "")
                     after = brief(item[place - 1].value)
                     raise self.error(f"expected a comma or an arrow after {after}, found {brief(token.value)}{hint}")
                 if not place % 2 and token.kind not in _LABELS:
@@ -129,6 +133,10 @@ class _Draft:
         return items
 
     def add_class(self, colour: Colour, items: list[list[Token]]) -> None:
+        vertex = next((item[0].value for item in items if len(item) == 1), None)
+        if vertex is not None and any(len(item) > 1 for item in items):
+            # In "a -> b, c", most people mean two edges.
+            raise self.error(f"{word(vertex)} stands alone among edges; write each edge in full, and vertices apart")
         for item in items:
             if len(item) == 1:
                 self.assign(self.vertices, self.vertex_lines, item[0].value, colour)

@@ -11,7 +11,7 @@ from rdag_exact.errors.arguments import brief
 from rdag_exact.errors.limits import LABEL_DIGITS
 
 # A hyphen belongs to a word, as in IL-6, unless it starts an arrow. A prime may end one, as in x'.
-_PLAIN = r"""[^\s\x00-\x1f\x7f\ufeff\ufffd,;:#"“”'‘’()\[\]{}<>=→←–—\\-]"""
+_PLAIN = r"""[^\s\x00-\x1f\x7f\ufeff\ufffd,;:#"“”'‘’()\[\]{}<>=~→←–—\\-]"""
 _WORD = rf"-?{_PLAIN}(?:{_PLAIN}|'|-(?={_PLAIN}))*+"
 _INTEGER = re.compile(r"-?[0-9]+")
 _BARE = re.compile(_WORD)
@@ -20,6 +20,7 @@ _TOKEN = re.compile(
     r"""|(?P<quoted>"(?:[^"\\]|\\.)*+")|(?P<curly>“[^”]*”|‘[^’]*’|'[^']*')|(?P<mark>[,;:()])|(?P<comment>\#.*)"""
     r"""|(?P<stray>[^\s\ufeff])"""
 )
+_CHUNK_END = re.compile(r"[\s,;:#]|<-|--|->")
 _LINE_END = re.compile(r"\r\n|[\r\n]")
 
 
@@ -32,11 +33,15 @@ class Token(NamedTuple):
 
 def statements(text: str) -> Iterator[tuple[int, list[Token]]]:
     """Yield the tokens of each statement that is not empty, with its line number."""
+    # A large file repeats a few words, so each is read once.
+    known: dict[str, Token] = {}
     for number, line in enumerate(_LINE_END.split(text), start=1):
         tokens: list[Token] = []
         for match in _TOKEN.finditer(line):
-            if match.lastgroup != "comment" and match[0] != ";":
-                tokens.append(_token(match.lastgroup or "stray", match[0], number))
+            if token := known.get(match[0]):
+                tokens.append(token)
+            elif match.lastgroup != "comment" and match[0] != ";":
+                tokens.append(known.setdefault(match[0], _token(match, number)))
             elif tokens:
                 yield number, tokens
                 tokens = []
@@ -44,7 +49,8 @@ def statements(text: str) -> Iterator[tuple[int, list[Token]]]:
             yield number, tokens
 
 
-def _token(kind: str, text: str, line: int) -> Token:
+def _token(match: re.Match[str], line: int) -> Token:
+    kind, text = match.lastgroup or "stray", match[0]
     if kind == "word" and _INTEGER.fullmatch(text):
         if len(text) > LABEL_DIGITS.most:
             LABEL_DIGITS.check(len(text), f"line {line}")
@@ -57,9 +63,17 @@ def _token(kind: str, text: str, line: int) -> Token:
     if kind == "curly":
         return Token("quoted", text[1:-1])
     if kind == "stray":
-        cause = "a quote is not closed" if text in "\"“'‘" else f"unexpected {text!r}; put such a label in quotes"
-        raise ModelError(f"line {line}: {cause}")
+        raise ModelError(f"line {line}: {_stray_cause(match)}")
     return Token(text if kind == "mark" else kind, text)
+
+
+def _stray_cause(match: re.Match[str]) -> str:
+    mark, line = match[0], match.string
+    if mark in "\"“'‘":
+        return "a quote is not closed"
+    label = _CHUNK_END.split(line[: match.start()])[-1] + mark + _CHUNK_END.split(line[match.end() :])[0]
+    place = "" if label == mark else f" in {brief(label)}"
+    return f"unexpected {mark!r}{place}; write an edge as a -> b, and put a label with such a character in quotes"
 
 
 def word(label: object) -> str:

@@ -4,6 +4,7 @@ import random
 
 import networkx as nx
 import numpy as np
+import pandas as pd
 import pytest
 
 import rdag_exact as rd
@@ -119,3 +120,21 @@ def test_random_models_have_the_finest_compatible_colouring():
         assert set(map(frozenset, nx.connected_components(linked))) == set(
             map(frozenset, model.vertex_classes.values())
         )
+
+
+@pytest.mark.parametrize(
+    ("build", "message"),
+    [
+        (lambda: rd.RDAG(nx.DiGraph([(1, 2)])), "from_networkx"),
+        (lambda: rd.RDAG(pd.Series({1: "blue", 2: "black"})), "not a Series"),
+        (lambda: rd.RDAG({1: pd.NA}), "vertex 1 has the colour NaN or NA"),
+        (lambda: rd.RDAG([1, float("nan")]), "nan cannot be the label"),
+        (lambda: rd.RDAG([10**5000]), "digits in an integer label"),
+        (lambda: rd.RDAG.from_networkx(rd.example("3.2").to_networkx(), "typo"), "no attribute 'typo'"),
+        (lambda: rd.families.pattern(["120", "012"]), "not the text '120'"),
+        (lambda: rd.families.pattern([[[1, 2]]]), "lists of colours"),
+    ],
+)
+def test_arguments_that_would_give_another_model_are_refused(build, message):
+    with pytest.raises(rd.RdagError, match=message):
+        build()

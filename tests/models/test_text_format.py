@@ -24,7 +24,7 @@ def test_ways_to_type_one_model(text):
 
 
 def test_labels():
-    model = rd.RDAG.parse('7, "7", -7, IL-6->Solar.R, x\', "fixed acidity", "a#b;c", größe')
+    model = rd.RDAG.parse('7, "7", -7; IL-6->Solar.R; x\', "fixed acidity", "a#b;c", größe')
     assert model.vertices == (7, "7", -7, "IL-6", "Solar.R", "x'", "fixed acidity", "a#b;c", "größe")
 
 
@@ -44,6 +44,11 @@ def test_labels():
         ("-> 1", "line 1: expected a label"),
         ("1 <-> 2", "line 1"),
         ("1 => 2", "line 1: unexpected '='"),
+        ("a -> x[1], b -> a", r"line 1: unexpected '\[' in 'x\[1\]'.* in quotes"),
+        ("log(x) -> y", "line 1: .* a label with brackets needs quotes"),
+        ("y~x1+x2", "line 1: unexpected '~' .* write an edge as a -> b"),
+        ("red: a -> b, c", "line 1: c stands alone among edges"),
+        ("0, 1 -> 2", "line 1: 0 stands alone among edges"),
         ("1 - 2", "line 1: unexpected '-'"),
         ('"open', "line 1: a quote is not closed"),
         ("blue:", "line 1: nothing follows"),

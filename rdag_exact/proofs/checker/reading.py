@@ -110,7 +110,8 @@ def read_model(record: Any) -> Model:
         require(len(set(positions(colours, len(names)))) == len(names), "a colour is not used")
     edges = list(zip(positions(tails, size), positions(heads, size), edge_colours, strict=True))
     require(all(tail != head for tail, head, _ in edges), "the graph has a loop")
-    require(len({min(edge[:2]) * size + max(edge[:2]) for edge in edges}) == len(edges), "an edge is repeated")
+    pairs = {tail * size + head if tail < head else head * size + tail for tail, head, _ in edges}
+    require(len(pairs) == len(edges), "an edge is repeated")
     parents: dict[int, list[int]] = {vertex: [] for vertex in range(size)}
     for tail, head, _ in edges if kind == "RDAG" else ():
         parents[head].append(tail)
