@@ -7,7 +7,7 @@ from itertools import count, islice
 from math import comb, prod
 from typing import NamedTuple, TypeAlias
 
-from flint import fmpq_mpoly, fmpq_poly, fmpz_poly, nmod_poly
+from flint import fmpq_mpoly, fmpq_poly, fmpz, fmpz_poly, nmod_poly
 
 from .linear_forms.budget import Budget
 from .linear_forms.lifting import lift
@@ -83,25 +83,28 @@ def _over_derivative(above: fmpq_poly, below: fmpq_poly, field: fmpq_poly) -> fm
     """Return the numerator of a quotient over the field's derivative. It is many times shorter than a subresultant."""
     target, degree = above * field.derivative() % field, field.degree()
     parts = [*coprime_integer_pair(target, below), field.numer()]
-    batches: dict[int, list[int]] = {}
+    batches: dict[int, list[nmod_poly]] = {}
 
     def moduli(primes: Iterator[int]) -> Iterator[int]:
         # Ever longer products of primes, as each modulus costs one attempt at reconstruction.
-        while batch := list(islice(primes, 2 ** len(batches))):
-            batches[product := prod(batch)] = batch
-            yield product
+        for power in count():
+            whole = fmpz(prod(batch := list(islice(primes, 2**power))))
+            short = [fmpz_poly([c % whole for c in part.coeffs()]) for part in parts]
+            if images := [image for prime in batch if (image := quotient(short, prime)) is not None]:
+                batches[product := prod(image.modulus() for image in images)] = images
+                yield product
+
+    def quotient(short: list[fmpz_poly], prime: int) -> nmod_poly | None:
+        first, second, modulus = (nmod_poly(part, prime) for part in short)
+        common, inverse, _ = second.xgcd(modulus)
+        return first * inverse % modulus if modulus.degree() == degree and common.degree() == 0 else None
 
     def solve(product: int) -> list[dict[int, int]]:
         total = fmpz_poly([])
-        for prime in batches[product]:
-            first, second, modulus = (nmod_poly(part.coeffs(), prime) for part in parts)
-            image = first * second.xgcd(modulus)[1] % modulus * pow(product // prime, -1, prime)
-            total += fmpz_poly(list(map(int, image.coeffs()))) * (product // prime)
+        for image in batches.pop(product):
+            others = product // image.modulus()
+            total += fmpz_poly(list(map(int, (image * pow(others, -1, image.modulus())).coeffs()))) * others
         return [{k: int(c % product) for k, c in enumerate(total.coeffs())} | {degree: 1}]
-
-    def usable(prime: int) -> bool:
-        modulus = nmod_poly(parts[2].coeffs(), prime)
-        return modulus.degree() == degree and modulus.gcd(nmod_poly(parts[1].coeffs(), prime)).degree() == 0
 
     def numerator(vectors: list[dict[int, int]]) -> fmpq_poly:
         return fmpq_poly([vectors[0].get(k, 0) for k in range(degree)], vectors[0][degree])
@@ -109,7 +112,7 @@ def _over_derivative(above: fmpq_poly, below: fmpq_poly, field: fmpq_poly) -> fm
     def holds(vectors: list[dict[int, int]]) -> bool:
         return degree in vectors[0] and not (numerator(vectors) * below - target) % field
 
-    return numerator(lift(solve, holds, moduli(filter(usable, word_primes())), Budget(1 << 62)))
+    return numerator(lift(solve, holds, moduli(word_primes()), Budget(1 << 62)))
 
 
 def _in_y(polynomial: fmpq_mpoly) -> _InY:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import cached_property, total_ordering
+from functools import cached_property, reduce, total_ordering
 from typing import Any
 
 from flint import arb, arb_poly, ctx, fmpq, fmpq_poly, fmpz, fmpz_poly, nmod_poly
@@ -11,9 +11,11 @@ from flint import arb, arb_poly, ctx, fmpq, fmpq_poly, fmpz, fmpz_poly, nmod_pol
 from rdag_exact.errors.limits import Limit
 
 from .real_roots import RealRoot, real_roots
+from .residues import from_residues
 from .univariate import coprime_integer_pair, divides, interpolated, lagrange_basis, word_primes
 
 MINIMAL_POLYNOMIAL_BITS = Limit(20_000_000, "the number of bits in a coefficient of a minimal polynomial")
+MINIMAL_POLYNOMIAL_WORK = Limit(30 * 10**12, "the work of a minimal polynomial (about its bits times its degree cubed)")
 
 # Numbers that agree to this many bits are probably equal, and worth the exact test.
 _CLOSE = 1024
@@ -31,17 +33,23 @@ class RealAlgebraic:
     """The value of ``above / below`` at a root, where ``below`` does not vanish."""
 
     def __init__(self, root: RealRoot, above: fmpq_poly, below: fmpq_poly) -> None:
-        self.root, self.field = root, fmpq_poly(root.polynomial)
+        self.root, self.field = root, root.field
         # Remainders by the field's polynomial would have far longer coefficients.
         self.above, self.below = above, below
+
+    @classmethod
+    def of_root(cls, root: RealRoot) -> RealAlgebraic:
+        """Return the root itself."""
+        return cls(root, fmpq_poly([0, 1]), fmpq_poly([1]))
 
     @cached_property
     def rational(self) -> fmpq | None:
         """The number, if it is rational: the two remainders are then proportional."""
-        pair = coprime_integer_pair(self.above, self.below)
-        *images, modulus = (nmod_poly(p.coeffs(), next(word_primes())) for p in (*pair, self.root.polynomial))
-        if modulus.degree() == self.field.degree() and not _proportional(*(p % modulus for p in images)):
-            return None
+        if max(self.above.degree(), self.below.degree()) >= self.field.degree():
+            parts = self.above.numer(), self.below.numer(), self.root.polynomial
+            *images, modulus = (nmod_poly(p, next(word_primes())) for p in parts)
+            if modulus.degree() == self.field.degree() and not _proportional(*(p % modulus for p in images)):
+                return None
         above, below = self.above % self.field, self.below % self.field
         return above[below.degree()] / below.leading_coefficient() if _proportional(above, below) else None
 
@@ -65,6 +73,11 @@ class RealAlgebraic:
         degree = max(self.above.degree(), self.below.degree())
         return self.field.degree() * max(heights) + degree * self.root.polynomial.height_bits()
 
+    @property
+    def work(self) -> int:
+        """About the number of operations on bits that the minimal polynomial takes."""
+        return polynomial_work(self.field.degree(), max(self.above.degree(), self.below.degree()), self.size)
+
     @cached_property
     def minimal_polynomial(self) -> fmpz_poly:
         """The primitive minimal polynomial, with a positive leading coefficient."""
@@ -74,14 +87,11 @@ class RealAlgebraic:
             inverse = fmpq_poly([-self.above[0], self.below[0]]) / self.above[1]
             return _primitive(self.field(inverse).numer())
         MINIMAL_POLYNOMIAL_BITS.check(self.size)
-        # The product of z·below − above over the conjugates of the root is a power of the minimal polynomial in z.
-        count, field = self.field.degree() + 1, self.root.polynomial
-        above, below = coprime_integer_pair(self.above, self.below)
-        degree, leading = max(above.degree(), below.degree()), field.leading_coefficient()
-        lines = (z * below - above for z in range(1, count + 1))
-        norms = [field.resultant(line) * leading ** (degree - line.degree()) for line in lines]
-        power = interpolated(norms, list(lagrange_basis(count))).numer()
-        return _primitive(power.factor_squarefree()[1][0][0])
+        MINIMAL_POLYNOMIAL_WORK.check(self.work)
+        norms = _norms(self.root.polynomial, *coprime_integer_pair(self.above, self.below))
+        common = reduce(fmpz.gcd, norms)
+        power = interpolated([x // common for x in norms], list(lagrange_basis(len(norms)))).numer()
+        return _primitive(power // power.gcd(power.derivative()))
 
     @cached_property
     def index(self) -> int:
@@ -144,12 +154,39 @@ class RealAlgebraic:
         return _rebuilt, (self.root, *((p.numer().coeffs(), p.denom()) for p in (self.above, self.below)))
 
 
+def polynomial_work(field_degree: int, degree: int, size: int) -> int:
+    """Return the `RealAlgebraic.work` of a quotient of polynomials of some degree, with that `RealAlgebraic.size`."""
+    return size * (field_degree + 1) * (field_degree * min(degree, field_degree) + 500 + size // 5_000)
+
+
+def _norms(field: fmpz_poly, above: fmpz_poly, below: fmpz_poly) -> list[fmpz]:
+    """Return the resultant of the field and z·below − above, a power of the minimal polynomial, at z = 1, 2, ..."""
+    count, degree = field.degree(), max(above.degree(), below.degree())
+
+    def residues(prime: int) -> list[int]:
+        modulus = nmod_poly(field, prime)
+        if modulus.degree() < count:
+            return []
+        leading = modulus.leading_coefficient()
+        monic, factor = modulus * ~leading, leading**degree
+        first, second = nmod_poly(above, prime) % monic, nmod_poly(below, prime) % monic
+        return [int(factor * monic.resultant(z * second - first)) for z in range(1, count + 2)]
+
+    # Hadamard's bound on Sylvester's determinant.
+    lengths = [sum(map(abs, p.coeffs()), fmpz(0)) for p in (field, above, below)]
+    return from_residues(residues, lengths[0] ** degree * (lengths[1] + (count + 1) * lengths[2]) ** count)
+
+
 def _rebuilt(root: RealRoot, *polynomials: tuple[list[fmpz], fmpz]) -> RealAlgebraic:
     return RealAlgebraic(root, *(fmpq_poly(*parts) for parts in polynomials))
 
 
 def _proportional(first: Any, second: Any) -> bool:
-    return not first or bool(first * second.leading_coefficient() == second * first.leading_coefficient())
+    if not first or not second:
+        return True
+    # The constant terms tell most pairs apart, without long products.
+    a, b = first.leading_coefficient(), second.leading_coefficient()
+    return bool(first[0] * b == second[0] * a and first * b == second * a)
 
 
 def _at(polynomial: fmpq_poly, point: arb) -> arb:

@@ -5,10 +5,11 @@ FLINT isolates only all complex roots at once, in one long call, and anew for ea
 
 from __future__ import annotations
 
+from functools import cached_property
 from operator import ne
 from typing import Any
 
-from flint import arb, fmpq, fmpz, fmpz_poly
+from flint import arb, fmpq, fmpq_poly, fmpz, fmpz_poly
 
 _X_PLUS_ONE = fmpz_poly([1, 1])
 
@@ -19,6 +20,11 @@ class RealRoot:
     def __init__(self, polynomial: fmpz_poly | list[fmpz], low: fmpq, high: fmpq) -> None:
         self.polynomial, self.low, self.high = fmpz_poly(polynomial), low, high
         self._pieces = 4
+
+    @cached_property
+    def field(self) -> fmpq_poly:
+        """The polynomial over Q, shared by all numbers at this root."""
+        return fmpq_poly(self.polynomial)
 
     def ball(self, bits: int) -> arb:
         """Return a ball around the root with a relative radius of about 2^-bits, at the working precision."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 import sympy
-from flint import fmpq
+from flint import fmpq, fmpz_poly
 from mpmath.libmp import from_man_exp
 from sympy.polys.polyerrors import BasePolynomialError
 
@@ -14,6 +14,8 @@ from rdag_exact.errors.arguments import brief
 
 from .numbers import to_sympy
 from .real_algebraic import RealAlgebraic
+from .real_roots import real_roots
+from .univariate import coprime_integer_pair
 
 _X = sympy.Symbol("x")
 _LARGEST_RADICAND_BITS = 256
@@ -25,7 +27,7 @@ class AlgebraicRoot(sympy.CRootOf):  # type: ignore[misc]
     """An irrational real algebraic number: the root number ``index``, from the left, of its minimal polynomial.
 
     It is a sympy ``CRootOf`` that finds its polynomial only when asked, as that may have many thousands of digits.
-    ``evalf`` gives any number of decimals, and ``==`` between two of them is exact. A long one prints as
+    ``evalf`` gives any number of decimals, and ``==`` with any ``CRootOf`` is exact. A long one prints as
     ``algebraic(0.710353343550128...)``.
     """
 
@@ -44,7 +46,8 @@ class AlgebraicRoot(sympy.CRootOf):  # type: ignore[misc]
 
     @property  # type: ignore[misc]
     def __class__(self) -> Any:
-        # sympy.minimal_polynomial recognises a root by this attribute, and would refuse a subclass.
+        # sympy.minimal_polynomial and all that builds on it test `x.__class__ is CRootOf`, and have no hook for a
+        # subclass. A plain CRootOf will not do: it needs its polynomial at once, and isolates its roots slowly.
         return sympy.CRootOf
 
     @property
@@ -70,9 +73,16 @@ class AlgebraicRoot(sympy.CRootOf):  # type: ignore[misc]
     def _hashable_content(self) -> tuple[Any, ...]:
         return (self.number,)
 
-    def sort_key(self, order: Any = None) -> tuple[Any, ...]:
-        """Order by value, where sympy would print the polynomial."""
-        return self.class_key(), (1, (self.number,)), sympy.S.One.sort_key(), sympy.S.One
+    def __eq__(self, other: object) -> bool:
+        # sympy.Eq relies on this too, and would call two equal roots different.
+        if isinstance(other, AlgebraicRoot):
+            return self.number == other.number
+        if isinstance(other, sympy.CRootOf) and other.is_real:
+            root = real_roots(fmpz_poly([int(c) for c in reversed(other.poly.all_coeffs())]))[other.index]
+            return self.number == RealAlgebraic.of_root(root)
+        return False
+
+    __hash__ = sympy.Expr.__hash__
 
     def doit(self, **hints: Any) -> AlgebraicRoot:
         """Return the number, which is already evaluated."""
@@ -87,6 +97,9 @@ class AlgebraicRoot(sympy.CRootOf):  # type: ignore[misc]
     def _sympystr(self, printer: Any) -> str:
         return str(printer._print_ComplexRootOf(self)) if self._is_short() else f"algebraic({self.evalf()}...)"
 
+    def _pretty(self, printer: Any) -> Any:
+        return printer._print_ComplexRootOf(self) if self._is_short() else printer._print(sympy.Symbol(str(self)))
+
     def _latex(self, printer: Any) -> str:
         if self._is_short():
             return rf"\operatorname{{CRootOf}}\left({printer._print(self.expr)}, {self.index}\right)"
@@ -97,16 +110,26 @@ class AlgebraicRoot(sympy.CRootOf):  # type: ignore[misc]
 
     def whole_text(self) -> str:
         """Return the number as ``CRootOf(polynomial, index)``, however long that is."""
-        constant, linear, *higher = self.number.minimal_polynomial.coeffs()
-        terms = [
-            f"{constant}",
-            *([f"{linear}*x"] if linear else ()),
-            *(f"{c}*x**{k}" for k, c in enumerate(higher, 2) if c),
-        ]
-        return f"CRootOf({' + '.join(reversed(terms)).replace('+ -', '- ')}, {self.index})"
+        return f"CRootOf({_polynomial_text(self.number.minimal_polynomial, 'x')}, {self.index})"
+
+    @property
+    def generator(self) -> AlgebraicRoot:
+        """The root of the eliminated score equations, of which each value at one critical point is a function."""
+        return AlgebraicRoot(RealAlgebraic.of_root(self.number.root))
+
+    def quotient_text(self, name: str) -> str:
+        """Return the number exactly, in a ``name`` that stands for the `generator`. It needs no minimal polynomial."""
+        above, below = coprime_integer_pair(self.number.above, self.number.below)
+        return f"({_polynomial_text(above, name)})/({_polynomial_text(below, name)})"
 
     def __reduce_ex__(self, protocol: Any) -> tuple[Any, ...]:
         return AlgebraicRoot, (self.number,)
+
+
+def _polynomial_text(polynomial: fmpz_poly, name: str) -> str:
+    powers = ["", f"*{name}", *(f"*{name}**{k}" for k in range(2, len(polynomial)))]
+    terms = [f"{c}{power}" for c, power in zip(polynomial.coeffs(), powers, strict=False) if c]
+    return " + ".join(reversed(terms)).replace("+ -", "- ")
 
 
 def algebraic_expression(number: RealAlgebraic) -> sympy.Expr:

@@ -8,6 +8,7 @@ from __future__ import annotations
 from bisect import bisect
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 from itertools import chain, repeat
 from operator import mul
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, cast
@@ -18,6 +19,7 @@ from flint import fmpq, fmpq_mat, fmpz, fmpz_mat, nmod_mat
 from rdag_exact.errors.limits import Limit
 
 from .linear_forms.modular import pivot_columns
+from .stepwise_solve import DefiniteSystem
 from .univariate import word_primes
 
 if TYPE_CHECKING:
@@ -29,8 +31,8 @@ DEFINITE_WORK = Limit(100_000_000, "the work of checking a nearly singular matri
 
 Rows: TypeAlias = Sequence[Sequence[Any]]
 
-_QUICK_WORK = 20_000_000
-_STEP_WORK = 5_000_000_000
+_QUICK_WORK = 100_000_000
+_STEP_WORK = 2_000_000_000
 
 
 class LeastSquares(NamedTuple):
@@ -55,16 +57,13 @@ def least_squares(gram: Rows, place: str = "") -> LeastSquares:
         return LeastSquares(point, {}, gram[-1][-1] - (point[0] * gram[0][1] if size else fmpq(0)))
     pivots, free, solved = eliminated(gram, size, place)
     values, width = solved.entries(), len(free) + 1
-    point = [fmpq(0)] * size
-    for pivot, value in zip(pivots, values[width - 1 :: width], strict=True):
-        point[pivot] = value
-    directions = {
-        k: {pivot: -weight for pivot, weight in zip(pivots, values[j::width], strict=True) if weight}
-        for j, k in enumerate(free)
-    }
-    numerators, denominator = solved.numer_denom()
-    explained = sum(map(mul, numerators.entries()[width - 1 :: width], map(gram[-1].__getitem__, pivots)))
-    return LeastSquares(point, directions, fmpq(gram[-1][-1] * denominator - explained, denominator))
+    point = values[width - 1 :: width]
+    explained = fmpq_mat(1, len(pivots), [gram[-1][k] for k in pivots]) * fmpq_mat(len(pivots), 1, point)
+    directions = {}
+    for j, k in enumerate(free):
+        point.insert(k, fmpq(0))
+        directions[k] = {pivot: -weight for pivot, weight in zip(pivots, values[j::width], strict=True) if weight}
+    return LeastSquares(point, directions, gram[-1][-1] - explained[0, 0])
 
 
 def eliminated(gram: Rows, size: int, place: str = "") -> tuple[list[int], list[int], fmpq_mat]:
@@ -84,12 +83,11 @@ def eliminated(gram: Rows, size: int, place: str = "") -> tuple[list[int], list[
         SOLVE_WORK.check(work := _work(len(pivots), bits), place)
         FAMILY_WORK.check(work * len(free), place)
         basis = submatrix(gram, pivots, pivots) if free else square
-        # In parts, so that Ctrl-C need not wait for all columns.
+        # In parts and steps, so that Ctrl-C need not wait for all of the work.
+        solve = DefiniteSystem(basis, prime).solve if work > _STEP_WORK else partial(_solve, basis)
         columns, step = [*free, *others], max(_STEP_WORK // (work + 1), 1)
         parts = (submatrix(gram, pivots, columns[start : start + step]) for start in range(0, len(columns), step))
-        solutions = (
-            [x for part in parts for x in _solve(basis, part).transpose().tolist()] if pivots else [[]] * len(columns)
-        )
+        solutions = [x for part in parts for x in solve(part).transpose().tolist()] if pivots else [[]] * len(columns)
         if all(map(_is_in_span, repeat(gram), free, repeat(pivots), solutions)):
             break
     return pivots, free, fmpq_mat(len(columns), len(pivots), list(chain.from_iterable(solutions))).transpose()

@@ -5,8 +5,10 @@ from typing import Any
 
 from flint import fmpq, fmpq_poly, fmpz, fmpz_poly, nmod_poly
 
-_TRIAL_PRIMES = [p for p in range(10_007, 10_300) if fmpz(p).is_prime()]
+_TRIAL_PRIMES = [p for p in range(100_000, 100_700) if fmpz(p).is_prime()]
 _QUICKLY_FACTORED = 40
+_LOW_DEGREE = 24
+_FULL_TRIALS = 10
 
 
 def word_primes() -> Iterator[int]:
@@ -26,21 +28,37 @@ def irreducible_factors(polynomial: fmpq_poly) -> list[fmpz_poly]:
 
 def _is_irreducible_by_degrees(polynomial: fmpz_poly) -> bool:
     """A factor's degree is a sum of degrees of factors modulo each prime. That is far cheaper than FLINT's lifting."""
-    degree = polynomial.degree()
-    possible = (1 << degree) - 2
-    for prime in _TRIAL_PRIMES:
-        if polynomial.leading_coefficient() % prime:
-            sums = 1
-            for factor, multiplicity in nmod_poly(polynomial.coeffs(), prime).factor()[1]:
-                for _ in range(multiplicity):
-                    sums |= sums << factor.degree()
-            if not (possible := possible & sums):
-                return True
+    # Bit k is set while there may be a factor of degree k. The smaller of two factors has at most half the degree.
+    possible, coefficients = (2 << polynomial.degree() // 2) - 2, polynomial.coeffs()
+    for trial, prime in enumerate(p for p in _TRIAL_PRIMES if coefficients[-1] % p):
+        image, highest, sums = nmod_poly(coefficients, prime), possible.bit_length() - 1, 1
+        if highest <= _LOW_DEGREE:
+            image = _low_factors(image, highest)
+        elif trial >= _FULL_TRIALS:
+            break
+        for factor, multiplicity in image.factor()[1]:
+            for _ in range(multiplicity):
+                sums |= sums << factor.degree()
+        if not (possible := possible & sums):
+            return True
     return False
+
+
+def _low_factors(polynomial: nmod_poly, highest: int) -> nmod_poly:
+    """Return the product of the irreducible factors up to a degree, with their multiplicities."""
+    prime = polynomial.modulus()
+    rest, power = polynomial, (x := nmod_poly([0, 1], prime))
+    for _ in range(highest):
+        power = power.pow_mod(prime, polynomial)
+        while (common := rest.gcd(power - x)).degree() > 0:
+            rest //= common
+    return polynomial // rest
 
 
 def divides(irreducible: fmpz_poly, polynomial: fmpq_poly) -> bool:
     """Whether a polynomial vanishes at the roots of an irreducible one."""
+    if polynomial.degree() < irreducible.degree():
+        return not polynomial
     return bool(irreducible.gcd(polynomial.numer()).degree())
 
 

@@ -162,9 +162,8 @@ class Fit(Displayed):
     def by_colour(self) -> Mapping[Colour, ColourFit]:
         """The verdict of Theorem 4.4 for each vertex colour."""
         keys, edges = self.rdag.vertex_colour_keys, self.rdag.edge_colour_keys
-        linked = {
-            colour: tuple(keys[s] for s in group) for group in linked_colours(self.rdag.numbered) for colour in group
-        }
+        named = [(group, tuple(keys[s] for s in group)) for group in linked_colours(self.rdag.numbered)]
+        linked = {s: names for group, names in named for s in group}
         return {
             keys[s]: ColourFit(keys[s], len(members), linked.get(s, ()), regression, edges)
             for s, (members, regression) in enumerate(

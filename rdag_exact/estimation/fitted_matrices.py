@@ -124,7 +124,10 @@ def _hermitian(size: int, arithmetic: _Arithmetic, half: dict[Entry, Any]) -> sy
 
 def covariance(parameters: Parameters) -> sympy.ImmutableMatrix:
     """Return Σ, each row from those of the vertex's parents."""
+    from rdag_exact.symbolic.expressions import MATRIX_ROWS
+
     graph, arithmetic = parameters.model.numbered, _Arithmetic(parameters)
+    MATRIX_ROWS.check(graph.size)
     rows: list[dict[int, Any]] = [{} for _ in range(graph.size)]
     half = {}
     for i in graph.order:

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from rdag_exact.algebra.decimals import Array
 from rdag_exact.algebra.linear_forms.modular import linked_groups
 from rdag_exact.data.moments import Moments
 from rdag_exact.errors.limits import Limit
@@ -19,6 +21,7 @@ NORMAL_ENTRIES = Limit(30_000_000, "the number of entries in the normal equation
 PARENT_PAIRS = Limit(500_000_000, "the number of pairs of parents with a common child")
 
 _SMALL_SYSTEM = 64
+_FEW_VERTICES = 24
 _FEW_PAIRS = 20_000
 _BATCH_PAIRS = 1 << 19
 
@@ -50,6 +53,8 @@ class _Families(NamedTuple):
 def blocks_by_colour(model: RDAG, moments: Moments, only: set[int] | None = None) -> tuple[list[list[Block]], Any]:
     """Return the blocks of each vertex colour, or ``only`` of some, and the factor that is in all their entries."""
     graph, layout, entries = model.numbered, [], 0
+    if graph.size <= _FEW_VERTICES and only is None and moments.ring is None:
+        return _blocks_of_few(graph, moments), moments.scale
     variables, rows, sizes, origins, widths = families = _Families([], [], [], [], [])
     for colour in range(graph.vertex_colour_count) if only is None else sorted(only):
         for parents, children, edge_colours in _parts(graph, colour, split=moments.ring is None):
@@ -76,6 +81,30 @@ def blocks_by_colour(model: RDAG, moments: Moments, only: set[int] | None = None
         gram = [flat[start : start + width] for start in range(origin, origin + width * width, width)]
         blocks[colour].append(Block(edge_colours, gram))
     return blocks, moments.scale
+
+
+def _blocks_of_few(graph: Numbered, moments: Moments) -> list[list[Block]]:
+    """Add up entries of the whole scatter matrix in plain Python, where numpy's calls would cost more than the sums."""
+    scatter = moments.product_array(*_all_pairs(graph.size)).reshape(graph.size, -1).tolist()
+    blocks: list[list[Block]] = [[] for _ in range(graph.vertex_colour_count)]
+    for colour, found in enumerate(blocks):
+        for parents, children, edge_colours in _parts(graph, colour, split=True):
+            last, row = len(edge_colours), {t: k for k, t in enumerate(edge_colours)}
+            gram = [[0] * (last + 1) for _ in range(last + 1)]
+            for child, own in zip(children, parents, strict=True):
+                family = [(parent, row[t]) for parent, t in own.items()]
+                family.append((child, last))
+                for i, a in family:
+                    products, sums = scatter[i], gram[a]
+                    for j, b in family:
+                        sums[b] += products[j]
+            found.append(Block(edge_colours, gram))
+    return blocks
+
+
+@cache
+def _all_pairs(size: int) -> tuple[Array, Array]:
+    return np.divmod(np.arange(size * size), size)
 
 
 def _parts(

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from rdag_exact.algebra.numbers import as_sympy
 from rdag_exact.display.displayed import Displayed
@@ -33,8 +33,7 @@ def by_colour(colours: Iterable[Colour], values: Iterable[Any]) -> ByColour:
     return ByColour(zip(colours, map(as_sympy, values), strict=True))
 
 
-@dataclass(frozen=True)
-class Setting:
+class Setting(NamedTuple):
     """What the solutions of one fit have in common."""
 
     model: RDAG

@@ -74,3 +74,37 @@ def test_only_algebraic_numbers_have_a_minimal_polynomial():
     for value in sympy.pi, x, "2":
         with pytest.raises(rd.ArgumentError):
             rd.minimal_polynomial(value)
+
+
+@pytest.mark.parametrize("low", [[5, 1], [1, 0, 3], [7, 1, *[0] * 20, 1], [2, *[0] * 29, 1]])
+def test_a_factor_of_any_degree_is_found_in_a_large_polynomial(low):
+    large = fmpz_poly([-1, -1, *[0] * 68, 1])
+    assert sorted(irreducible_factors(fmpq_poly(large * fmpz_poly(low))), key=len) == [fmpz_poly(low), large]
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_minimal_polynomial_vanishes_at_its_number(seed):
+    rng = random.Random(seed)
+    # The first prime divides one leading coefficient.
+    field = [-2, *(2 * rng.randint(0, 10**20) for _ in range(rng.randint(1, 5))), rng.choice([1, 2**61 - 1])]
+    value = number(field, -1, *([rng.randint(1, 10**25) for _ in range(rng.randint(1, 9))] for _ in range(2)))
+    found = value.minimal_polynomial
+    terms = (c * value.above**k * value.below ** (found.degree() - k) for k, c in enumerate(found.coeffs()))
+    assert not sum(terms, fmpq_poly([])) % value.field
+    assert found.factor() == (1, [(found, 1)])
+
+
+def test_a_root_equals_sympys_own_and_no_other():
+    ours = algebraic_expression(number([1, -3, 0, 1], 1))
+    for index in range(3):
+        theirs = sympy.CRootOf(x**3 - 3 * x + 1, index)
+        answers = ours == theirs, theirs == ours, not ours != theirs, sympy.Eq(ours, theirs), sympy.Eq(theirs, ours)  # noqa: SIM202
+        assert set(map(bool, answers)) == {index == 1}
+    assert ours not in (sympy.CRootOf(x**3 - x - 1, 1), 1, "root")
+
+
+def test_long_roots_are_simplified_and_printed_without_their_polynomials():
+    first, second = (algebraic_expression(number([-2, 0, 0, 1], 0, (k, 10**2000 + 1), (1, 10**2000))) for k in (2, 3))
+    assert sympy.simplify(first / second) == first / second
+    assert sympy.pretty(first).startswith("algebraic(1.0")
+    assert "minimal_polynomial" not in vars(first.number)

@@ -1,7 +1,9 @@
 import json
+import random
 
 import pytest
 import sympy
+from flint import ctx, fmpz_poly
 
 
 @pytest.fixture
@@ -41,3 +43,20 @@ def test_a_missing_value_is_named(rdag, files):
     status, _, errors = rdag("mle", *inputs)
     assert status == 2 and "row 3, column 'y'" in errors
     assert json.loads(rdag("mle", *inputs, "--drop-incomplete", "--json")[1])["n"] == 3
+
+
+def test_a_large_group_is_written_through_one_generator(rdag, files):
+    rng, parents = random.Random(0), [f"p{j}" for j in range(25)]
+    model = "; ".join(f"t{p}: {p} -> x, q{p} -> y" for p in parents)
+    names = ["x", "y", *parents, *(f"q{p}" for p in parents)]
+    rows = [",".join(str(rng.randint(-999, 999)) for _ in names) for _ in range(40)]
+    record = json.loads(rdag("mle", *files(model, "\n".join([",".join(names), *rows])), "--json")[1])
+    ((name, generator),) = record["generators"].items()
+    polynomial, index = generator.removeprefix("CRootOf(").removesuffix(")").split(", ")
+    field = fmpz_poly(list(map(int, reversed(sympy.Poly(polynomial).all_coeffs()))))
+    with ctx.workprec(200):
+        root = sorted(z.real for z, _ in field.complex_roots() if z.imag == 0)[int(index)]
+        theta = sympy.Float(root.str(50, radius=False), 50)
+    (solution,) = record["solutions"]
+    for value in solution["coefficients"][:2] + solution["variances"][:3]:
+        assert float(sympy.sympify(value["exact"], {name: theta})) == pytest.approx(float(value["decimal"]), rel=1e-14)

@@ -146,3 +146,24 @@ def test_a_group_past_the_limit_is_refused_by_name(shape):
 def test_linked_colours_need_rational_data():
     with pytest.raises(rd.NotApplicableError, match="rational data"):
         fitted(SLOPE, p=[1, 0], x=[sympy.sqrt(2), 1], y=[-2, 1])
+
+
+def test_a_very_large_group_is_refused_by_name():
+    model = rd.RDAG(range(5_001), {(k, k + 1): "a" for k in range(5_000)})
+    with pytest.raises(rd.LimitError, match=r"linked vertex colours \[1, 2"):
+        rd.mle(model, rd.simulate(model, 4, seed=0, coefficients={"a": 0.5}))
+
+
+def test_many_variances_with_proportional_residuals():
+    rng = random.Random(0)
+    model = general(30, 1)
+    table = {v: [rng.randint(-9, 9) for _ in range(3)] for v in model.vertices}
+    table |= {1: [3 * x for x in table[0]], "p1_0": [3 * x for x in table["p0_0"]]}
+    check_against_numerics(model, table, 4)
+
+
+def test_a_tie_that_is_too_long_to_decide_is_refused_and_not_guessed():
+    model = rd.RDAG(range(101), {(0, k): "a" for k in range(1, 101)})
+    rows = [[1, 0], *([sign * (1000 + k), 1 + k % 3] for k in range(50) for sign in (1, -1))]
+    with pytest.raises(rd.LimitError, match=r"linked vertex colours .* a tie"):
+        rd.mle(model, rd.Sample.from_matrix(rows, range(101)))

@@ -187,3 +187,18 @@ def test_a_system_past_the_limit_is_refused_by_name():
     model = rd.RDAG(range(3_002), [(j, 0) for j in range(1, 3_002)])
     with pytest.raises(rd.LimitError, match="vertex colour 0"):
         rd.mle(model, rd.Sample.from_matrix(np.ones((3_002, 2)), model.vertices))
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_a_small_model_has_the_same_fit_by_the_route_of_large_ones(seed, monkeypatch):
+    model = random_rdag(random.Random(seed), 7)
+    sample = rd.simulate(model, 2 + seed % 3, seed=seed, mean="estimate")
+    few = rd.mle(model, sample)
+    monkeypatch.setattr("rdag_exact.estimation.normal_equations._FEW_VERTICES", 0)
+    assert rd.mle(model, sample).regressions == few.regressions
+
+
+def test_a_covariance_matrix_past_the_limit_is_refused_at_once():
+    chain = rd.RDAG(dict.fromkeys(range(20_001), "s"), {(k, k + 1): "a" for k in range(20_000)})
+    with pytest.raises(rd.LimitError, match="rows"):
+        rd.mle(chain, rd.simulate(chain, 1, seed=0)).covariance  # noqa: B018

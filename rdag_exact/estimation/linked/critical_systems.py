@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 
 from flint import fmpq_mat, fmpq_mpoly, fmpq_mpoly_ctx, fmpq_poly, fmpz, fmpz_mat, fmpz_poly
 
+from rdag_exact.algebra.pencils import last_column_and_determinant
 from rdag_exact.algebra.plane_curves import common_zeros
 from rdag_exact.algebra.real_roots import real_roots
 from rdag_exact.algebra.univariate import divides, lagrange_basis
@@ -64,10 +65,16 @@ def critical_points(group: ReducedGroup, *, real: bool) -> list[CriticalPoints]:
 
 
 def _with_residuals(group: ReducedGroup, field: fmpz_poly, z: list[fmpq_poly]) -> CriticalPoints:
-    return CriticalPoints(field, z, [_quadratic(form, z) for form in group.forms])
+    # Over the integers, where FLINT has nothing to cancel after each step.
+    below = reduce(fmpz.lcm, (x.denom() for x in z))
+    integral, residuals = [(x * below).numer() for x in z], []
+    for form in group.forms:
+        entries, denominator = form.numer_denom()
+        residuals.append(fmpq_poly(_quadratic(entries, integral), denominator * below**2))
+    return CriticalPoints(field, z, residuals)
 
 
-def _quadratic(form: fmpq_mat | fmpz_mat, z: Sequence[Any]) -> Any:
+def _quadratic(form: fmpz_mat, z: Sequence[Any]) -> Any:
     rows: list[Any] = form.tolist()
     zero = 0 * z[0]
     return sum((x * sum(map(mul, z, row), zero) for x, row in zip(z, rows, strict=True)), zero)
@@ -82,8 +89,8 @@ def _distinct_forms(group: ReducedGroup) -> tuple[list[fmpz_mat], list[int]]:
             content = reduce(fmpz.gcd, entries)
             key = tuple(x // content for x in entries)
             sizes[key] = sizes.get(key, 0) + size
-    rows = group.forms[0].nrows()
-    return [fmpz_mat(rows, rows, list(key)) for key in sizes], [size // gcd(*sizes.values()) for size in sizes.values()]
+    rows, common = group.forms[0].nrows(), gcd(*sizes.values())
+    return [fmpz_mat(rows, rows, list(key)) for key in sizes], [size // common for size in sizes.values()]
 
 
 def _check_size(name: str, forms: list[fmpz_mat]) -> None:
@@ -115,36 +122,41 @@ def _in_coefficients(forms: list[fmpz_mat], sizes: list[int]) -> _System:
     ring = fmpq_mpoly_ctx.get(("x", forms[0].nrows() - 1), "lex")
     z = [*ring.gens(), ring.constant(1)]
     residuals = [_quadratic(form, z) for form in forms]
-    equations, below = [ring.constant(0)] * ring.nvars(), ring.constant(1)
-    for size, residual in zip(sizes, residuals, strict=True):
-        equations = [x * residual + size * residual.derivative(k) * below for k, x in enumerate(equations)]
-        below *= residual
-    return _System(equations, z, residuals)
+
+    def summed(low: int, high: int) -> tuple[list[fmpq_mpoly], fmpq_mpoly]:
+        if high - low == 1:
+            return [sizes[low] * residuals[low].derivative(k) for k in range(ring.nvars())], residuals[low]
+        (left, first), (right, second) = summed(low, (low + high) // 2), summed((low + high) // 2, high)
+        return [x * second + y * first for x, y in zip(left, right, strict=True)], first * second
+
+    return _System(summed(0, len(forms))[0], z, residuals)
 
 
 def _in_ratios(forms: list[fmpz_mat], sizes: list[int]) -> _System:
     """Weight the residuals by 1, t, t′. The least weighted sum is E/D, and its derivatives are the residuals."""
-    shared, unknowns = forms[0].nrows() - 1, len(forms) - 1
-    if not unknowns:
+    ring = fmpq_mpoly_ctx.get(("x", max(len(forms) - 1, 1)), "lex")
+    if len(forms) == 1:
         # Any weight gives the same point, so one will do.
-        ring = fmpq_mpoly_ctx.get(("x", 1), "lex")
         return _System([ring.gen(0)], list(map(ring.constant, _minimiser(forms[0])[:-1])), [])
-    ring = fmpq_mpoly_ctx.get(("x", unknowns), "lex")
-    # Each of z, D and E has degree at most shared + 1.
-    basis = [p.coeffs() for p in lagrange_basis(shared + 2)]
-    in_each = [[sum(c * t**k for k, c in enumerate(p)) for p in basis] for t in ring.gens()]
-    polynomials = [ring.constant(0)] * (shared + 2)
-    for nodes in product(range(shared + 2), repeat=unknowns):
-        weighted = sum((form * (node + 1) for form, node in zip(forms[1:], nodes, strict=True)), forms[0])
-        part = reduce(mul, (own[node] for own, node in zip(in_each, nodes, strict=True)))
-        polynomials = [p + part * value for p, value in zip(polynomials, _minimiser(weighted), strict=True)]
-    *z, above = polynomials
+    *z, above = map(ring.from_dict, _weighted_minimiser(forms))
     below = z[-1]
     equations = [
         sum(sizes) * t * (above.derivative(k) * below - above * below.derivative(k)) - sizes[k + 1] * above * below
         for k, t in enumerate(ring.gens())
     ]
     return _System(equations, z, [above, below, *ring.gens()])
+
+
+def _weighted_minimiser(forms: list[fmpz_mat]) -> list[dict[tuple[int, ...], fmpz]]:
+    """Return `_minimiser` of the weighted sum of two or three forms, as coefficients by the powers of the weights."""
+    if len(forms) == 2:
+        return [{(k,): c for k, c in enumerate(p.coeffs())} for p in last_column_and_determinant(*forms)]
+    count = forms[0].nrows() + 1
+    basis, grid = [p.coeffs() for p in lagrange_basis(count)], list(product(range(count), repeat=2))
+    interpolation = fmpq_mat([[basis[i][a] * basis[j][b] for i, j in grid] for a, b in grid])
+    values = fmpz_mat([_minimiser(forms[0] + forms[1] * (i + 1) + forms[2] * (j + 1)) for i, j in grid])
+    columns = (interpolation * fmpq_mat(values)).numer_denom()[0].transpose().tolist()
+    return [dict(zip(grid, column, strict=True)) for column in columns]
 
 
 def _minimiser(form: fmpz_mat) -> list[fmpz]:

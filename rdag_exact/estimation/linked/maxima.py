@@ -10,15 +10,18 @@ from typing import Any
 
 from flint import arb, ctx, fmpq, fmpq_poly
 
-from rdag_exact.algebra.real_algebraic import MINIMAL_POLYNOMIAL_BITS, RealAlgebraic
+from rdag_exact.algebra.real_algebraic import RealAlgebraic, polynomial_work
 from rdag_exact.algebra.real_roots import RealRoot, real_roots
 from rdag_exact.algebra.root_expression import algebraic_expression
+from rdag_exact.errors.limits import Limit
 from rdag_exact.estimation.normal_equations import Block
 from rdag_exact.estimation.regressions import GroupPoint, SolvedGroup
 from rdag_exact.models.directed import RDAG
 
 from .critical_systems import CriticalPoints, critical_points
 from .residual_forms import ReducedGroup, reduced_group
+
+TIE_WORK = Limit(3 * 10**11, "the work of deciding a tie between two maxima")
 
 
 def solved_groups(
@@ -55,7 +58,8 @@ class _Candidate:
         """Return a fixed root of the product of the variances, exactly."""
         common = gcd(*self.group.sizes)
         powers = [(x, size // common) for x, size in zip(self.variances, self.group.sizes, strict=True)]
-        MINIMAL_POLYNOMIAL_BITS.check(sum(x.size * power for x, power in powers), f"a tie in {self.group.name}")
+        degree, size = self.root.polynomial.degree(), sum(x.size * power for x, power in powers)
+        TIE_WORK.check(polynomial_work(degree, degree, size), self.group.name)
         above = reduce(mul, (x.above**power for x, power in powers))
         below = reduce(mul, (x.below**power for x, power in powers))
         return RealAlgebraic(self.root, above, below)

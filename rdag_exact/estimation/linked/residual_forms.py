@@ -8,6 +8,8 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import reduce
+from operator import add
 from typing import NamedTuple
 
 from flint import fmpq, fmpq_mat
@@ -46,7 +48,8 @@ def reduced_group(model: RDAG, colours: list[int], blocks: Sequence[Sequence[Blo
     directions: Directions = {}
     forms = [_form(blocks[s], position, private, directions, name) for s in colours]
 
-    total = sum(forms[1:], forms[0]).numer_denom()[0].tolist()
+    # Any positive combination has the common kernel, and this one has short entries.
+    total = reduce(add, (form.numer_denom()[0] for form in forms)).tolist()
     pivots, free, solved = eliminated(total, len(shared), name)
     for column, k in enumerate(free):
         step = {k: fmpq(1)} | {p: -solved[row, column] for row, p in enumerate(pivots)}
