@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import typer
 
@@ -15,6 +15,8 @@ _EXAMPLE = "example:"
 
 ModelArgument = Annotated[str, typer.Argument(help="A model file, or example:NAME, such as example:5.2.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON for scripts.")]
+MeanOption = Annotated[Literal["zero", "estimate"], typer.Option(help="An estimated mean costs one sample.")]
+CharacteristicOption = Annotated[int, typer.Option(help="0, or a prime.")]
 CertificateOption = Annotated[Path | None, typer.Option(help="Write the certificate to this file.")]
 
 

@@ -9,15 +9,15 @@ import typer
 
 import rdag_exact as rd
 
-from .common import JsonOption, ModelArgument, load_model, print_json
+from .common import CharacteristicOption, JsonOption, MeanOption, ModelArgument, load_model, print_json
 
 _VERDICTS = ("is_compatible", "has_orientation", "equals_rcon", "is_group")
 
 
 def command(
     model: ModelArgument,
-    mean: Annotated[Literal["zero", "estimate"], typer.Option(help="An estimated mean adds one sample.")] = "zero",
-    characteristic: Annotated[int, typer.Option(help="0 or a prime.")] = 0,
+    mean: MeanOption = "zero",
+    characteristic: CharacteristicOption = 0,
     witnesses: Annotated[bool, typer.Option("--witnesses", help="Print identities and matrices too.")] = False,
     as_json: JsonOption = False,
 ) -> None:

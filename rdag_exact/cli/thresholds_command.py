@@ -1,18 +1,27 @@
 """`rdag thresholds`."""
 
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
 import rdag_exact as rd
 
-from .common import CertificateOption, JsonOption, ModelArgument, load_model, print_json, save_certificate
+from .common import (
+    CertificateOption,
+    CharacteristicOption,
+    JsonOption,
+    MeanOption,
+    ModelArgument,
+    load_model,
+    print_json,
+    save_certificate,
+)
 
 
 def command(
     model: ModelArgument,
-    mean: Annotated[Literal["zero", "estimate"], typer.Option(help="An estimated mean costs one sample.")] = "zero",
-    characteristic: Annotated[int, typer.Option(help="0, or a prime.")] = 0,
+    mean: MeanOption = "zero",
+    characteristic: CharacteristicOption = 0,
     budget: Annotated[int | None, typer.Option(help="The steps that each attempt at an upper bound may take.")] = None,
     certificate: CertificateOption = None,
     as_json: JsonOption = False,

@@ -1,8 +1,8 @@
 """Checks that public functions apply to their arguments."""
 
-import operator
 import reprlib
 from collections.abc import Collection
+from numbers import Integral
 from typing import Any, TypeVar
 
 from .classes import ArgumentError
@@ -22,9 +22,9 @@ def brief(value: object) -> str:
 
 def whole_number(name: str, value: Any, least: int = 0) -> int:
     """Return ``value`` as an ``int``, or refuse it if it is no integer from ``least`` on."""
-    if isinstance(value, bool) or not hasattr(value, "__index__") or operator.index(value) < least:
+    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
         raise ArgumentError(f"{name} must be an integer of at least {least}, not {brief(value)}")
-    return operator.index(value)
+    return int(value)
 
 
 def one_of(name: str, value: T, options: Collection[str]) -> T:

@@ -8,7 +8,7 @@ from . import families
 from .directed import RDAG
 
 _SEVEN = "blue: 1, 2; black: 3, 4, 5, 6, 7; "
-_DOGS = "black: 1, 3; blue: 2, 4; purple: 5; grey: 6; red: 5 -> 1, 5 -> 3; green: 6 -> 2, 6 -> 4; "
+_DOGS = "black: 1; blue: 2; black: 3; blue: 4; purple: 5; grey: 6; red: 1 <- 5 -> 3; green: 2 <- 6 -> 4; "
 
 
 def _text(text: str) -> Callable[[], RDAG]:

@@ -9,8 +9,7 @@ from rdag_exact.errors.arguments import brief
 
 from .colouring import Label
 from .invariant_blocks import BlockGraph, listed
-from .text_reader import _Draft
-from .text_tokens import statements, word
+from .text_tokens import permutation, statements, word
 
 Symmetry: TypeAlias = Mapping[Label, Label]
 
@@ -65,14 +64,12 @@ def _read(graph: BlockGraph, given: Any) -> list[dict[Label, Label]]:
 
 
 def _from_text(graph: BlockGraph, text: str) -> list[dict[Label, Label]]:
-    draft = _Draft()
     try:
-        for draft.line, tokens in statements(text):
-            draft.add_generator(tokens)
+        generators = [permutation(tokens, line) for line, tokens in statements(text)]
     except ModelError as error:
         raise ModelError(f"the generator {brief(text)}: {error}") from None
-    if all(graph.has(label) for images in draft.generators for label in images):
-        return draft.generators
+    if all(graph.has(label) for images in generators for label in images):
+        return generators
 
     # The text 1 also names the block "1".
     by_text = {str(block): block for block in graph.blocks}
@@ -80,7 +77,7 @@ def _from_text(graph: BlockGraph, text: str) -> list[dict[Label, Label]]:
     def block(label: Label) -> Label:
         return label if graph.has(label) else by_text.get(str(label), label)
 
-    return [{block(v): block(w) for v, w in images.items()} for images in draft.generators]
+    return [{block(v): block(w) for v, w in images.items()} for images in generators]
 
 
 def _sympy_permutations(given: Any) -> list[Any] | None:

@@ -12,13 +12,12 @@ from rdag_exact.errors.limits import MODEL_FILE_BYTES
 
 from .colouring import Colour, Edge, Label
 from .directed import RDAG
-from .text_tokens import Token, statements, word
+from .text_tokens import LABELS, Token, permutation, statements, word
 from .undirected import RCON
 
-_LABELS = ("word", "quoted")
 _ARROWS = ("forward", "backward", "undirected")
 _HINTS = {
-    **dict.fromkeys(_LABELS, "; a label with spaces needs quotes"),
+    **dict.fromkeys(LABELS, "; a label with spaces needs quotes"),
     **dict.fromkeys("()", "; a label with brackets needs quotes"),
     ":": "; each colour needs its own line, or a semicolon before it",
 }
@@ -103,12 +102,12 @@ class _Draft:
         return ModelError(f"line {self.line}: {cause}")
 
     def add(self, tokens: list[Token]) -> None:
-        shape = ["label" if token.kind in _LABELS else token.kind for token in tokens[:3]]
+        shape = ["label" if token.kind in LABELS else token.kind for token in tokens[:3]]
         keyword = str(tokens[0].value).lower() if tokens[0].kind == "word" else None
         if keyword == "block" and shape == ["label", "label", ":"]:
             self.add_block(tokens[1].value, self.items(tokens[3:]))
         elif keyword == "symmetry" and shape == ["label", ":", "("]:
-            self.add_generator(tokens[2:])
+            self.generators.append(permutation(tokens[2:], self.line))
         elif shape[:2] == ["label", ":"]:
             self.first_line.setdefault("colour", self.line)
             self.add_class(tokens[0].value, self.items(tokens[2:]))
@@ -124,7 +123,7 @@ class _Draft:
                     hint = _HINTS.get(token.kind, "")
                     after = brief(item[place - 1].value)
                     raise self.error(f"expected a comma or an arrow after {after}, found {brief(token.value)}{hint}")
-                if not place % 2 and token.kind not in _LABELS:
+                if not place % 2 and token.kind not in LABELS:
                     raise self.error(f"expected a label, found {brief(token.value)}")
             if item[-1].kind in _ARROWS:
                 raise self.error(f"the arrow after {brief(item[-2].value)} leads to no vertex")
@@ -171,26 +170,6 @@ class _Draft:
             raise self.error(f"the block {word(name)} must list variables, not edges")
         self.vertices.setdefault(name, None)
         self.blocks[name] = [item[0].value for item in items]
-
-    def add_generator(self, tokens: list[Token]) -> None:
-        images: dict[Label, Label] = {}
-        cycle: list[Label] | None = None
-        for kind, value in tokens:
-            if kind == "(" and cycle is None:
-                cycle = []
-            elif kind == ")" and cycle is not None:
-                images.update(zip(cycle, cycle[1:] + cycle[:1], strict=True))
-                cycle = None
-            elif kind in _LABELS and cycle is not None:
-                if value in images:
-                    raise self.error(f"{word(value)} occurs twice in this symmetry; give each generator its own line")
-                images[value] = value
-                cycle.append(value)
-            elif kind != "," or cycle is None:
-                raise self.error(f"expected cycles such as (a b)(c d), one generator to a line, found {brief(value)}")
-        if cycle is not None:
-            raise self.error("a cycle is not closed")
-        self.generators.append(images)
 
     def invariant_model(self) -> RDAG:
         from .invariant import InvariantModel

@@ -21,6 +21,7 @@ _TOKEN = re.compile(
     r"""|(?P<stray>[^\s\ufeff])"""
 )
 _CHUNK_END = re.compile(r"[\s,;:#]|<-|--|->")
+LABELS = ("word", "quoted")
 _LINE_END = re.compile(r"\r\n|[\r\n]")
 
 
@@ -74,6 +75,30 @@ def _stray_cause(match: re.Match[str]) -> str:
     label = _CHUNK_END.split(line[: match.start()])[-1] + mark + _CHUNK_END.split(line[match.end() :])[0]
     place = "" if label == mark else f" in {brief(label)}"
     return f"unexpected {mark!r}{place}; write an edge as a -> b, and put a label with such a character in quotes"
+
+
+def permutation(tokens: list[Token], line: int) -> dict[int | str, int | str]:
+    """Return the image of each label in a product of disjoint cycles."""
+    images: dict[int | str, int | str] = {}
+    cycle: list[int | str] | None = None
+    for kind, value in tokens:
+        if kind == "(" and cycle is None:
+            cycle = []
+        elif kind == ")" and cycle is not None:
+            images.update(zip(cycle, cycle[1:] + cycle[:1], strict=True))
+            cycle = None
+        elif kind in LABELS and cycle is not None:
+            if value in images:
+                cause = f"{word(value)} occurs twice in this symmetry; give each generator its own line"
+                raise ModelError(f"line {line}: {cause}")
+            images[value] = value
+            cycle.append(value)
+        elif kind != "," or cycle is None:
+            cause = f"expected cycles such as (a b)(c d), one generator to a line, found {brief(value)}"
+            raise ModelError(f"line {line}: {cause}")
+    if cycle is not None:
+        raise ModelError(f"line {line}: a cycle is not closed")
+    return images
 
 
 def word(label: object) -> str:

@@ -100,7 +100,8 @@ class ColourThresholds(RankResult):
             return row
         r, proved = self._rank(1, _BUDGET_FOR_DETAILS)
         bounds = self._bounds(r, proved)
-        ranges = [f"{pair[0]} to {pair[1]}" if pair else "" for pair in (bounds.existence, bounds.sharper_uniqueness)]
+        pairs = bounds.existence, bounds.sharper_uniqueness or ()
+        ranges = [" to ".join(map(str, dict.fromkeys(pair))) for pair in pairs]
         return [*row, r if proved else f"{r} (not proved)", *ranges]
 
     def _plot(self) -> Plot | None:
@@ -237,7 +238,8 @@ class Thresholds(RankResult):
             sentences.append(f"The colouring is not compatible: {clash_text(self.model)}.")
         # The colours that decide come first, so that they survive when a long table is cut.
         colours = sorted(self.by_colour.values(), key=lambda c: (-(c.uniqueness or 0), -c.existence))
-        parts: list[Part] = [*sentences, self._table(colours), Figure(colours[0]._plot)]
+        source = "are Propositions 5.9 and 5.10" if self._shows_details else "of a model this large are left to .bounds"
+        parts: list[Part] = [*sentences, self._table(colours), f"The bounds {source}.", Figure(colours[0]._plot)]
         return Report(title, self.status, parts, self.proved)
 
     @property
@@ -254,5 +256,5 @@ class Thresholds(RankResult):
 
     def _table(self, colours: list[ColourThresholds]) -> Table:
         header = ["colour", "α", "β", "existence", "uniqueness"]
-        header += ["r", "Proposition 5.9", "Proposition 5.10"] if self._shows_details else []
+        header += ["r", "existence bounds", "uniqueness bounds"] if self._shows_details else []
         return Table(header, [colour._row(details=self._shows_details) for colour in colours])
