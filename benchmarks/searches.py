@@ -62,6 +62,7 @@ def _one(vertices: dict, edges: dict) -> object:
 def on_two_cores() -> str:
     jobs = {
         "census, 5 vertices": "rd.census(5, workers={}).total",
+        "census, 5 vertices, any colouring": "rd.census(5, workers={}, include_incompatible=True).total",
         "census, 5 vertices and 8 edges, with a lambda as a column": (
             "rd.census(5, workers={}, edges=8, columns=dict(d=lambda g: g.dimension)).total"
         ),

@@ -213,4 +213,7 @@ def test_a_dask_cluster_gives_the_same_census_although_a_worker_is_lost(tmp_path
         found = rd.census(4, executor=client, columns={"dimension": dies_once})
         assert int(marker.read_text()) != os.getpid()
         assert found == rd.census(4, workers=1, columns={"dimension": lambda g: g.dimension})
+        lock = threading.Lock()
+        with pytest.raises(rd.ArgumentError, match="cannot be sent"):
+            rd.census(2, executor=client, columns={"locked": lambda g: lock.locked()})
         assert rdag("census", 4, "--scheduler", cluster.scheduler_address)[:2] == rdag("census", 4)[:2]

@@ -105,4 +105,6 @@ def _opened(content: bytes) -> Any:
 
 
 def _unsent(error: Exception) -> UnsentError:
-    return UnsentError(f"a function cannot be sent to other processes ({type(error).__name__}: {error}); use workers=1")
+    return UnsentError(
+        f"a function cannot be sent to other processes ({type(error).__name__}: {error}); use workers=1 and no executor"
+    )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import pickle
 import signal
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
@@ -148,6 +149,10 @@ def _submit(executor: Executor, parcel: Parcel, shard: Any) -> Future[Result]:
         raise _lost(error) from error
     except RuntimeError as error:
         raise ArgumentError(f"the executor takes no work: {error}") from error
+    except TypeError:
+        # Dask pickles at once, and hides why that failed. Pickling again raises the cause.
+        pickle.dumps(parcel)
+        raise
 
 
 def _call(task: Task, shard: Any) -> Result:
