@@ -124,7 +124,7 @@ class RealAlgebraic:
 
     def compare(self, other: RealAlgebraic) -> int:
         """Return the sign of the difference."""
-        if self is other:
+        if self.root is other.root and (self.above, self.below) == (other.above, other.below):
             return 0
         for bits in precisions():
             mine, theirs = self.ball(bits), other.ball(bits)
@@ -135,9 +135,7 @@ class RealAlgebraic:
         return 1 if mine > theirs else -1
 
     def _equals(self, other: RealAlgebraic) -> bool:
-        # Two intervals that each isolate a root isolate the same one if the sign changes where they overlap.
-        low, high = max(self.root.low, other.root.low), min(self.root.high, other.root.high)
-        if self.field == other.field and low <= high and self.field(low) * self.field(high) <= 0:
+        if self.root.is_same(other.root):
             return divides(self.root.polynomial, self.above * other.below - other.above * self.below)
         return self.minimal_polynomial == other.minimal_polynomial and self.index == other.index
 

@@ -32,6 +32,13 @@ class RealRoot:
             self._narrow(bits)
         return arb(self.low).union(arb(self.high))
 
+    def is_same(self, other: RealRoot) -> bool:
+        """Whether two roots are one: the sign of their polynomial then changes where their intervals overlap."""
+        if self is other or self.polynomial != other.polynomial:
+            return self is other
+        low, high = max(self.low, other.low), min(self.high, other.high)
+        return bool(low <= high and self.polynomial(low) * self.polynomial(high) <= 0)
+
     def _narrow(self, bits: int) -> None:
         """One step of Abbott's quadratic interval refinement: try the piece of the interval that the secant meets."""
         value, pieces = self.polynomial, min(self._pieces, 2**bits)
