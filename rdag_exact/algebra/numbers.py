@@ -15,13 +15,11 @@ from flint import fmpq, fmpq_mat, fmpz
 
 from rdag_exact.errors import ArgumentError
 from rdag_exact.errors.arguments import brief
-from rdag_exact.errors.limits import Limit
+from rdag_exact.errors.limits import DECIMAL_EXPONENT, NUMBER_LENGTH
 
 if TYPE_CHECKING:
     import sympy
 
-NUMBER_LENGTH = Limit(1_000_000, "the number of characters in a number")
-DECIMAL_EXPONENT = Limit(100_000, "the size of a decimal exponent")
 
 _DECIMAL = re.compile(r"([+-]?)(?=\.?[0-9])([0-9]*+)\.?([0-9]*+)(?:[eE]([+-]?[0-9]+))?")
 _FRACTION = re.compile(r"\+?((?<!\+)-[0-9]+|[0-9]+) */ *(0*[1-9][0-9]*)")

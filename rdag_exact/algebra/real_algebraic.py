@@ -8,14 +8,11 @@ from typing import Any
 
 from flint import arb, arb_poly, ctx, fmpq, fmpq_poly, fmpz, fmpz_poly, nmod_poly
 
-from rdag_exact.errors.limits import Limit
+from rdag_exact.errors.limits import MINIMAL_POLYNOMIAL_BITS, MINIMAL_POLYNOMIAL_WORK
 
 from .real_roots import RealRoot, real_roots
 from .residues import from_residues
 from .univariate import coprime_integer_pair, divides, interpolated, lagrange_basis, word_primes
-
-MINIMAL_POLYNOMIAL_BITS = Limit(20_000_000, "the number of bits in a coefficient of a minimal polynomial")
-MINIMAL_POLYNOMIAL_WORK = Limit(30 * 10**12, "the work of a minimal polynomial (about its bits times its degree cubed)")
 
 # Numbers that agree to this many bits are probably equal, and worth the exact test.
 _CLOSE = 1024

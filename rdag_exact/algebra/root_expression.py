@@ -149,6 +149,15 @@ def minimal_polynomial(number: Any) -> sympy.Poly:
 
     It agrees with ``sympy.minimal_polynomial``, and is much quicker for an `AlgebraicRoot`.
 
+    Parameters
+    ----------
+    number : sympy number
+        Rational or algebraic.
+
+    Returns
+    -------
+    sympy.Poly
+
     Examples
     --------
     >>> import rdag_exact as rd

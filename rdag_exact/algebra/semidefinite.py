@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, cast
 import numpy as np
 from flint import fmpq, fmpq_mat, fmpz, fmpz_mat, nmod_mat
 
-from rdag_exact.errors.limits import Limit
+from rdag_exact.errors.limits import DEFINITE_WORK, FAMILY_WORK, SOLVE_WORK
 
 from .linear_forms.modular import pivot_columns
 from .stepwise_solve import DefiniteSystem
@@ -25,9 +25,6 @@ from .univariate import word_primes
 if TYPE_CHECKING:
     from .symbolic_ring import SymbolicRing
 
-SOLVE_WORK = Limit(40_000_000_000, "the work of one exact solve (about unknowns cubed times bits in an entry)")
-FAMILY_WORK = Limit(200_000_000_000, "the work of one exact solve times the number of free directions")
-DEFINITE_WORK = Limit(100_000_000, "the work of checking a nearly singular matrix (size cubed times bits in an entry)")
 
 Rows: TypeAlias = Sequence[Sequence[Any]]
 

@@ -16,16 +16,16 @@ from sympy.polys.polyerrors import BasePolynomialError
 
 from rdag_exact.errors import ArgumentError
 from rdag_exact.errors.arguments import brief
-from rdag_exact.errors.limits import Limit
+from rdag_exact.errors.limits import (
+    FIELD_DEGREE,
+    SYMBOLIC_DEPTH,
+    SYMBOLIC_POWER,
+    SYMBOLIC_PRODUCT,
+    SYMBOLIC_TERMS,
+    SYMBOLS,
+)
 
 from .numbers import to_fmpq, to_sympy
-
-FIELD_DEGREE = Limit(64, "the degree of the number field that the data generate")
-SYMBOLS = Limit(500, "the number of symbols in the data")
-SYMBOLIC_POWER = Limit(1_000, "the exponent of a power in the data")
-SYMBOLIC_DEPTH = Limit(100, "the depth of an expression in the data")
-SYMBOLIC_PRODUCT = Limit(20_000_000, "the number of pairs of terms in one product of symbolic data")
-SYMBOLIC_TERMS = Limit(50_000, "the number of terms in one symbolic result")
 
 Quotient: TypeAlias = tuple[fmpq_mpoly, fmpq_mpoly]
 

@@ -1,15 +1,23 @@
 """The entry point of `rdag`."""
 
 import sys
-from importlib import import_module
-from importlib.util import find_spec
+from collections.abc import Callable
 
 import typer
 
 from rdag_exact.errors import RdagError
 
-# Each is a module here with a function `command`. They reach the library through `rd.`, which imports lazily.
-_COMMANDS = ("report", "thresholds", "verify", "mle", "test", "census")
+from . import census_command, mle_command, report_command, test_command, thresholds_command, verify_command
+
+# The commands reach the library through `rd.`, which imports only what is used.
+_COMMANDS: dict[str, Callable[..., None]] = {
+    "report": report_command.command,
+    "thresholds": thresholds_command.command,
+    "verify": verify_command.command,
+    "mle": mle_command.command,
+    "test": test_command.command,
+    "census": census_command.command,
+}
 
 
 def application() -> typer.Typer:
@@ -21,9 +29,8 @@ def application() -> typer.Typer:
         pretty_exceptions_enable=False,
         rich_markup_mode=None,
     )
-    for name in _COMMANDS:
-        if find_spec(f"{__package__}.{name}_command"):
-            app.command(name)(import_module(f"{__package__}.{name}_command").command)
+    for name, command in _COMMANDS.items():
+        app.command(name)(command)
     return app
 
 

@@ -7,9 +7,8 @@ from typing import Any
 import typer
 
 import rdag_exact as rd
-from rdag_exact.display.numbers import whole_text
 
-from .common import CertificateOption, JsonOption, ModelArgument, load_model, print_json, save_certificate
+from .common import CertificateOption, JsonOption, ModelArgument, exact_text, load_model, print_json, save_certificate
 from .data_options import DataArgument, load_sample, with_data_options
 
 _DIGITS = 17
@@ -84,17 +83,8 @@ def _values(by_colour: dict[Any, Any], written: dict[Any, Any]) -> list[dict[str
     return [
         {
             "colour": str(colour),
-            "exact": _exact(x.xreplace(written)),
+            "exact": exact_text(x.xreplace(written)),
             "decimal": str(x.evalf(_DIGITS)) if x.is_number else None,
         }
         for colour, x in by_colour.items()
     ]
-
-
-def _exact(value: Any) -> str:
-    if value.is_Rational:
-        return whole_text(value)
-    import sympy
-
-    written = {root: sympy.Symbol(root.whole_text()) for root in value.atoms(rd.AlgebraicRoot)}
-    return whole_text(value.xreplace(written))

@@ -15,14 +15,11 @@ from rdag_exact.algebra.numbers import as_sympy, matrix_rows
 from rdag_exact.algebra.semidefinite import semidefinite_rank, symbolic_elimination
 from rdag_exact.errors import ArgumentError, DataError
 from rdag_exact.errors.arguments import brief, whole_number
-from rdag_exact.errors.limits import Limit
+from rdag_exact.errors.limits import COVARIANCE_SIZE, STATED_OBSERVATIONS
 
 from .cells import exact_cell
 from .inputs import row_names
 from .moments import Means, Moments, ScatterMoments
-
-COVARIANCE_SIZE = Limit(1_000, "the number of variables in a covariance matrix")
-STATED_OBSERVATIONS = Limit(10**15, "the number of observations")
 
 
 @dataclass(eq=False)

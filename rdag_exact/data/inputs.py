@@ -14,9 +14,7 @@ from rdag_exact.algebra.decimals import scaled_floats
 from rdag_exact.algebra.numbers import is_list_like, matrix_rows, own_values
 from rdag_exact.errors import ArgumentError, DataError
 from rdag_exact.errors.arguments import brief
-from rdag_exact.errors.limits import Limit
-
-OBSERVATIONS = Limit(1_000_000_000, "the number of observations")
+from rdag_exact.errors.limits import OBSERVATIONS
 
 CONSTRUCTORS = (
     "use Sample.from_table for named columns with one row an observation, "

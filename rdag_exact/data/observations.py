@@ -15,13 +15,10 @@ from rdag_exact.algebra.decimals import TAIL_DIGITS, ScaledFloats
 from rdag_exact.algebra.integer_rows import IntegerRows
 from rdag_exact.errors import DataError
 from rdag_exact.errors.arguments import brief, instance
-from rdag_exact.errors.limits import Limit
+from rdag_exact.errors.limits import SCALED_DIGITS, SYMBOLIC_CELLS
 
 from .cells import ROUNDING, Cells, read_columns, stacked
 from .moments import Means, Moments, RowMoments, SymbolicMoments
-
-SCALED_DIGITS = Limit(1_000_000_000, "the number of digits in the data over their common denominator")
-SYMBOLIC_CELLS = Limit(5_000, "the number of cells in a sample with symbols or irrational numbers")
 
 _KEPT_MOMENTS = 4
 

@@ -14,9 +14,10 @@ from rdag_exact.display.displayed import Displayed
 from rdag_exact.display.parts import Report
 from rdag_exact.errors import ArgumentError, DataError, NotApplicableError
 from rdag_exact.errors.arguments import brief, one_of
+from rdag_exact.errors.limits import COVARIANCE_SIZE
 
 from .cells import exact_cell
-from .given_covariance import COVARIANCE_SIZE, Scatter, checked_scatter
+from .given_covariance import Scatter, checked_scatter
 from .inputs import CONSTRUCTORS, matrix_columns, row_names, table_columns
 from .moments import Means, Moments
 from .observations import Observations

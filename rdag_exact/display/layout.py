@@ -10,17 +10,13 @@ from graphlib import TopologicalSorter
 from itertools import pairwise
 from typing import NamedTuple
 
-from rdag_exact.errors.limits import Limit
+from rdag_exact.errors.limits import DRAWN_EDGES, DRAWN_SPANS, DRAWN_VERTICES
 
 from .curves import Ruler, after_leaving, bezier_points
 from .escaping import shortened, visible
 from .extras import notebook_module
 from .parts import Drawing, Node
 from .styles import Shape, Style, Styles, styles_of
-
-DRAWN_VERTICES = Limit(500, "the number of vertices in a picture")
-DRAWN_EDGES = Limit(1_000, "the number of edges in a picture")
-DRAWN_SPANS = Limit(3_000, "the number of layers that the edges of a picture cross")
 
 LABEL_SIZE = 14
 NOTE_SIZE = 11

@@ -85,6 +85,7 @@ class Plot:
     y_label: str
     series: Sequence[Series]
     marks: Sequence[tuple[str, float]] = ()
+    log_x: bool = False
     log_y: bool = False
 
 

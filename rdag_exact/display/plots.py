@@ -68,7 +68,11 @@ def _draw_plot(axes: Any, plot: Plot) -> tuple[float, float]:
         entries.append((curve, series.name))
     for (name, x), pattern in zip(plot.marks, cycle([":", "-.", (0, (7, 3))])):
         entries.append((axes.axvline(x, color="#444444", linestyle=pattern, linewidth=1.1), name))
-    if all(float(x).is_integer() for series in data for x in series.x):
+    if plot.log_x:
+        axes.set_xscale("log")
+        axes.xaxis.set_major_formatter(_log_tick)
+        axes.xaxis.set_minor_formatter(ticker.NullFormatter())
+    elif all(float(x).is_integer() for series in data for x in series.x):
         axes.xaxis.set_major_locator(ticker.MaxNLocator("auto", integer=True, min_n_ticks=1, steps=[1, 2, 5, 10]))
     if plot.log_y:
         axes.set_yscale("log")

@@ -37,5 +37,7 @@ def one_of(name: str, value: T, options: Collection[str]) -> T:
 def instance(name: str, value: object, kind: type[T]) -> T:
     """Return ``value``, or refuse it if it is of another class."""
     if not isinstance(value, kind):
-        raise ArgumentError(f"{name} must be of type {kind.__name__}, not {type(value).__name__}")
+        found = type(value).__name__
+        prefix = f"{type(value).__module__}." if found == kind.__name__ else ""
+        raise ArgumentError(f"{name} must be of type {kind.__name__}, not {prefix}{found}")
     return value

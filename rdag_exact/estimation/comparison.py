@@ -13,11 +13,12 @@ from rdag_exact.algebra.numbers import is_list_like
 from rdag_exact.data.sample import Sample
 from rdag_exact.display import tables
 from rdag_exact.display.displayed import Displayed
+from rdag_exact.display.extras import notebook_module
 from rdag_exact.display.parts import Figure, Plot, Report, Series, Table
 from rdag_exact.display.progress import progress_bar
-from rdag_exact.errors import ArgumentError, MissingExtraError
+from rdag_exact.errors import ArgumentError
 from rdag_exact.errors.arguments import brief, one_of, whole_number
-from rdag_exact.errors.limits import Limit
+from rdag_exact.errors.limits import TRIALS
 from rdag_exact.models.directed import RDAG
 from rdag_exact.models.families import random_model
 
@@ -27,7 +28,6 @@ from .simulation import ModelParameters, random_parameters, simulate
 if TYPE_CHECKING:
     import pandas as pd
 
-TRIALS = Limit(1_000_000, "the number of trials in a comparison")
 
 # The settings of Figures 1, 2 and 3.
 _DESIGNS: dict[str, tuple[int, tuple[float, ...]]] = {
@@ -85,11 +85,7 @@ class Comparison(Displayed):
 
     def to_pandas(self) -> pd.DataFrame:
         """Return ``rows`` as a data frame."""
-        try:
-            import pandas as pd
-        except ImportError:
-            raise MissingExtraError("a data frame needs pandas: pip install 'rdag_exact[notebook]'") from None
-        return pd.DataFrame(self.rows).rename(columns={"value": self.by})
+        return notebook_module("pandas", "a data frame").DataFrame(self.rows).rename(columns={"value": self.by})
 
     def report(self) -> Report:
         """Describe the comparison as plain data."""
@@ -107,12 +103,11 @@ class Comparison(Displayed):
         return Table(header, [[absent if cell is None else cell for cell in row] for row in self.rows])
 
     def _plot(self) -> Plot | None:
-        axis, place = (_AXES[self.by], float) if self.by == "density" else (f"log10 of {_AXES[self.by]}", math.log10)
-        curves = []
+        curves, log_x = [], self.by != "density"
         for name in "RDAG", "uncoloured":
-            if points := sorted((place(r.value), r.median) for r in self.rows if r.estimator == name and r.median):
+            if points := sorted((r.value, r.median) for r in self.rows if r.estimator == name and r.median):
                 curves.append(Series(name, *zip(*points, strict=True)))  # type: ignore[arg-type]
-        return Plot(axis, "median distance", curves, log_y=True) if curves else None
+        return Plot(_AXES[self.by], "median distance", curves, log_x=log_x, log_y=True) if curves else None
 
 
 def compare_estimators(

@@ -14,7 +14,7 @@ from rdag_exact.data.sample import Sample
 from rdag_exact.display.displayed import Displayed
 from rdag_exact.display.parts import Report
 from rdag_exact.errors import NoEstimateError
-from rdag_exact.errors.limits import Limit
+from rdag_exact.errors.limits import LISTED_SOLUTIONS
 from rdag_exact.models.coloured_graph import ColouredGraph
 from rdag_exact.models.colouring import Colour, Label
 from rdag_exact.models.directed import RDAG
@@ -28,7 +28,6 @@ from .solution import Setting, Solution
 if TYPE_CHECKING:
     import sympy
 
-LISTED_SOLUTIONS = Limit(100_000, "the number of solutions to list")
 
 T = TypeVar("T")
 

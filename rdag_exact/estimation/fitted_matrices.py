@@ -8,15 +8,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from flint import arb, ctx, fmpq, fmpq_mat
 
 from rdag_exact.algebra.numbers import as_sympy, in_pairs, to_sympy
-from rdag_exact.errors.limits import Limit
+from rdag_exact.errors.limits import DETERMINANT_BITS, EVALUATION_STEPS, FITTED_BITS, FITTED_TERMS, MATRIX_ROWS
 from rdag_exact.models.directed import RDAG
 
 if TYPE_CHECKING:
     import sympy
 
-FITTED_BITS = Limit(4_000_000_000, "the number of bits in a fitted covariance matrix")
-FITTED_TERMS = Limit(100_000, "the number of terms in a fitted covariance matrix that is not rational")
-DETERMINANT_BITS = Limit(100_000_000, "the number of bits in the determinant of a fitted covariance matrix")
 
 _LONGEST_EXPANDED = 200
 
@@ -124,7 +121,6 @@ def _hermitian(size: int, arithmetic: _Arithmetic, half: dict[Entry, Any]) -> sy
 
 def covariance(parameters: Parameters) -> sympy.ImmutableMatrix:
     """Return Σ, each row from those of the vertex's parents."""
-    from rdag_exact.symbolic.expressions import MATRIX_ROWS
 
     graph, arithmetic = parameters.model.numbered, _Arithmetic(parameters)
     MATRIX_ROWS.check(graph.size)
@@ -164,8 +160,6 @@ def _concentration_terms(parameters: Parameters, arithmetic: _Arithmetic) -> Cal
 
 def concentration(parameters: Parameters) -> sympy.ImmutableMatrix:
     """Return Ψ, which is zero outside the moral graph."""
-    from rdag_exact.symbolic.evaluation import EVALUATION_STEPS
-    from rdag_exact.symbolic.expressions import MATRIX_ROWS
 
     graph, arithmetic = parameters.model.numbered, _Arithmetic(parameters)
     families = [[*parents, child] for child, parents in enumerate(graph.incoming)]

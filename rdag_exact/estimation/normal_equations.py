@@ -12,13 +12,9 @@ import numpy as np
 from rdag_exact.algebra.decimals import Array
 from rdag_exact.algebra.linear_forms.modular import linked_groups
 from rdag_exact.data.moments import Moments
-from rdag_exact.errors.limits import Limit
+from rdag_exact.errors.limits import LINKED_COEFFICIENTS, NORMAL_ENTRIES, PARENT_PAIRS
 from rdag_exact.models.directed import RDAG
 from rdag_exact.models.numbered import Numbered
-
-LINKED_COEFFICIENTS = Limit(3_000, "the number of coefficients in one system of normal equations")
-NORMAL_ENTRIES = Limit(30_000_000, "the number of entries in the normal equations")
-PARENT_PAIRS = Limit(500_000_000, "the number of pairs of parents with a common child")
 
 _SMALL_SYSTEM = 64
 _FEW_VERTICES = 24

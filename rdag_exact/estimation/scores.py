@@ -12,13 +12,11 @@ from rdag_exact.data.sample import Sample, checked_sample
 from rdag_exact.display.displayed import Displayed
 from rdag_exact.display.parts import Report, Table
 from rdag_exact.errors import NotApplicableError
-from rdag_exact.errors.limits import Limit
+from rdag_exact.errors.limits import SCORE_TERMS
 from rdag_exact.models.coloured_graph import ColouredGraph
 from rdag_exact.models.directed import RDAG
 from rdag_exact.structure.orientation import directed_form
 from rdag_exact.symbolic.names import colour_symbols, symbols_for
-
-SCORE_TERMS = Limit(200_000, "the number of terms in the score equations")
 
 
 @dataclass(frozen=True, eq=False, repr=False)

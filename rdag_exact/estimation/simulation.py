@@ -14,15 +14,13 @@ from rdag_exact.algebra.numbers import to_fmpq
 from rdag_exact.data.sample import Mean, Sample
 from rdag_exact.errors import ArgumentError, LimitError
 from rdag_exact.errors.arguments import brief, whole_number
-from rdag_exact.errors.limits import Limit
+from rdag_exact.errors.limits import SIMULATED_VALUES
 from rdag_exact.models.coloured_graph import ColouredGraph
 from rdag_exact.models.colouring import Colour
 from rdag_exact.models.directed import RDAG
 from rdag_exact.structure.orientation import directed_form
 
 from .solution import by_colour
-
-SIMULATED_VALUES = Limit(200_000_000, "the number of values in a simulated sample")
 
 _GRID = 10**6
 # Past this many standard deviations, a float keeps fewer than three digits of a variable's own noise.

@@ -6,7 +6,9 @@ from typing import NamedTuple
 import sympy
 from flint import arb, ctx, fmpq, fmpq_poly
 
-from .balls import WORKING_BITS, Real, accurate
+from rdag_exact.errors.limits import WORKING_BITS
+
+from .balls import Real, accurate
 from .gamma_ratio import GammaFactor, GammaRatio, degrees_of_freedom
 from .quantiles import increasing_root
 

@@ -14,10 +14,7 @@ from rdag_exact.algebra.numbers import to_fmpq
 from rdag_exact.algebra.root_expression import AlgebraicRoot
 from rdag_exact.errors import ArgumentError
 from rdag_exact.errors.arguments import brief, whole_number
-from rdag_exact.errors.limits import Limit
-
-DIGITS = Limit(2_000, "the number of digits of a probability or a quantile")
-WORKING_BITS = Limit(40_000, "the working precision in bits that this number needs")
+from rdag_exact.errors.limits import DIGITS, WORKING_BITS
 
 # A real number: each call encloses it at the working precision.
 Real: TypeAlias = Callable[[], arb]

@@ -15,7 +15,7 @@ from rdag_exact.display.displayed import Displayed
 from rdag_exact.display.parts import Report
 from rdag_exact.errors import ArgumentError, NotApplicableError
 from rdag_exact.errors.arguments import brief, whole_number
-from rdag_exact.errors.limits import Limit
+from rdag_exact.errors.limits import CUMULANT_ORDER, GAMMA_FACTORS
 from rdag_exact.models.coloured_graph import ColouredGraph
 from rdag_exact.models.directed import RDAG
 from rdag_exact.structure.orientation import directed_form
@@ -31,8 +31,6 @@ from .quantiles import upper_quantile
 if TYPE_CHECKING:
     from .critical_tables import CriticalValues
 
-GAMMA_FACTORS = Limit(2_000, "the number of different gamma functions in a law")
-CUMULANT_ORDER = Limit(100, "the order of a cumulant")
 
 # Below this, each approximation is 1 to all its digits.
 _NEGLIGIBLE_POINT = 1e-60

@@ -14,15 +14,13 @@ from rdag_exact.display.numbers import decimal_value, short_text
 from rdag_exact.display.parts import Report, Table
 from rdag_exact.errors import ArgumentError
 from rdag_exact.errors.arguments import brief, whole_number
-from rdag_exact.errors.limits import Limit
+from rdag_exact.errors.limits import TABLE_CELLS
 from rdag_exact.models.invariant_blocks import listed
 
 from .approximations import chi_squared_tail
 from .balls import Recomputed, bits_for
 from .box_law import BoxLaw, checked_level
 from .quantiles import upper_quantile
-
-TABLE_CELLS = Limit(10_000, "the number of critical values in a table")
 
 
 @dataclass(frozen=True, repr=False)

@@ -65,6 +65,14 @@ def mle_law(
 def graph_of_orbits(model: InvariantModel) -> InvariantModel:
     """Return the model without symmetries that has one block for each orbit, named after its representative.
 
+    Parameters
+    ----------
+    model : InvariantModel
+
+    Returns
+    -------
+    InvariantModel
+
     Examples
     --------
     >>> import rdag_exact as rd

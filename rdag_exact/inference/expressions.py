@@ -8,9 +8,7 @@ from sympy.printing.precedence import PRECEDENCE
 from rdag_exact.algebra.numbers import to_fmpq, to_sympy
 from rdag_exact.errors import ArgumentError
 from rdag_exact.errors.arguments import brief, one_of, whole_number
-from rdag_exact.errors.limits import Limit
-
-SAMPLE_SIZE = Limit(10**18, "the number of observations in a law")
+from rdag_exact.errors.limits import SAMPLE_SIZE
 
 Mean: TypeAlias = Literal["zero", "estimate"]
 

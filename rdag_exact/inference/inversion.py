@@ -9,12 +9,10 @@ import math
 
 from flint import acb, arb, ctx
 
-from rdag_exact.errors.limits import Limit
+from rdag_exact.errors.limits import POINT_DIGITS, WORKING_BITS
 
-from .balls import WORKING_BITS, Real, accurate
+from .balls import Real, accurate
 from .gamma_ratio import GammaRatio
-
-POINT_DIGITS = Limit(310, "the decimal exponent of a statistic divided by n")
 
 # How far, in natural logarithms, a bound on the integrand may exceed it. More slack needs more nodes, less needs
 # more evaluations for the bound.

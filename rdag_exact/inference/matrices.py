@@ -11,14 +11,12 @@ from rdag_exact.algebra.semidefinite import semidefinite_rank
 from rdag_exact.data.sample import Sample
 from rdag_exact.errors import ArgumentError
 from rdag_exact.errors.arguments import brief, instance
-from rdag_exact.errors.limits import Limit
+from rdag_exact.errors.limits import MATRIX_VARIABLES
 from rdag_exact.models.colouring import Label
 from rdag_exact.models.invariant import InvariantModel
 from rdag_exact.symbolic.expressions import sparse_matrix
 
 from .expressions import exact
-
-MATRIX_VARIABLES = Limit(2_000, "the number of variables in a matrix of an invariant model")
 
 Rows = list[list[sympy.Expr]]
 

@@ -13,7 +13,7 @@ from rdag_exact.algebra.semidefinite import semidefinite_rank
 from rdag_exact.data.sample import Sample, checked_sample
 from rdag_exact.errors import ArgumentError, NotApplicableError
 from rdag_exact.errors.arguments import brief, instance
-from rdag_exact.errors.limits import Limit
+from rdag_exact.errors.limits import MATRIX_VARIABLES, PARENT_SYMBOLS
 from rdag_exact.models.colouring import Label
 from rdag_exact.models.invariant import InvariantModel
 from rdag_exact.models.invariant_groups import Partition
@@ -21,7 +21,6 @@ from rdag_exact.proofs.verdict import Verdict
 from rdag_exact.symbolic.names import symbols_for
 
 from .matrices import (
-    MATRIX_VARIABLES,
     Rows,
     family,
     free_entries,
@@ -34,8 +33,6 @@ from .matrices import (
     symmetric_matrix,
     symmetric_rows,
 )
-
-PARENT_SYMBOLS = Limit(10, "the number of symbols in the matrix on the parents")
 
 
 class CholeskyParameters(NamedTuple):
@@ -56,6 +53,15 @@ class CholeskyParameters(NamedTuple):
 def invariant_matrix(model: InvariantModel) -> sympy.ImmutableMatrix:
     """Return the general matrix of P(U, G): one symbol for each orbit of entries, and zeros off the graph.
 
+    Parameters
+    ----------
+    model : InvariantModel
+
+    Returns
+    -------
+    matrix
+        With rows in the order of ``model.vertices``.
+
     Examples
     --------
     >>> import rdag_exact as rd
@@ -71,6 +77,16 @@ def invariant_matrix(model: InvariantModel) -> sympy.ImmutableMatrix:
 def projection(model: InvariantModel, matrix: Any) -> sympy.ImmutableMatrix:
     """Return π(W), the matrix with zeros where two blocks are not joined (Käufl, equation 3).
 
+    Parameters
+    ----------
+    model : InvariantModel
+    matrix : matrix, data frame or Sample
+        Symmetric, with rows in the order of ``model.vertices``. A sample stands for its covariance S.
+
+    Returns
+    -------
+    matrix
+
     Examples
     --------
     >>> import rdag_exact as rd
@@ -83,6 +99,16 @@ def projection(model: InvariantModel, matrix: Any) -> sympy.ImmutableMatrix:
 
 def balance(model: InvariantModel, matrix: Any) -> sympy.ImmutableMatrix:
     """Return ψ(W), the average of ρWρᵀ over the group (Käufl, equation 5), as an average over orbits of entries.
+
+    Parameters
+    ----------
+    model : InvariantModel
+    matrix : matrix, data frame or Sample
+        Symmetric, with rows in the order of ``model.vertices``. A sample stands for its covariance S.
+
+    Returns
+    -------
+    matrix
 
     Examples
     --------
@@ -109,6 +135,17 @@ def _upper(i: int, j: int) -> tuple[int, int]:
 
 def cholesky_parameters(model: InvariantModel, matrix: Any) -> dict[Label, CholeskyParameters]:
     """Return the Cholesky parameters of each block. Only the entries that π keeps are read.
+
+    Parameters
+    ----------
+    model : InvariantModel
+    matrix : matrix, data frame or Sample
+        Symmetric, with rows in the order of ``model.vertices``. A sample stands for its covariance S.
+
+    Returns
+    -------
+    dict
+        ``{block: CholeskyParameters}``.
 
     Raises
     ------
@@ -145,6 +182,16 @@ def regression(model: InvariantModel, rows: Rows, block: Label) -> CholeskyParam
 
 def completion(model: InvariantModel, matrix: Any) -> sympy.ImmutableMatrix:
     """Return π⁻¹(Ω): the covariance that agrees with Ω on the graph, and whose inverse is zero off it.
+
+    Parameters
+    ----------
+    model : InvariantModel
+    matrix : matrix, data frame or Sample
+        Symmetric, with rows in the order of ``model.vertices``. A sample stands for its covariance S.
+
+    Returns
+    -------
+    matrix
 
     Raises
     ------

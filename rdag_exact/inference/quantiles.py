@@ -5,7 +5,7 @@ from typing import TypeAlias
 
 from flint import arb, ctx, fmpq
 
-from .balls import WORKING_BITS
+from rdag_exact.errors.limits import WORKING_BITS
 
 # (point, bits, upper) gives the upper or the lower tail at an exact positive point, with that relative accuracy.
 Tails: TypeAlias = Callable[[arb, int, bool], arb]

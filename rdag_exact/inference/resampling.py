@@ -12,7 +12,7 @@ from rdag_exact.display.parts import Report
 from rdag_exact.display.progress import progress_bar
 from rdag_exact.errors import NotApplicableError
 from rdag_exact.errors.arguments import whole_number
-from rdag_exact.errors.limits import Limit
+from rdag_exact.errors.limits import REPLICATES
 from rdag_exact.estimation.estimator import mle
 from rdag_exact.estimation.simulation import simulate
 
@@ -21,8 +21,6 @@ from .ratios import determinant_ratio, statistic_of
 
 if TYPE_CHECKING:
     from .likelihood_ratio import LikelihoodRatioTest
-
-REPLICATES = Limit(1_000_000, "the number of bootstrap replicates")
 
 
 @dataclass(frozen=True, repr=False)

@@ -16,15 +16,13 @@ from rdag_exact.display.numbers import short_text
 from rdag_exact.display.parts import Formula, Report, Table
 from rdag_exact.errors import ArgumentError, NotApplicableError
 from rdag_exact.errors.arguments import brief, instance, whole_number
-from rdag_exact.errors.limits import Limit
+from rdag_exact.errors.limits import SAMPLED_ENTRIES
 from rdag_exact.models.colouring import Label
 from rdag_exact.models.invariant import InvariantModel
 
 from .expressions import exact, gamma, gamma_quotient, power
 from .matrices import family, is_positive_definite, over_a_field, submatrix, symmetric_rows
 from .projections import CholeskyParameters, cholesky_parameters, projection, regression
-
-SAMPLED_ENTRIES = Limit(200_000_000, "the number of entries in the sampled matrices")
 
 _MOST_SYMBOLS_EXPANDED = 10
 

@@ -4,6 +4,8 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 from math import factorial, lcm, prod
 
+from rdag_exact.errors.limits import GROUP_ENTRIES
+
 from .colouring import Label
 from .invariant_blocks import BlockGraph
 from .invariant_generators import Symmetry, cycles
@@ -144,7 +146,7 @@ def _conjugate_swaps(swaps: list[tuple[Label, ...]], moves: Sequence[Symmetry]) 
 def _order_of_factor(moves: Collection[Symmetry]) -> int:
     if len(moves) == 1:
         return lcm(*(len(cycle) for images in moves for cycle in cycles(images)))
-    from .invariant_stabilisers import GROUP_ENTRIES, generated_order
+    from .invariant_stabilisers import generated_order
 
     number = {point: k for k, point in enumerate(dict.fromkeys(point for images in moves for point in images))}
     GROUP_ENTRIES.check(len(moves) * len(number))

@@ -10,10 +10,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from rdag_exact.errors.limits import Limit
-
-GROUP_STEPS = Limit(2_000_000_000, "the number of steps in finding the order of this group")
-GROUP_ENTRIES = Limit(100_000_000, "the number of entries stored in finding the order of this group")
+from rdag_exact.errors.limits import GROUP_ENTRIES, GROUP_STEPS
 
 Permutations: TypeAlias = NDArray[np.int32]
 

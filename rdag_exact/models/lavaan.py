@@ -9,14 +9,13 @@ from typing import TYPE_CHECKING, Any
 
 from rdag_exact.display.escaping import visible
 from rdag_exact.errors import NotApplicableError
-from rdag_exact.errors.limits import Limit
+from rdag_exact.errors.limits import LAVAAN_ZEROS
 
 from .colouring import Colour, is_unnamed
 
 if TYPE_CHECKING:
     from .coloured_graph import ColouredGraph
 
-LAVAAN_ZEROS = Limit(20_000_000, "the number of covariances that lavaan syntax must fix at zero")
 
 _RESERVED = re.compile(
     r"if|else|repeat|while|function|for|in|next|break|TRUE|FALSE|NULL|Inf|NaN|NA(_(integer|real|complex|character)_)?"

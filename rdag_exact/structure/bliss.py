@@ -6,10 +6,7 @@ from contextlib import suppress
 from math import factorial, prod
 from typing import Any, NamedTuple, TypeAlias
 
-from rdag_exact.errors.limits import Limit
-
-LABELLED_NODES = Limit(500_000, "the number of vertices, coloured edges and colours in a search for isomorphisms")
-GENERATOR_ENTRIES = Limit(100_000_000, "the possible size of the generators of an automorphism group")
+from rdag_exact.errors.limits import GENERATOR_ENTRIES, LABELLED_NODES
 
 PLAIN = -1
 

@@ -52,6 +52,15 @@ class LocalGraph(Displayed):
 def vertex_graph(model: RDAG, vertex: Label) -> LocalGraph:
     """Return G_i: a vertex with the edges to its children. Theorem 3.4(b) compares these.
 
+    Parameters
+    ----------
+    model : RDAG
+    vertex : a vertex
+
+    Returns
+    -------
+    LocalGraph
+
     Examples
     --------
     >>> import rdag_exact as rd
@@ -66,6 +75,15 @@ def edge_graph(model: RDAG, parent: Label, child: Label) -> LocalGraph:
     """Return G_(j→i): the child i, with two edges to each common child k of i and j, in the colours of i → k and j → k.
 
     Theorem 3.4(c) compares these.
+
+    Parameters
+    ----------
+    model : RDAG
+    parent, child : the ends j and i of an edge
+
+    Returns
+    -------
+    LocalGraph
 
     Examples
     --------
@@ -82,6 +100,15 @@ def edge_graph(model: RDAG, parent: Label, child: Label) -> LocalGraph:
 
 def butterfly_graph(model: RDAG, parent: Label, child: Label) -> LocalGraph:
     """Return the paths of two edges from one vertex to another, joined or not. Proposition B.2 compares these.
+
+    Parameters
+    ----------
+    model : RDAG
+    parent, child : vertices
+
+    Returns
+    -------
+    LocalGraph
 
     Examples
     --------

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import sympy
 
 from rdag_exact.errors.arguments import instance, whole_number
-from rdag_exact.errors.limits import Limit
+from rdag_exact.errors.limits import AUGMENTED_TERMS
 from rdag_exact.models.colouring import Colour
 from rdag_exact.models.directed import RDAG
 
@@ -17,8 +17,6 @@ from .names import distinct_names, symbol
 
 if TYPE_CHECKING:
     from rdag_exact.data.sample import Sample
-
-AUGMENTED_TERMS = Limit(2_000_000, "the number of terms in an augmented matrix")
 
 
 def augmented_matrix(

@@ -10,15 +10,13 @@ from typing import Any, TypeAlias
 import numpy as np
 from flint import fmpz_mpoly, nmod_mat
 
-from rdag_exact.errors.limits import Limit
+from rdag_exact.errors.limits import INVARIANT_VERTICES
 from rdag_exact.models.directed import RDAG
 from rdag_exact.models.numbered import Numbered
 
 from .products import Entry
 from .rows import Budget
 from .treks import covariance_polynomials, covariance_rows
-
-INVARIANT_VERTICES = Limit(1_000, "the number of vertices, for linear invariants")
 
 Relation: TypeAlias = dict[Entry, int]
 

@@ -11,15 +11,13 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 import sympy
 from flint import fmpz_mpoly
 
-from rdag_exact.errors.limits import Limit
+from rdag_exact.errors.limits import EXPANDED_TERMS
 from rdag_exact.models.colouring import Label
 from rdag_exact.models.numbered import Numbered
 
 from .expressions import Converter
 from .names import distinct_names, symbol
 from .rows import ring
-
-EXPANDED_TERMS = Limit(2_000_000, "the number of terms in the expanded equations, before like terms are collected")
 
 Kind: TypeAlias = Literal["independence", "edge colour", "vertex colour"]
 

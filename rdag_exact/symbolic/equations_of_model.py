@@ -14,14 +14,13 @@ import sympy
 from rdag_exact.display.displayed import Displayed
 from rdag_exact.display.files import write_whole
 from rdag_exact.display.parts import Formula, Part, Report, Table
-from rdag_exact.errors.limits import Limit
+from rdag_exact.errors.limits import EXPANDED_TERMS, INVARIANT_VERTICES, LISTED_EQUATIONS
 from rdag_exact.models.colouring import Colour
 from rdag_exact.models.directed import RDAG
 
 from .arguments import require_directed
-from .equations_linear import INVARIANT_VERTICES, linear_relations
+from .equations_linear import linear_relations
 from .equations_minors import (
-    EXPANDED_TERMS,
     Condition,
     Difference,
     Entries,
@@ -34,8 +33,6 @@ from .equations_minors import (
 from .expressions import sparse_matrix
 from .macaulay2 import ideal_script
 from .names import colour_symbols, in_order
-
-LISTED_EQUATIONS = Limit(1_000_000, "the number of equations")
 
 _SHOWN_EQUATIONS = 15
 _SHOWN_TERMS = 12

@@ -6,12 +6,10 @@ A point has one value a colour, vertex colours first: 1/ω and −λ for an RDAG
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, TypeAlias
 
-from rdag_exact.errors.limits import Limit
+from rdag_exact.errors.limits import EVALUATION_STEPS
 from rdag_exact.models.coloured_graph import ColouredGraph
 
 from .products import Entry, Failure, pattern_of
-
-EVALUATION_STEPS = Limit(10_000_000, "the number of steps in forming or factoring an exact matrix")
 
 Rows: TypeAlias = list[dict[int, Any]]
 

@@ -9,14 +9,12 @@ import sympy
 from flint import fmpz_mpoly
 
 from rdag_exact.algebra.numbers import to_sympy
-from rdag_exact.errors.limits import Limit
+from rdag_exact.errors.limits import MATRIX_ROWS
 from rdag_exact.models.coloured_graph import ColouredGraph
 
 from .names import colour_symbols, in_order
 from .products import Entry, Monomial
 from .rows import Powers, Ratio
-
-MATRIX_ROWS = Limit(20_000, "the number of rows in a sympy matrix")
 
 # An ImmutableMatrix stores its zeros too.
 _MOST_DENSE_ENTRIES = 4_000_000

@@ -6,15 +6,11 @@ from typing import TypeAlias
 
 from flint import fmpz_mpoly
 
-from rdag_exact.errors.limits import Limit
+from rdag_exact.errors.limits import COVARIANCE_TERMS, INVERSE_SIZE, MINORS_SIZE
 from rdag_exact.models.numbered import Numbered
 
 from .products import Entry, concentration_product, pattern_of
 from .rows import Budget, Elimination, lowest_terms, ring, words
-from .treks import COVARIANCE_TERMS
-
-INVERSE_SIZE = Limit(300_000, "the size of the covariance of an RCON model so far, in words of its terms")
-MINORS_SIZE = Limit(12_000_000, "the size of the minors of an RCON model so far, in words of their terms")
 
 Quotients: TypeAlias = list[tuple[Entry, fmpz_mpoly, fmpz_mpoly]]
 

@@ -7,25 +7,32 @@ import sympy
 from flint import fmpz_mpoly
 
 from rdag_exact.errors.arguments import instance, one_of
-from rdag_exact.errors.limits import Limit
+from rdag_exact.errors.limits import CONCENTRATION_TERMS, MATRIX_ROWS
 from rdag_exact.models.coloured_graph import ColouredGraph
 from rdag_exact.models.directed import RDAG, require_compatible
 from rdag_exact.models.numbered import Numbered
 
 from .arguments import require_directed
-from .expressions import MATRIX_ROWS, Converter, concentration_variables, sparse_matrix
+from .expressions import Converter, concentration_variables, sparse_matrix
 from .inverses import inverse_entries
 from .names import Form, colour_symbols, in_order
 from .products import Entry, Monomial, concentration_product, pattern_of
 from .treks import covariance_polynomials
-
-CONCENTRATION_TERMS = Limit(2_000_000, "the number of terms in the expanded concentration matrix")
 
 
 def parametrisation(model: RDAG) -> sympy.ImmutableMatrix:
     """Return the general matrix of A(G,c): d on the diagonal, and a at (i, j) for an edge j → i.
 
     The RDAG model is the set of products aᵀa exactly when the colouring is compatible (Proposition 2.7).
+
+    Parameters
+    ----------
+    model : RDAG
+
+    Returns
+    -------
+    matrix
+        With rows in the order of ``model.vertices``.
 
     Examples
     --------
@@ -41,6 +48,15 @@ def parametrisation(model: RDAG) -> sympy.ImmutableMatrix:
 def coefficient_matrix(model: RDAG) -> sympy.ImmutableMatrix:
     """Return Λ, which has the coefficient of the edge j → i at (i, j).
 
+    Parameters
+    ----------
+    model : RDAG
+
+    Returns
+    -------
+    matrix
+        With rows in the order of ``model.vertices``.
+
     Examples
     --------
     >>> import rdag_exact as rd
@@ -53,6 +69,15 @@ def coefficient_matrix(model: RDAG) -> sympy.ImmutableMatrix:
 
 def variance_matrix(model: RDAG) -> sympy.ImmutableMatrix:
     """Return Ω, the diagonal matrix of error variances.
+
+    Parameters
+    ----------
+    model : RDAG
+
+    Returns
+    -------
+    matrix
+        With rows in the order of ``model.vertices``.
 
     Examples
     --------

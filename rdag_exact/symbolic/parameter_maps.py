@@ -2,10 +2,10 @@
 
 import sympy
 
+from rdag_exact.errors.limits import CONCENTRATION_TERMS
 from rdag_exact.models.coloured_graph import ColouredGraph
 
 from .expressions import Converter, concentration_variables
-from .matrices import CONCENTRATION_TERMS
 from .names import colour_symbols, in_order
 from .products import concentration_product, pattern_of
 from .regressions import Regressions

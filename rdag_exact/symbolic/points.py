@@ -11,17 +11,15 @@ from rdag_exact.algebra.numbers import to_sympy, to_sympy_matrix
 from rdag_exact.display.displayed import Displayed
 from rdag_exact.display.parts import Report, Table, WithDecimal
 from rdag_exact.errors import NotApplicableError
-from rdag_exact.errors.limits import Limit
+from rdag_exact.errors.limits import EVALUATION_STEPS, INVERSE_BITS, MATRIX_ROWS
 from rdag_exact.models.coloured_graph import ColouredGraph
 from rdag_exact.models.colouring import Colour
 
-from .evaluation import EVALUATION_STEPS, Rows, concentration_at
-from .expressions import MATRIX_ROWS, rational_matrix, sparse_matrix
+from .evaluation import Rows, concentration_at
+from .expressions import rational_matrix, sparse_matrix
 from .matrices import coloured_matrix
 from .products import pattern_of
 from .treks import Parts, covariance_rows, weighted_sum
-
-INVERSE_BITS = Limit(80_000_000, "the possible size of an exact inverse in bits")
 
 
 @dataclass(frozen=True, repr=False)

@@ -8,10 +8,8 @@ from collections import Counter
 from collections.abc import Sequence, Set
 from typing import NamedTuple, TypeAlias
 
-from rdag_exact.errors.limits import Limit
+from rdag_exact.errors.limits import PRODUCT_TERMS
 from rdag_exact.models.numbered import Numbered
-
-PRODUCT_TERMS = Limit(30_000_000, "the number of monomials in the expanded product")
 
 Monomial: TypeAlias = tuple[int, ...]
 Terms: TypeAlias = dict[Monomial, int]

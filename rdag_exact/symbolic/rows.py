@@ -6,12 +6,9 @@ from typing import NamedTuple, TypeAlias
 
 from flint import fmpz_mpoly, fmpz_mpoly_ctx
 
-from rdag_exact.errors.limits import Limit
+from rdag_exact.errors.limits import ELIMINATION_TERMS, ELIMINATION_WORK
 
 from .products import Terms
-
-ELIMINATION_WORK = Limit(200_000_000, "the work of a symbolic elimination, in products of terms")
-ELIMINATION_TERMS = Limit(20_000_000, "the possible size of one product of polynomials, in terms")
 
 # A product of distinct variables, each with its exponent.
 Powers: TypeAlias = tuple[tuple[int, int], ...]

@@ -6,14 +6,11 @@ from typing import Any, TypeAlias
 
 from flint import fmpz_mpoly
 
-from rdag_exact.errors.limits import Limit
+from rdag_exact.errors.limits import COVARIANCE_EXPONENTS, COVARIANCE_TERMS
 from rdag_exact.models.numbered import Numbered
 
 from .evaluation import Rows
 from .rows import ring
-
-COVARIANCE_TERMS = Limit(1_000_000, "the number of terms to expand so far")
-COVARIANCE_EXPONENTS = Limit(100_000_000, "the number of terms to expand so far, times the number of colours,")
 
 Parts: TypeAlias = list[tuple[Any, Any]]
 

@@ -181,7 +181,6 @@ def test_a_census_of_nothing():
         (3, {"workers": 0}, "workers must be"),
         (3, {"executor": "dask"}, "executor must be"),
     ],
-    ids=str,
 )
 def test_refusals(size, keywords, message):
     with pytest.raises(rd.RdagError, match=message):

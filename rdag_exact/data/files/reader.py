@@ -13,7 +13,7 @@ from rdag_exact.algebra.numbers import is_list_like
 from rdag_exact.data.sample import Mean, Sample
 from rdag_exact.errors import ArgumentError, DataError
 from rdag_exact.errors.arguments import brief, instance, one_of, whole_number
-from rdag_exact.errors.limits import Limit
+from rdag_exact.errors.limits import DATA_FILE_BYTES
 
 from .file_sample import FileSample
 from .rows import Choices, Rows
@@ -21,8 +21,6 @@ from .table import gather
 from .text import text_rows
 from .totals import refuse_totals
 from .workbooks import workbook_rows
-
-DATA_FILE_BYTES = Limit(4_000_000_000, "the size of a data file in bytes")
 
 _OTHER_FORMATS = {
     b"\xd0\xcf\x11\xe0": "an xls workbook, or a workbook with a password",

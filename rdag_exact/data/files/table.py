@@ -7,13 +7,11 @@ from itertools import chain, islice, pairwise
 
 from rdag_exact.errors import DataError
 from rdag_exact.errors.arguments import brief
-from rdag_exact.errors.limits import Limit
+from rdag_exact.errors.limits import FILE_CELLS
 
 from .layout import HEAD_ROWS, Body, body_of, find_header, header_names, is_blank
 from .rows import Batch, Choices, Row, Rows
 from .spelling import looks_numeric, proven_marks
-
-FILE_CELLS = Limit(200_000_000, "the number of cells in a data file")
 
 _CELLS_TO_A_STEP = 5_000
 _HEAD_CELLS = 50_000

@@ -9,13 +9,11 @@ from itertools import chain
 from typing import TextIO
 
 from rdag_exact.errors import DataError
-from rdag_exact.errors.limits import Limit
+from rdag_exact.errors.limits import LINE_LENGTH
 
 from .layout import HEAD_ROWS, body_of, find_header, is_blank
 from .rows import Batch, Choices, Row, Rows
 from .spelling import looks_numeric
-
-LINE_LENGTH = Limit(50_000_000, "the number of characters in a line")
 
 # A tie goes to the earlier: numbers may hold commas, and any text may hold spaces.
 _SEPARATORS = "\t;,| "

@@ -10,13 +10,10 @@ from zipfile import ZipFile
 
 from rdag_exact.errors import DataError, RdagError
 from rdag_exact.errors.arguments import brief
-from rdag_exact.errors.limits import Limit
+from rdag_exact.errors.limits import SHEET_ROWS, WORKBOOK_BYTES
 
 from .layout import HEAD_ROWS, body_of, find_header, header_names, is_blank
 from .rows import Batch, Row, Rows
-
-WORKBOOK_BYTES = Limit(1_000_000_000, "the unpacked size of a workbook in bytes")
-SHEET_ROWS = Limit(1_048_576, "the number of rows in a sheet")
 
 
 @contextmanager

@@ -20,15 +20,15 @@ from rdag_exact.algebra.plane_curves import common_zeros
 from rdag_exact.algebra.real_roots import real_roots
 from rdag_exact.algebra.univariate import divides, lagrange_basis
 from rdag_exact.errors import LimitError, NotApplicableError
-from rdag_exact.errors.limits import Limit
+from rdag_exact.errors.limits import (
+    COEFFICIENTS_WITH_THREE_VARIANCES,
+    COEFFICIENTS_WITH_TWO_VARIANCES,
+    RESULTANT_WORK,
+    VARIANCES_WITH_ONE_COEFFICIENT,
+    VARIANCES_WITH_TWO_COEFFICIENTS,
+)
 
 from .residual_forms import ReducedGroup
-
-VARIANCES_WITH_ONE_COEFFICIENT = Limit(300, "the number of variances with one shared coefficient")
-COEFFICIENTS_WITH_TWO_VARIANCES = Limit(100, "the number of shared coefficients with two variances")
-VARIANCES_WITH_TWO_COEFFICIENTS = Limit(6, "the number of variances with two shared coefficients")
-COEFFICIENTS_WITH_THREE_VARIANCES = Limit(4, "the number of shared coefficients with three variances")
-ELIMINATION_WORK = Limit(50_000_000, "the work of elimination (about the bits in the polynomials that it forms)")
 
 
 class CriticalPoints(NamedTuple):
@@ -114,7 +114,7 @@ def _check_size(name: str, forms: list[fmpz_mat]) -> None:
     degree = 2 * variances - 1 if shared < variances else 2 * shared + 1
     # A resultant has the square of the degree, and coefficients that are longer by twice the degree.
     factor = degree**2 // 2 if shared == 1 else 4 * degree**2 if variances == 2 else 8 * degree**4
-    ELIMINATION_WORK.check(bits * factor, name)
+    RESULTANT_WORK.check(bits * factor, name)
 
 
 def _in_coefficients(forms: list[fmpz_mat], sizes: list[int]) -> _System:

@@ -13,15 +13,13 @@ from flint import arb, ctx, fmpq, fmpq_poly
 from rdag_exact.algebra.real_algebraic import RealAlgebraic, polynomial_work
 from rdag_exact.algebra.real_roots import RealRoot, real_roots
 from rdag_exact.algebra.root_expression import algebraic_expression
-from rdag_exact.errors.limits import Limit
+from rdag_exact.errors.limits import TIE_WORK
 from rdag_exact.estimation.normal_equations import Block
 from rdag_exact.estimation.regressions import GroupPoint, SolvedGroup
 from rdag_exact.models.directed import RDAG
 
 from .critical_systems import CriticalPoints, critical_points
 from .residual_forms import ReducedGroup, reduced_group
-
-TIE_WORK = Limit(3 * 10**11, "the work of deciding a tie between two maxima")
 
 
 def solved_groups(

@@ -10,14 +10,11 @@ import sympy
 
 from rdag_exact.algebra.numbers import as_sympy
 from rdag_exact.errors import ArgumentError, NotApplicableError
-from rdag_exact.errors.limits import Limit
+from rdag_exact.errors.limits import ORBIT_ENTRIES, ORBIT_PRODUCTS
 from rdag_exact.estimation.fit import Fit
 from rdag_exact.models.numbered import Numbered
 from rdag_exact.symbolic.expressions import sparse_matrix
 from rdag_exact.symbolic.matrices import coloured_matrix
-
-ORBIT_ENTRIES = Limit(2_000_000, "the number of entries in a point of an orbit")
-ORBIT_PRODUCTS = Limit(20_000_000, "the number of edges times the number of observations, for a point of an orbit")
 
 
 def base_point(fit: Fit) -> list[Any]:

@@ -9,9 +9,8 @@ from typing import Any, TypeAlias, Unpack
 
 from rdag_exact.errors import ArgumentError
 from rdag_exact.errors.arguments import instance, whole_number
-from rdag_exact.errors.limits import Limit
+from rdag_exact.errors.limits import ENUMERATED_VERTICES, RANDOM_TRIALS, SAMPLED_VERTICES
 from rdag_exact.models.directed import RDAG
-from rdag_exact.search.enumeration.dags import ENUMERATED_VERTICES
 from rdag_exact.search.enumeration.frames import Coded, decoded
 from rdag_exact.search.enumeration.restrictions import RestrictionKeywords, Restrictions
 from rdag_exact.search.enumeration.shards import Shard, all_shards, job_size, shard_rows
@@ -21,9 +20,6 @@ from rdag_exact.search.tables.census_results import vertices_text
 
 from .random_models import drawn, shrunk
 from .results import Checked, CounterexampleSearch
-
-SAMPLED_VERTICES = Limit(100, "the number of vertices in a random search")
-RANDOM_TRIALS = Limit(10**12, "the number of random trials")
 
 Claim: TypeAlias = Callable[[RDAG], Any]
 
@@ -128,8 +124,17 @@ def all_counterexamples(
 ) -> Generator[RDAG, None, None]:
     """Yield every model on which a claim fails, lazily: fewest vertices first, then in the order of `all_models`.
 
-    The parameters are those of `find_counterexample`. The search is always exhaustive, and goes only as far as
-    the iterator is advanced, so no size is refused for its number of models.
+    The search is always exhaustive, and goes only as far as the iterator is advanced, so no size is refused for its
+    number of models.
+
+    Parameters
+    ----------
+    claim, max_vertices, workers, executor, checkpoint, progress, **restrictions
+        As for `find_counterexample`.
+
+    Returns
+    -------
+    iterator of RDAG
 
     Examples
     --------

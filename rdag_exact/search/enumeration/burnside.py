@@ -8,9 +8,7 @@ from math import comb, factorial, gcd, lcm, prod
 from typing import TypeAlias
 
 from rdag_exact.errors.arguments import instance, whole_number
-from rdag_exact.errors.limits import Limit
-
-COUNTED_VERTICES = Limit(8, "the number of vertices of the models to count")
+from rdag_exact.errors.limits import COUNTED_VERTICES
 
 # The lengths of the cycles of a permutation, in increasing order.
 Cycles: TypeAlias = tuple[int, ...]

@@ -9,10 +9,6 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from rdag_exact.errors.limits import Limit
-
-ENUMERATED_VERTICES = Limit(8, "the number of vertices of the models to enumerate")
-
 Edges: TypeAlias = tuple[tuple[int, int], ...]
 
 _UPHILL = 1 << 40

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import Unpack
 
+from rdag_exact.errors.limits import ENUMERATED_VERTICES
 from rdag_exact.models.directed import RDAG
 
-from .dags import ENUMERATED_VERTICES
 from .frames import all_frames
 from .restrictions import RestrictionKeywords, Restrictions
 

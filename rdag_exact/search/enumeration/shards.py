@@ -9,19 +9,20 @@ from itertools import islice
 from typing import NamedTuple, TypeAlias
 
 from rdag_exact.errors import LimitError
-from rdag_exact.errors.limits import Limit
+from rdag_exact.errors.limits import (
+    ENUMERATED_VERTICES,
+    EXAMINED_FRAMES,
+    GENERATED_COLOURINGS,
+    TABULATED_MODELS,
+    VISITED_MODELS,
+)
 
 from .burnside import count_models
 from .colourings import Colourings, Rows
-from .dags import ENUMERATED_VERTICES, Dag
+from .dags import Dag
 from .frames import Frame, all_frames, vertex_colourings, visited_dags
 from .restrictions import Restrictions
 from .shapes import shape_of
-
-TABULATED_MODELS = Limit(1_000_000_000, "the number of models in a census or pattern table, without insist")
-VISITED_MODELS = Limit(10_000_000, "the number of models built one by one in a search, without insist")
-GENERATED_COLOURINGS = Limit(2_000_000_000, "the number of labelled colourings in a search, without insist")
-EXAMINED_FRAMES = Limit(1_500_000, "the number of vertex-coloured graphs in a search, without insist")
 
 # Up to here all graphs are listed in about a second, so a refusal can give the whole size.
 _QUICKLY_MEASURED = 6

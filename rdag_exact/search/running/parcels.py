@@ -9,7 +9,7 @@ from functools import _lru_cache_wrapper, cached_property, lru_cache, partial
 from types import ModuleType
 from typing import Any
 
-import cloudpickle  # type: ignore[import-untyped]
+import cloudpickle
 
 from rdag_exact.errors import ArgumentError
 

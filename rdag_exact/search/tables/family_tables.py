@@ -10,7 +10,7 @@ from typing import Any, Literal
 from rdag_exact.algebra.characteristic import checked_characteristic
 from rdag_exact.errors import ArgumentError, RdagError
 from rdag_exact.errors.arguments import brief, instance, one_of
-from rdag_exact.errors.limits import Limit
+from rdag_exact.errors.limits import FAMILY_MEMBERS
 from rdag_exact.models.coloured_graph import ColouredGraph
 from rdag_exact.ranks.threshold_search import thresholds
 from rdag_exact.search.running.runner import Folder, Result, Runner
@@ -18,8 +18,6 @@ from rdag_exact.search.running.user_functions import checked_function
 
 from .colour_thresholds import Outcome
 from .tabulated import ResultTable
-
-FAMILY_MEMBERS = Limit(1_000_000, "the number of rows in a threshold table")
 
 _COLUMNS = (*Outcome._fields[:6], "proved")
 

@@ -12,8 +12,8 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from rdag_exact.errors.limits import ENUMERATED_VERTICES
 from rdag_exact.search.enumeration.colourings import Rows
-from rdag_exact.search.enumeration.dags import ENUMERATED_VERTICES
 
 # The parents of each child that has any. A colouring lists its edges in this order.
 Support: TypeAlias = tuple[tuple[int, ...], ...]

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from rdag_exact.errors.arguments import instance, whole_number
-from rdag_exact.search.enumeration.dags import ENUMERATED_VERTICES
+from rdag_exact.errors.limits import ENUMERATED_VERTICES
 from rdag_exact.search.enumeration.frames import decoded
 from rdag_exact.search.enumeration.restrictions import ANY_NUMBER, Restrictions, number_range, numbers_text
 from rdag_exact.search.enumeration.shards import Shard, all_shards, job_size, shard_rows

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 from rdag_exact.display import tables
 from rdag_exact.display.displayed import Displayed
+from rdag_exact.display.extras import notebook_module
 from rdag_exact.display.parts import Figure, HeatMap, Report, Table
-from rdag_exact.errors import MissingExtraError
 from rdag_exact.models.coloured_graph import ColouredGraph
 
 if TYPE_CHECKING:
@@ -53,11 +53,7 @@ class ResultTable(Displayed):
 
     def to_pandas(self) -> pd.DataFrame:
         """Return the table as a data frame."""
-        try:
-            import pandas as pd
-        except ImportError:
-            raise MissingExtraError("a data frame needs pandas: pip install 'rdag_exact[notebook]'") from None
-        return pd.DataFrame(list(self.rows), columns=list(self.columns))
+        return notebook_module("pandas", "a data frame").DataFrame(list(self.rows), columns=list(self.columns))
 
     def to_csv(self) -> str:
         """Return the table as CSV."""
