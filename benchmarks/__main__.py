@@ -10,7 +10,7 @@ from pathlib import Path
 # Set before numpy loads, so that CPU time measures one thread on both sides.
 os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"
 
-TOPICS = ("thresholds", "structure", "estimation", "reading", "p_values", "searches")
+TOPICS = ("thresholds", "structure", "estimation", "reading", "p_values", "searches", "interfaces")
 
 
 def sections(topics):
@@ -24,8 +24,8 @@ def heading():
     libraries = ", ".join(f"{name} {version(name)}" for name in ("python-flint", "numpy", "sympy"))
     return (
         "# Benchmarks\n\n"
-        'In a clone, `pip install ".[benchmarks]"` and then `python -m benchmarks` rewrites this page. Times are CPU'
-        " time unless a section says otherwise, and both sides of a ratio come from the same run.\n\n"
+        'In a clone on Linux, `pip install ".[benchmarks]"` and then `python -m benchmarks` rewrites this page.'
+        " Times are CPU time unless a section says otherwise, and both sides of a ratio come from the same run.\n\n"
         f"Measured on {platform.machine()} {platform.system()} with {os.cpu_count()} cores, Python"
         f" {platform.python_version()}, {libraries}.\n"
     )

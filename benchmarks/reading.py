@@ -15,7 +15,8 @@ ROWS, COLUMNS = 1_000_000, 10
 
 # Each runs in a process of its own, so that its peak memory is its own.
 _MEASURED = """
-import json, resource, sys, time
+import json, sys, time
+from benchmarks.timing import peak_megabytes
 path = sys.argv[1]
 {setup}
 start = time.process_time()
@@ -23,8 +24,7 @@ start = time.process_time()
 seconds = time.process_time() - start
 {again}
 again = time.process_time() - start - seconds
-peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-print(json.dumps([seconds, again, peak, slope]))
+print(json.dumps([seconds, again, peak_megabytes(), slope]))
 """
 _EXACT = _MEASURED.format(
     setup="import sympy, rdag_exact as rd; model = rd.RDAG(range(10), [(j, 0) for j in range(1, 10)])",
@@ -60,7 +60,7 @@ def tables() -> Iterator[str]:
             theirs, _, their_peak, expected = _run(_FLOATS, path)
             ours, again, peak, slope = _run(_EXACT, path)
             assert abs(slope - expected) < 1e-9
-            size, their_memory, memory = (f"{x / 1e6:.0f} MB" for x in (path.stat().st_size, their_peak, peak))
+            size, their_memory, memory = (f"{x} MB" for x in (path.stat().st_size >> 20, their_peak, peak))
             rows.append((name, size, duration(theirs), their_memory, duration(ours), memory, duration(again)))
     yield table(
         "A CSV file of a million rows and ten columns",

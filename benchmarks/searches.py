@@ -21,12 +21,13 @@ SAMPLED_SHARDS = 20
 _MEASURE = """
 import json, resource, time
 import rdag_exact as rd
+from benchmarks.timing import peak_megabytes
 rd.census(1)
 wall, cpu = time.perf_counter(), time.process_time()
 result = {}
 wall, cpu = time.perf_counter() - wall, time.process_time() - cpu
-own, workers = resource.getrusage(resource.RUSAGE_SELF), resource.getrusage(resource.RUSAGE_CHILDREN)
-print(json.dumps([wall, cpu + workers.ru_utime + workers.ru_stime, own.ru_maxrss // 1024, result]))
+workers = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(json.dumps([wall, cpu + workers.ru_utime + workers.ru_stime, peak_megabytes(), result]))
 """
 
 

@@ -2,7 +2,6 @@
 
 import json
 import random
-import resource
 import subprocess
 import sys
 from collections import defaultdict
@@ -12,7 +11,7 @@ from flint import nmod_mat
 
 import rdag_exact as rd
 
-from .timing import comparison, cpu_time, duration, median_time, table
+from .timing import comparison, cpu_time, duration, median_time, peak_megabytes, table
 
 PRIME = 2**31 - 1
 SYMPY_SECONDS = 20
@@ -82,17 +81,30 @@ def large(size, parents_each, colours):
     return {vertex: vertex % 3 for vertex in range(size)}, edges
 
 
-def beside_randomised():
-    workloads = {
+def costly_for_the_baseline():
+    alike, rng = list(range(1, 121)), random.Random(0)
+    return {
         "20 children, 180 parents, 500 colours": two_layers(20, 180, 0.5, 500),
         "Example 5.5 with 200 parents": rd.families.shared_parents(200),
+        "3 equal and 9 random children of 120 parents": rd.families.pattern(
+            [alike] * 3 + [[rng.randint(121, 240) for _ in alike] for _ in range(9)]
+        ),
         "random, 100 vertices, 900 colours": rd.families.random_model(100, 0.5, 900, seed=0),
         "random, 1,000 vertices, 1,500 colours": rd.families.random_model(1000, 0.01, 1500, seed=0),
-        "autoregression, 2,000 vertices, 50 lags": rd.families.chain(2000, 50),
         "complete and uncoloured, 80 vertices": rd.families.complete(80),
-        "Example 5.7, left": rd.example("5.7-left"),
-        "the commutator": rd.example("commutator"),
     }
+
+
+def cheap_for_the_baseline():
+    return {
+        "Example 5.7, left": rd.example("5.7-left"),
+        "Example B.3": rd.example("B.3"),
+        "the commutator, which needs a kernel vector": rd.example("commutator"),
+        "autoregression, 2,000 vertices, 50 lags": rd.families.chain(2000, 50),
+    }
+
+
+def beside_randomised(workloads):
     for name, model in workloads.items():
         graph = arguments(model)
         theirs, expected = cpu_time(randomised, *graph)
@@ -127,7 +139,7 @@ def measure_large(*shape):
     seconds, certificate = cpu_time(lambda: rd.thresholds(rd.RDAG(vertices, edges)).certificate)
     checking, verdict = cpu_time(rd.verify, certificate)
     assert verdict
-    print(json.dumps([len(edges), seconds, checking, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024]))
+    print(json.dumps([len(edges), seconds, checking, peak_megabytes()]))
 
 
 def at_scale():
@@ -142,7 +154,11 @@ def tables():
         "The baseline is Proposition 5.11 with FLINT's rank modulo a 31-bit prime, which proves nothing. Our time"
         " includes building the model and the certificate."
     )
-    yield comparison("Thresholds", method, "randomised", beside_randomised())
+    yield comparison("Thresholds", method, "randomised", beside_randomised(costly_for_the_baseline()))
+    method = "The same where the matrices are tiny or one sample is enough, so that the proof is an added cost."
+    yield comparison(
+        "Thresholds, where ranks are cheap", method, "randomised", beside_randomised(cheap_for_the_baseline())
+    )
     method = "The same algorithm with `sympy.Matrix.rank` on symbols."
     yield table("Thresholds, beside a symbolic rank", method, ("model", "sympy", "rdag_exact"), beside_sympy())
     method = "Ten parents a vertex, 3 vertex colours and 60 edge colours. Memory is the peak of the whole process."

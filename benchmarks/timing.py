@@ -3,6 +3,7 @@
 import statistics
 import time
 from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
 from typing import Any
 
 
@@ -16,6 +17,11 @@ def cpu_time(run: Callable[..., Any], *arguments: Any) -> tuple[float, Any]:
 def median_time(run: Callable[[], Any], repeats: int = 5) -> float:
     """Return the median CPU seconds of several calls. Each call must build its own input, so that no cache helps."""
     return statistics.median(cpu_time(run)[0] for _ in range(repeats))
+
+
+def peak_megabytes() -> int:
+    """Return this process's peak memory on Linux. `getrusage` would count the parent's too."""
+    return int(Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0]) // 1024
 
 
 def duration(seconds: float) -> str:

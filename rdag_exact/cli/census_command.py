@@ -104,7 +104,7 @@ def _dask_client(address: str) -> Any:
     try:
         from distributed import Client
     except ImportError:
-        raise rd.MissingExtraError("--scheduler needs Dask: pip install 'rdag_exact[cluster]'") from None
+        raise rd.MissingExtraError("--scheduler needs Dask: install rdag_exact with the extra [cluster]") from None
     try:
         return Client(address, set_as_default=False)  # type: ignore[no-untyped-call]
     except (OSError, ValueError) as error:
