@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 _MOST_FACTORS_IN_A_FORMULA = 6
 _MOST_FACTORS_IN_A_PLOT = 100
 _PLOT_STEPS = 72
+_COARSE_STEPS = 24
 
 
 def likelihood_ratio_report(test: LikelihoodRatioTest) -> Report:
@@ -85,6 +86,7 @@ def law_plot(law: BoxLaw, observed: float | None) -> Plot | None:
     # A statistic far outside the law would squeeze the curves to nothing.
     marks = [("observed", observed)] if observed is not None and 2 * start - end < observed < 3 * end - start else []
     reach = [start, end, *(1.04 * w if w > start else w for _, w in marks)]
+    coarse = [min(reach) + (max(reach) - min(reach)) * k / _COARSE_STEPS for k in range(_COARSE_STEPS + 1)]
     tails: dict[str, Callable[[arb], arb]] = {
         f"exact, n = {law.n}": lambda w: law.tail(w, 5),
         f"χ²({law.df})": lambda w: chi_squared_tail(law.df, lambda: w, 20) if w > 0 else arb(1),
@@ -92,7 +94,9 @@ def law_plot(law: BoxLaw, observed: float | None) -> Plot | None:
     series: list[Series] = []
     for (name, tail), (low, high) in zip(tails.items(), ranges, strict=True):
         grid = [low + (high - low) * k / _PLOT_STEPS for k in range(_PLOT_STEPS + 1)]
-        steps = list(pairwise((w, float(tail(arb(w)))) for w in sorted({*grid, min(reach), max(reach)})))
+        # Past its body, a curve goes on in longer steps to the edges of the plot.
+        grid += [w for w in coarse if not 2 * low - grid[1] <= w <= 2 * high - grid[-2]]
+        steps = list(pairwise((w, float(tail(arb(w)))) for w in sorted(grid)))
         x, y = [(a + b) / 2 for (a, _), (b, _) in steps], [max(p - q, 0) / (b - a) for (a, p), (b, q) in steps]
         series.append(Series(name, x, y, "dashed" if series else "line"))
     return Plot("−2 log Q", "density", series, marks)
