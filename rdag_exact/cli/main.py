@@ -1,5 +1,6 @@
 """The entry point of `rdag`."""
 
+import io
 import sys
 from collections.abc import Callable
 
@@ -36,6 +37,9 @@ def application() -> typer.Typer:
 
 def main(arguments: list[str] | None = None) -> None:
     """Run the command. Bad input ends it with a message and exit status 2."""
+    # Reports hold Greek letters, which the default encoding of redirected output on Windows lacks.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         application()(arguments, prog_name="rdag")
     except (RdagError, OSError) as error:

@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 
@@ -73,3 +74,9 @@ def test_the_main_job_loads_no_slow_library():
         "main(['thresholds', 'example:commutator'])"
     )
     assert subprocess.check_output([sys.executable, "-c", code]).splitlines()[-1] == b"set()"
+
+
+def test_output_is_utf_8_whatever_the_locale():
+    code = "from rdag_exact.cli.main import main; main(['thresholds', 'example:5.2'])"
+    output = subprocess.check_output([sys.executable, "-c", code], env=os.environ | {"PYTHONIOENCODING": "cp1252"})
+    assert "α" in output.decode()
