@@ -14,7 +14,7 @@ from rdag_exact.errors import ArgumentError, ModelError
 from rdag_exact.errors.arguments import brief
 from rdag_exact.errors.limits import EDGES, LABEL_DIGITS, VERTICES
 
-from .colouring import Colour, Edge, Label, grouped, number_colours
+from .colouring import Colour, Edge, Label, grouped, number_colours, sort_key
 from .exports import Exportable
 from .numbered import Numbered
 
@@ -222,7 +222,7 @@ def _members_and_colours(name: str, given: Any) -> tuple[tuple[Any, ...], tuple[
         limit.check((given.stop - given.start) // given.step)
     if isinstance(given, set | frozenset):
         # The order of a set changes with the hash seed, and results must not.
-        given = sorted(given, key=lambda member: (0, member) if isinstance(member, int) else (1, repr(member)))
+        given = sorted(given, key=sort_key)
     members: dict[Any, None] = {}
     for member in islice(given, limit.most + 1):
         key = tuple(member) if name == "edges" and isinstance(member, list) else member

@@ -55,6 +55,11 @@ def is_unnamed(key: Colour, members: Sequence[Any]) -> bool:
     return len(members) == 1 and bool(key == members[0])
 
 
+def sort_key(label: Label) -> tuple[int, int | str]:
+    """Order labels of mixed types: integers first, the rest by their text."""
+    return (0, label) if isinstance(label, int) else (1, repr(label))
+
+
 def grouped(numbers: Iterable[int], items: Iterable[T], size: int) -> tuple[tuple[T, ...], ...]:
     """Return, for each number below ``size``, the items that have it."""
     groups: list[list[T]] = [[] for _ in range(size)]

@@ -12,11 +12,6 @@ from .colouring import Colour, Edge, Label
 from .directed import RDAG
 
 
-def sort_key(label: Label) -> tuple[int, int | str]:
-    """Order labels of mixed types: integers first, the rest by their text."""
-    return (0, label) if isinstance(label, int) else (1, repr(label))
-
-
 def listed(name: str, labels: Any) -> tuple[Any, ...]:
     """Return the members of an argument whose order matters."""
     unordered = isinstance(labels, set | frozenset) and len(labels) > 1

@@ -12,6 +12,7 @@ from rdag_exact.errors.arguments import instance, one_of
 from rdag_exact.models.coloured_graph import ColouredGraph
 from rdag_exact.models.colouring import Colour, Edge, Label
 from rdag_exact.models.directed import RDAG
+from rdag_exact.models.invariant_generators import cycles
 from rdag_exact.models.undirected import RCON
 from rdag_exact.proofs.verdict import Verdict
 
@@ -39,7 +40,8 @@ class Automorphisms(Displayed):
         """Describe the group as plain data."""
         parts: list[Part] = [Formula("order", self.order)]
         if self.generators:
-            parts.append(Table(("generator",), [("".join(_cycles(images)),) for images in self.generators]))
+            texts = ["".join(f"({' '.join(map(str, cycle))})" for cycle in cycles(g)) for g in self.generators]
+            parts.append(Table(("generator",), [(text,) for text in texts]))
         return Report(f"The automorphism group, with colours {self.colours}", "exact", parts)
 
 
@@ -181,14 +183,3 @@ def _both_forms(first: ColouredGraph, second: ColouredGraph, colours: Colours) -
 
 def _mapping_parts(verdict: Verdict) -> list[Part]:
     return [Table(("first", "second"), [(str(vertex), str(image)) for vertex, image in verdict.witness.items()])]
-
-
-def _cycles(images: dict[Label, Label]) -> Iterator[str]:
-    left = dict(images)
-    for start in images:
-        cycle, vertex = [], start
-        while vertex in left:
-            cycle.append(str(vertex))
-            vertex = left.pop(vertex)
-        if cycle:
-            yield f"({' '.join(cycle)})"
