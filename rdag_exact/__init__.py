@@ -6,35 +6,51 @@ so that ``import rdag_exact`` does not wait for sympy or numpy.
 
 from typing import TYPE_CHECKING
 
-from . import algebra, data, display, errors, estimation, inference, models, proofs, ranks, search, structure, symbolic
+from . import (
+    algebra,
+    data,
+    errors,
+    estimation,
+    ideals,
+    inference,
+    models,
+    orbits,
+    parametrisations,
+    proofs,
+    ranks,
+    search,
+    structure,
+)
 
 if TYPE_CHECKING:
     from .algebra import *
     from .data import *
-    from .display import *
     from .errors import *
     from .estimation import *
+    from .ideals import *
     from .inference import *
     from .models import *
+    from .orbits import *
+    from .parametrisations import *
     from .proofs import *
     from .ranks import *
     from .search import *
     from .structure import *
-    from .symbolic import *
 else:
     _PACKAGES = (
-        errors,
         algebra,
-        display,
-        models,
         data,
-        proofs,
-        symbolic,
-        structure,
-        ranks,
+        errors,
         estimation,
+        ideals,
         inference,
+        models,
+        orbits,
+        parametrisations,
+        proofs,
+        ranks,
         search,
+        structure,
     )
     _HOME = {name: package for package in _PACKAGES for name in package.__all__}
     __all__ = sorted(_HOME)

@@ -9,8 +9,9 @@ from typing import NamedTuple, TypeAlias
 
 from flint import fmpq_mpoly, fmpq_poly, fmpz, fmpz_poly, nmod_poly
 
-from .linear_forms.budget import Budget
-from .linear_forms.lifting import lift
+from rdag_exact.errors.limits import Budget
+
+from .lifting import lift
 from .univariate import coprime_integer_pair, irreducible_factors, word_primes
 
 # A polynomial in y, lowest term first, whose coefficients are polynomials in u.

@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from functools import cached_property, reduce, total_ordering
 from typing import Any
 
-from flint import arb, arb_poly, ctx, fmpq, fmpq_poly, fmpz, fmpz_poly, nmod_poly
+from flint import arb, arb_poly, fmpq, fmpq_poly, fmpz, fmpz_poly, nmod_poly
 
 from rdag_exact.errors.limits import MINIMAL_POLYNOMIAL_BITS, MINIMAL_POLYNOMIAL_WORK
 
+from .precision import working_precision
 from .real_roots import RealRoot, real_roots
 from .residues import from_residues
 from .univariate import coprime_integer_pair, divides, interpolated, lagrange_basis, word_primes
@@ -53,10 +54,10 @@ class RealAlgebraic:
     def ball(self, bits: int) -> arb:
         """Return a ball around the number with at least this relative accuracy."""
         if self.rational is not None:
-            with ctx.workprec(bits + 8):
+            with working_precision(bits + 8):
                 return arb(self.rational)
         for precision in precisions(bits + 16):
-            with ctx.workprec(precision):
+            with working_precision(precision):
                 point = self.root.ball(precision)
                 value = _at(self.above, point) / _at(self.below, point)
             if value.is_finite() and value.rel_accuracy_bits() >= bits:
@@ -99,7 +100,7 @@ class RealAlgebraic:
         else:
             conjugates = real_roots(self.minimal_polynomial)
         for bits in precisions():
-            with ctx.workprec(2 * bits):
+            with working_precision(2 * bits):
                 own, balls = self.ball(bits), [conjugate.ball(bits) for conjugate in conjugates]
                 if sum(own.overlaps(ball) for ball in balls) == 1:
                     break
@@ -111,7 +112,7 @@ class RealAlgebraic:
         bits = 64
         while True:
             bits *= 2
-            with ctx.workprec(2 * bits):
+            with working_precision(2 * bits):
                 value = self.ball(bits)
                 mantissa, exponent = value.mid().man_exp()
                 shift = int(exponent) + mantissa.bit_length() - 64

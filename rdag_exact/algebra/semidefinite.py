@@ -18,7 +18,7 @@ from flint import fmpq, fmpq_mat, fmpz, fmpz_mat, nmod_mat
 
 from rdag_exact.errors.limits import DEFINITE_WORK, FAMILY_WORK, SOLVE_WORK
 
-from .linear_forms.modular import pivot_columns
+from .modular import pivot_columns
 from .stepwise_solve import DefiniteSystem
 from .univariate import word_primes
 

@@ -9,8 +9,8 @@ from typing import Annotated, Any, Literal
 import typer
 
 import rdag_exact as rd
-from rdag_exact.display.files import write_whole
 from rdag_exact.display.numbers import whole_text
+from rdag_exact.running.files import write_whole
 
 _EXAMPLE = "example:"
 

@@ -1,6 +1,8 @@
 """The base of every result: it describes itself once, and is shown from that description everywhere."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sized
+from typing import Any
 
 from rdag_exact.errors import NotApplicableError
 
@@ -13,6 +15,30 @@ class Displayed(ABC):
     @abstractmethod
     def report(self) -> Report:
         """Describe the result as plain data."""
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the result for ``json.dumps``, with no number shortened."""
+        from .records import report_record
+
+        return report_record(self.report())
+
+    def _identity(self) -> tuple[Any, ...]:
+        """The question and its answer, which ``==`` compares. The first item is hashed."""
+        return (id(self),)
+
+    def __eq__(self, other: object) -> bool:
+        if isinstance(other, Displayed) and type(other) is type(self):
+            return self is other or self._identity() == other._identity()
+        return NotImplemented
+
+    def __hash__(self) -> int:
+        return hash(self._identity()[0])
+
+    def __bool__(self) -> bool:
+        # An object is true by default, so a claim that returned a whole result would never fail.
+        if isinstance(self, Sized):
+            return len(self) > 0
+        raise NotApplicableError(f"this {type(self).__name__} is neither true nor false: test one of its attributes")
 
     def to_latex(self) -> str:
         """Return the result, without its pictures, for a LaTeX document that loads ``amsmath``."""

@@ -9,7 +9,9 @@ from .classes import (
     NoEstimateError,
     NotApplicableError,
     RdagError,
+    UndecidedError,
 )
+from .limits import more_work
 
 __all__ = [
     "ArgumentError",
@@ -20,4 +22,6 @@ __all__ = [
     "NoEstimateError",
     "NotApplicableError",
     "RdagError",
+    "UndecidedError",
+    "more_work",
 ]

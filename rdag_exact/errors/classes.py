@@ -25,6 +25,10 @@ class NoEstimateError(RdagError):
     """A fit was asked for one estimate, but has none or several."""
 
 
+class UndecidedError(RdagError):
+    """The question has an answer, but what has been proved does not give it."""
+
+
 class LimitError(RdagError):
     """The job lies past a stated limit."""
 

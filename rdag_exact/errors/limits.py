@@ -1,40 +1,124 @@
-"""The stated limits. `docs/limits.md` lists them."""
+"""The stated limits, which `docs/limits.md` lists. Those on size are fixed; `more_work` raises those on work."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import NamedTuple
 
-from .arguments import brief
+from .arguments import brief, whole_number
 from .classes import LimitError
+
+WORK_FACTOR = ContextVar("work_factor", default=1)
+
+
+@contextmanager
+def more_work(factor: int) -> Iterator[None]:
+    """Multiply every limit on work by a factor, inside a ``with`` block.
+
+    Parameters
+    ----------
+    factor : int
+        At least 1. Time and memory may grow by as much.
+    """
+    token = WORK_FACTOR.set(whole_number("factor", factor, 1))
+    try:
+        yield
+    finally:
+        WORK_FACTOR.reset(token)
 
 
 class Limit(NamedTuple):
-    """The largest size of one thing that the library takes on."""
+    """The most of one thing that the library takes on."""
 
-    most: int
+    default: int
     what: str
+    is_work: bool = False
+
+    @property
+    def most(self) -> int:
+        """The limit now in force."""
+        return self.default * WORK_FACTOR.get() if self.is_work else self.default
 
     def check(self, size: int, place: str = "") -> None:
-        """Refuse a size past the limit, naming the place if there is one."""
-        if size > self.most:
+        """Refuse a size past the limit. ``place`` names the job or the file."""
+        if size > self.default and size > self.most:
             found = f"{size:,}" if size < 10**30 else brief(size)
-            raise LimitError(f"{place}{': ' if place else ''}{self.what} is {found}, past the limit of {self.most:,}")
+            advice = "; more_work raises this limit" if self.is_work else ""
+            where = f"{place}: " if place else ""
+            raise LimitError(f"{where}{self.what} is {found}, past the limit of {self.most:,}{advice}")
 
 
-# Models
+class OverBudget(LimitError):
+    """A `Budget` is spent. A search for evidence catches this and tries another way."""
+
+
+class Budget:
+    """A running count of steps, so that a computation ends at the same place on every machine."""
+
+    def __init__(self, steps: int | None = None, job: str = "this computation") -> None:
+        self.steps = self._allowed = STEPS.most if steps is None else steps
+        self._job = job
+
+    def spend(self, steps: int) -> None:
+        """Pay for work before doing it."""
+        self.steps -= steps
+        if self.steps < 0:
+            raise OverBudget(f"{self._job} needs over {self._allowed:,} steps; more_work raises this limit")
+
+    def spend_on_matrix(self, height: int, width: int) -> None:
+        """Pay for one elimination or product of matrices of words in FLINT."""
+        self.spend(height * width * (200 + min(height, width)) // 2000 + 1)
+
+
+# Input
 VERTICES = Limit(5_000_000, "the number of vertices")
 EDGES = Limit(20_000_000, "the number of edges")
-MODEL_FILE_BYTES = Limit(500_000_000, "the size of a model file in bytes")
 LABEL_DIGITS = Limit(1_000, "the number of digits in an integer label")
+DATA_FILE_BYTES = Limit(4_000_000_000, "the size of a data file in bytes")
+DOCUMENT_BYTES = Limit(1_000_000_000, "the size in bytes of a model file, certificate or unpacked workbook")
+LINE_LENGTH = Limit(50_000_000, "the number of characters in a line")
+CELLS = Limit(200_000_000, "the number of values in a data set")
+NUMBER_LENGTH = Limit(1_000_000, "the number of characters in a number")
+DECIMAL_EXPONENT = Limit(100_000, "the size of a decimal exponent")
+SAMPLE_SIZE = Limit(10**18, "the number of observations")
+CHARACTERISTIC_BITS = Limit(512, "the number of bits in the characteristic")
+SYMBOLS = Limit(500, "the number of symbols in the data")
+FIELD_DEGREE = Limit(64, "the degree of the number field that the data generate")
+NESTING = Limit(100, "the depth of nesting")
+DIGITS = Limit(2_000, "the number of digits of a probability or a quantile")
+
+# Memory
+MATRIX_ROWS = Limit(20_000, "the number of rows in a sympy matrix")
+DENSE_ROWS = Limit(3_000, "the number of rows in a dense matrix")
+RANK_ENTRIES = Limit(12_000_000, "the number of entries in a matrix modulo a prime")
+EXACT_BITS = Limit(4_000_000_000, "the number of bits in an exact result")
+ENUMERATED_VERTICES = Limit(8, "the number of vertices of the models to count or list")
+DRAWN_PARTS = Limit(1_500, "the number of vertices and edges in a picture")
+
+# Work. A step is about one pass of a short Python loop, and an operation one product of words in FLINT.
+STEPS = Limit(20_000_000, "the number of steps", is_work=True)
+OPERATIONS = Limit(40_000_000_000, "the number of arithmetic operations", is_work=True)
+TERMS = Limit(2_000_000, "the number of terms in symbolic expressions", is_work=True)
+WORKING_BITS = Limit(40_000, "the working precision in bits", is_work=True)
+LISTED = Limit(1_000_000, "the number of items to list or repeat", is_work=True)
+TABULATED_MODELS = Limit(1_000_000_000, "the number of models to tabulate", is_work=True)
+VISITED_MODELS = Limit(10_000_000, "the number of models to build one by one", is_work=True)
+
+
+def rank_entries(height: int, width: int, prime: int, *, packed: bool = True) -> int:
+    """Count a matrix against `RANK_ENTRIES`: packed bits cost far less than words, and longer integers far more."""
+    if prime == 2 and packed:
+        return height * width // 32
+    return height * width * (1 if prime < 2**64 else prime.bit_length() // 2)
+
+
+# Each of these goes once its last caller uses a limit above.
+MODEL_FILE_BYTES = Limit(500_000_000, "the size of a model file in bytes")
 GROUP_STEPS = Limit(2_000_000_000, "the number of steps in finding the order of this group")
 GROUP_ENTRIES = Limit(100_000_000, "the number of entries stored in finding the order of this group")
 LAVAAN_ZEROS = Limit(20_000_000, "the number of covariances that lavaan syntax must fix at zero")
-
-# Ranks and certificates
 CERTIFICATE_FILE_BYTES = Limit(1_000_000_000, "the size of a certificate file in bytes")
-CHARACTERISTIC_BITS = Limit(512, "the number of bits in the characteristic")
 RANK_SAMPLES = Limit(10**15, "the number of samples in a generic rank")
-RANK_ENTRIES = Limit(12_000_000, "the number of entries in the matrix that peeling and elimination leave")
-
-# Symbolic matrices and structure
 LABELLED_NODES = Limit(500_000, "the number of vertices, coloured edges and colours in a search for isomorphisms")
 GENERATOR_ENTRIES = Limit(100_000_000, "the possible size of the generators of an automorphism group")
 AUGMENTED_TERMS = Limit(2_000_000, "the number of terms in an augmented matrix")
@@ -42,7 +126,6 @@ INVARIANT_VERTICES = Limit(1_000, "the number of vertices, for linear invariants
 EXPANDED_TERMS = Limit(2_000_000, "the number of terms in the expanded equations, before like terms are collected")
 LISTED_EQUATIONS = Limit(1_000_000, "the number of equations")
 EVALUATION_STEPS = Limit(10_000_000, "the number of steps in forming or factoring an exact matrix")
-MATRIX_ROWS = Limit(20_000, "the number of rows in a sympy matrix")
 INVERSE_SIZE = Limit(300_000, "the size of the covariance of an RCON model so far, in words of its terms")
 MINORS_SIZE = Limit(12_000_000, "the size of the minors of an RCON model so far, in words of their terms")
 CONCENTRATION_TERMS = Limit(2_000_000, "the number of terms in the expanded concentration matrix")
@@ -52,19 +135,11 @@ ELIMINATION_WORK = Limit(200_000_000, "the work of a symbolic elimination, in pr
 ELIMINATION_TERMS = Limit(20_000_000, "the possible size of one product of polynomials, in terms")
 COVARIANCE_TERMS = Limit(1_000_000, "the number of terms to expand so far")
 COVARIANCE_EXPONENTS = Limit(100_000_000, "the number of terms to expand so far, times the number of colours,")
-
-# Data
-FIELD_DEGREE = Limit(64, "the degree of the number field that the data generate")
-SYMBOLS = Limit(500, "the number of symbols in the data")
 SYMBOLIC_POWER = Limit(1_000, "the exponent of a power in the data")
 SYMBOLIC_DEPTH = Limit(100, "the depth of an expression in the data")
 SYMBOLIC_PRODUCT = Limit(20_000_000, "the number of pairs of terms in one product of symbolic data")
 SYMBOLIC_TERMS = Limit(50_000, "the number of terms in one symbolic result")
-NUMBER_LENGTH = Limit(1_000_000, "the number of characters in a number")
-DECIMAL_EXPONENT = Limit(100_000, "the size of a decimal exponent")
-DATA_FILE_BYTES = Limit(4_000_000_000, "the size of a data file in bytes")
 FILE_CELLS = Limit(200_000_000, "the number of cells in a data file")
-LINE_LENGTH = Limit(50_000_000, "the number of characters in a line")
 WORKBOOK_BYTES = Limit(1_000_000_000, "the unpacked size of a workbook in bytes")
 SHEET_ROWS = Limit(1_048_576, "the number of rows in a sheet")
 COVARIANCE_SIZE = Limit(1_000, "the number of variables in a covariance matrix")
@@ -72,8 +147,6 @@ STATED_OBSERVATIONS = Limit(10**15, "the number of observations behind a given c
 OBSERVATIONS = Limit(1_000_000_000, "the number of observations in a range")
 SCALED_DIGITS = Limit(1_000_000_000, "the number of digits in the data over their common denominator")
 SYMBOLIC_CELLS = Limit(5_000, "the number of cells in a sample with symbols or irrational numbers")
-
-# Estimation
 MINIMAL_POLYNOMIAL_BITS = Limit(20_000_000, "the number of bits in a coefficient of a minimal polynomial")
 MINIMAL_POLYNOMIAL_WORK = Limit(30 * 10**12, "the work of a minimal polynomial (about its bits times its degree cubed)")
 SOLVE_WORK = Limit(40_000_000_000, "the work of one exact solve (about unknowns cubed times bits in an entry)")
@@ -98,39 +171,20 @@ ORBIT_ENTRIES = Limit(2_000_000, "the number of entries in a point of an orbit")
 ORBIT_PRODUCTS = Limit(20_000_000, "the number of edges times the number of observations, for a point of an orbit")
 SCORE_TERMS = Limit(200_000, "the number of terms in the score equations")
 SIMULATED_VALUES = Limit(200_000_000, "the number of values in a simulated sample")
-
-# Laws and tests
-DIGITS = Limit(2_000, "the number of digits of a probability or a quantile")
-WORKING_BITS = Limit(40_000, "the working precision in bits that this number needs")
 GAMMA_FACTORS = Limit(2_000, "the number of different gamma functions in a law")
 CUMULANT_ORDER = Limit(100, "the order of a cumulant")
 TABLE_CELLS = Limit(10_000, "the number of critical values in a table")
-SAMPLE_SIZE = Limit(10**18, "the number of observations in a law")
 POINT_DIGITS = Limit(310, "the decimal exponent of a statistic divided by n")
 MATRIX_VARIABLES = Limit(2_000, "the number of variables in a matrix of an invariant model")
 PARENT_SYMBOLS = Limit(10, "the number of symbols in the matrix on the parents")
 REPLICATES = Limit(1_000_000, "the number of bootstrap replicates")
 SAMPLED_ENTRIES = Limit(200_000_000, "the number of entries in the sampled matrices")
-
-# Searches
 SAMPLED_VERTICES = Limit(100, "the number of vertices in a random search")
 RANDOM_TRIALS = Limit(10**12, "the number of random trials")
 COUNTED_VERTICES = Limit(8, "the number of vertices of the models to count")
-ENUMERATED_VERTICES = Limit(8, "the number of vertices of the models to enumerate")
-TABULATED_MODELS = Limit(1_000_000_000, "the number of models in a census or pattern table, without insist")
-VISITED_MODELS = Limit(10_000_000, "the number of models built one by one in a search, without insist")
 GENERATED_COLOURINGS = Limit(2_000_000_000, "the number of labelled colourings in a search, without insist")
 EXAMINED_FRAMES = Limit(1_500_000, "the number of vertex-coloured graphs in a search, without insist")
 FAMILY_MEMBERS = Limit(1_000_000, "the number of rows in a threshold table")
-
-# Pictures
 DRAWN_VERTICES = Limit(500, "the number of vertices in a picture")
 DRAWN_EDGES = Limit(1_000, "the number of edges in a picture")
 DRAWN_SPANS = Limit(3_000, "the number of layers that the edges of a picture cross")
-
-
-def rank_entries(height: int, width: int, prime: int, *, packed: bool = True) -> int:
-    """Count a matrix against `RANK_ENTRIES`: packed bits cost far less than words, and longer integers far more."""
-    if prime == 2 and packed:
-        return height * width // 32
-    return height * width * (1 if prime < 2**64 else prime.bit_length() // 2)

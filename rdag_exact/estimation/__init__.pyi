@@ -7,8 +7,6 @@ from .estimator import mle as mle
 from .fit import Fit as Fit
 from .linked.degree import MLDegree as MLDegree
 from .linked.degree import ml_degree as ml_degree
-from .orbits.result import Stability as Stability
-from .orbits.result import stability as stability
 from .scores import ScoreEquations as ScoreEquations
 from .scores import score_equations as score_equations
 from .simulation import ModelParameters as ModelParameters

@@ -15,12 +15,12 @@ from rdag_exact.display import tables
 from rdag_exact.display.displayed import Displayed
 from rdag_exact.display.extras import notebook_module
 from rdag_exact.display.parts import Figure, Plot, Report, Series, Table
-from rdag_exact.display.progress import progress_bar
 from rdag_exact.errors import ArgumentError
 from rdag_exact.errors.arguments import brief, one_of, whole_number
 from rdag_exact.errors.limits import TRIALS
 from rdag_exact.models.directed import RDAG
 from rdag_exact.models.families import random_model
+from rdag_exact.running.progress import progress_bar
 
 from .estimator import mle
 from .simulation import ModelParameters, random_parameters, simulate

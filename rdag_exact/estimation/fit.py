@@ -149,7 +149,7 @@ class Fit(Displayed):
             return ()
         import sympy
 
-        from rdag_exact.symbolic.names import colour_symbols
+        from rdag_exact.parametrisations.names import colour_symbols
 
         named = list(colour_symbols(self.rdag).edges.values())
         symbols = [sympy.Symbol(named[t].name, complex=True) if self.is_complex else named[t] for t in self._directions]

@@ -5,7 +5,7 @@ from typing import Any
 
 from flint import fmpq
 
-from rdag_exact.algebra.linear_forms.modular import linked_groups
+from rdag_exact.algebra.modular import linked_groups
 from rdag_exact.data.moments import Moments, RowMoments
 from rdag_exact.models.directed import RDAG
 from rdag_exact.proofs.certificate import Certificate, certificate

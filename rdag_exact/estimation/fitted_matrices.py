@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from flint import arb, ctx, fmpq, fmpq_mat
+from flint import arb, fmpq, fmpq_mat
 
 from rdag_exact.algebra.numbers import as_sympy, in_pairs, to_sympy
+from rdag_exact.algebra.precision import working_precision
 from rdag_exact.errors.limits import DETERMINANT_BITS, EVALUATION_STEPS, FITTED_BITS, FITTED_TERMS, MATRIX_ROWS
 from rdag_exact.models.directed import RDAG
 
@@ -40,7 +41,7 @@ def variance_matrix(model: RDAG, variances: Sequence[Any]) -> sympy.ImmutableMat
 
 
 def _coloured(model: RDAG, diagonal: Sequence[Any], others: Sequence[Any]) -> sympy.ImmutableMatrix:
-    from rdag_exact.symbolic.matrices import coloured_matrix
+    from rdag_exact.parametrisations.matrices import coloured_matrix
 
     return coloured_matrix(model.numbered, list(map(as_sympy, [*diagonal, *others])))
 
@@ -109,7 +110,7 @@ def conjugate_value(value: sympy.Expr) -> sympy.Expr:
 
 
 def _hermitian(size: int, arithmetic: _Arithmetic, half: dict[Entry, Any]) -> sympy.ImmutableMatrix:
-    from rdag_exact.symbolic.expressions import sparse_matrix
+    from rdag_exact.parametrisations.expressions import sparse_matrix
 
     entries = {}
     for (i, j), value in half.items():
@@ -197,7 +198,7 @@ def log_determinant(parameters: Parameters) -> arb | None:
     """Return log det Σ to about 30 digits, for display; ``None`` if it holds symbols."""
     if any(getattr(x, "free_symbols", None) for x in parameters.variances):
         return None
-    with ctx.workprec(128):
+    with working_precision(128):
         return sum(count * _approximate(x).log() for x, count in _powers(parameters)) + arb(0)
 
 

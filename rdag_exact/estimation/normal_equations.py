@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rdag_exact.algebra.decimals import Array
-from rdag_exact.algebra.linear_forms.modular import linked_groups
+from rdag_exact.algebra.modular import linked_groups
 from rdag_exact.data.moments import Moments
 from rdag_exact.errors.limits import LINKED_COEFFICIENTS, NORMAL_ENTRIES, PARENT_PAIRS
 from rdag_exact.models.directed import RDAG

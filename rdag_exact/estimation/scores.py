@@ -15,8 +15,8 @@ from rdag_exact.errors import NotApplicableError
 from rdag_exact.errors.limits import SCORE_TERMS
 from rdag_exact.models.coloured_graph import ColouredGraph
 from rdag_exact.models.directed import RDAG
+from rdag_exact.parametrisations.names import colour_symbols, symbols_for
 from rdag_exact.structure.orientation import directed_form
-from rdag_exact.symbolic.names import colour_symbols, symbols_for
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from rdag_exact.algebra.numbers import as_sympy
+from rdag_exact.algebra.precision import working_precision
 from rdag_exact.display.displayed import Displayed
 from rdag_exact.display.numbers import short_text
 from rdag_exact.display.parts import Formula, Part, Report, Table, WithDecimal
@@ -191,10 +192,10 @@ class Solution(Displayed):
         value = fitted_matrices.log_determinant(self._parameters)
         if value is None:
             return [Formula("log-likelihood", self.log_likelihood)]
-        from flint import arb, ctx
+        from flint import arb
 
         setting, halves = self._setting, 1 if self._setting.is_complex else 2
-        with ctx.workprec(128):
+        with working_precision(128):
             twice = -2 * setting.n * (value + len(self.variables) * ((halves * arb.pi()).log() + 1)) / halves
             count = setting.parameter_count
             values = twice / 2, 2 * count - twice, count * arb(setting.n).log() - twice

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import sympy
 from flint import arb, ctx, fmpq, fmpq_poly
 
+from rdag_exact.algebra.precision import working_precision
 from rdag_exact.errors.limits import WORKING_BITS
 
 from .balls import Real, accurate
@@ -56,17 +57,17 @@ def box_tail(factors: Sequence[GammaFactor], effective_size: int, x: Real) -> ar
         return None
     weight = -2 * sum((p * third(a * shift - fmpq(b, 2)) / a**2 for a, b, p in factors), fmpq()) / (3 * size**2)
     near, far = (chi_squared_tail(degrees, lambda: size * x(), 100) for degrees in (df, df + 4))
-    with ctx.workprec(100):
+    with working_precision(100):
         return near + weight * (far - near)
 
 
 def saddlepoint_tail(ratio: GammaRatio, point: Real) -> arb:
     """Return Lugannani and Rice's approximation to P(−log R > x)."""
     x = accurate(point, 16)
-    with ctx.workprec(64):
+    with working_precision(64):
         guard = ratio.guard_bits(ratio.variation / x) + int(1.45 * float((x + 2).log()))
     WORKING_BITS.check(200 + guard)
-    with ctx.workprec(200 + guard):
+    with working_precision(200 + guard):
         x, origin = accurate(point, ctx.prec), arb(ratio.origin)
         s = increasing_root(lambda t: x + ratio.log_derivative(t.exp(), 1), -x.log(), arb(1), 160).exp()
         exponent = (x - ratio.rate()) * (origin - s) + (ratio.gammas(origin) / ratio.gammas(s)).log()

@@ -11,6 +11,7 @@ import sympy
 from flint import arb, ctx
 
 from rdag_exact.algebra.numbers import to_fmpq
+from rdag_exact.algebra.precision import working_precision
 from rdag_exact.algebra.root_expression import AlgebraicRoot
 from rdag_exact.errors import ArgumentError
 from rdag_exact.errors.arguments import brief, whole_number
@@ -38,7 +39,7 @@ def accurate(number: Real, bits: int) -> arb:
     extra = 16
     while True:
         WORKING_BITS.check(extra)
-        with ctx.workprec(bits + extra):
+        with working_precision(bits + extra):
             if (ball := number()).rel_accuracy_bits() >= bits:
                 return ball
         extra *= 4

@@ -8,9 +8,10 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import sympy
-from flint import arb, ctx, fmpq
+from flint import arb, fmpq
 
 from rdag_exact.algebra.numbers import to_fmpq, to_sympy
+from rdag_exact.algebra.precision import working_precision
 from rdag_exact.display.displayed import Displayed
 from rdag_exact.display.parts import Report
 from rdag_exact.errors import ArgumentError, NotApplicableError
@@ -243,7 +244,7 @@ class BoxLaw(Displayed):
             return arb(int(not sign > 0 if upper else sign > 0 or (sign == 0 and not self.df)))
         # The tail is monotone, and the precision that a smaller point would need has no bound.
         if upper and sign < (small := fmpq(1, 2 ** (2 * bits + 40))):
-            with ctx.workprec(bits + 16):
+            with working_precision(bits + 16):
                 ball = probability(self._ratio, lambda: arb(small / n), bits + 4, upper=True).union(arb(1))
             if ball.rel_accuracy_bits() >= bits:
                 return ball
@@ -254,7 +255,7 @@ class BoxLaw(Displayed):
         if not isinstance(point, arb) or point.is_exact():
             return self._tails(centre, bits, upper)
         # Both tails are monotone, so the ends of the ball bound them.
-        with ctx.workprec(2 * bits + 64):
+        with working_precision(2 * bits + 64):
             low, high = (self._probability(end, bits, upper=upper) for end in (point.lower(), point.upper()))
             return low.union(high)
 

@@ -9,6 +9,7 @@ import math
 
 from flint import acb, arb, ctx
 
+from rdag_exact.algebra.precision import working_precision
 from rdag_exact.errors.limits import POINT_DIGITS, WORKING_BITS
 
 from .balls import Real, accurate
@@ -22,15 +23,15 @@ _SLACK = 7.0
 def probability(ratio: GammaRatio, point: Real, bits: int, *, upper: bool) -> arb:
     """Return P(X > x) if ``upper``, else P(X ≤ x), at a point x > 0, with ``bits`` of relative accuracy."""
     x = accurate(point, 16)
-    with ctx.workprec(64):
+    with working_precision(64):
         POINT_DIGITS.check(int(float(x.log_base(10))))
         guard = ratio.guard_bits(arb(ratio.variation + bits) ** 2 / x) + int(1.45 * float((x + 2).log()))
     wanted = bits + 3
     while True:
         WORKING_BITS.check(2 * wanted + guard)
-        with ctx.workprec(2 * wanted + guard):
+        with working_precision(2 * wanted + guard):
             integrand = _Integrand(ratio, accurate(point, ctx.prec), guard)
-        with ctx.workprec(guard + 20):
+        with working_precision(guard + 20):
             ball = integrand.probability(wanted, upper=upper)
         if ball.rel_accuracy_bits() >= bits:
             return ball
@@ -92,10 +93,10 @@ class _Integrand:
         step = math.ldexp(math.floor(math.frexp(step)[0] * 256), math.frexp(step)[1] - 8)
         error = sum((mass / (2 * arb.pi() * d / step).expm1() for mass, d in edges), arb())
         cancelled = int(1.45 * float((self.log_size(centre, 0) - size).max(arb())))
-        with ctx.workprec(bits + self.guard + min(cancelled, bits)):
+        with working_precision(bits + self.guard + min(cancelled, bits)):
             total, end = self.midpoint_sum(centre, step, (log_tolerance - _SLACK).exp().mid())
             ball = self.tail_from_sum(total, (inner, centre, outer), step, upper=upper)
-            with ctx.workprec(self.guard + 20):
+            with working_precision(self.guard + 20):
                 error += self.mass(centre, log_tolerance - _SLACK, start=end, step=step)
             return ball + arb(0, error.upper())
 

@@ -14,7 +14,7 @@ from rdag_exact.errors.arguments import brief, instance
 from rdag_exact.errors.limits import MATRIX_VARIABLES
 from rdag_exact.models.colouring import Label
 from rdag_exact.models.invariant import InvariantModel
-from rdag_exact.symbolic.expressions import sparse_matrix
+from rdag_exact.parametrisations.expressions import sparse_matrix
 
 from .expressions import exact
 

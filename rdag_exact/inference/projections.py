@@ -17,8 +17,8 @@ from rdag_exact.errors.limits import MATRIX_VARIABLES, PARENT_SYMBOLS
 from rdag_exact.models.colouring import Label
 from rdag_exact.models.invariant import InvariantModel
 from rdag_exact.models.invariant_groups import Partition
+from rdag_exact.parametrisations.names import symbols_for
 from rdag_exact.proofs.verdict import Verdict
-from rdag_exact.symbolic.names import symbols_for
 
 from .matrices import (
     Rows,

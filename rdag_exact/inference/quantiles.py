@@ -3,8 +3,9 @@
 from collections.abc import Callable
 from typing import TypeAlias
 
-from flint import arb, ctx, fmpq
+from flint import arb, fmpq
 
+from rdag_exact.algebra.precision import working_precision
 from rdag_exact.errors.limits import WORKING_BITS
 
 # (point, bits, upper) gives the upper or the lower tail at an exact positive point, with that relative accuracy.
@@ -51,7 +52,7 @@ def upper_quantile(tails: Tails, level: fmpq, mean: arb, deviation: arb, bits: i
     working = bits + 12
     while True:
         WORKING_BITS.check(working)
-        with ctx.workprec(working + 40):
+        with working_precision(working + 40):
             centre = increasing_root(excess, mean.log(), 2 * deviation / mean, working - 4).exp().mid()
             low, high = ((centre * (1 + sign * arb(2) ** -(bits + 2))).mid() for sign in (-1, 1))
             below, above = tails(low, working, upper), tails(high, working, upper)

@@ -1,9 +1,9 @@
 """The exact ratio of the determinants of two fits."""
 
 import sympy
-from flint import ctx
 
 from rdag_exact.algebra.numbers import to_fmpq, to_sympy
+from rdag_exact.algebra.precision import working_precision
 from rdag_exact.estimation.fit import Fit
 
 from .balls import as_real
@@ -17,7 +17,7 @@ def determinant_ratio(null_fit: Fit, alternative_fit: Fit) -> sympy.Expr:
     ratio = above / below
     if not ratio.has(sympy.CRootOf) and len({x for x in ratio.atoms(sympy.Pow) if not x.exp.is_Integer}) == 1:
         ratio = sympy.expand(sympy.radsimp(sympy.expand(above) / sympy.expand(below)))
-    with ctx.workprec(2048):
+    with working_precision(2048):
         if ratio.is_Rational or not as_real("ratio", ratio)().contains(1):
             return ratio
     x = sympy.Symbol("x")

@@ -7,8 +7,9 @@ from functools import partial
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
-from flint import arb, ctx
+from flint import arb
 
+from rdag_exact.algebra.precision import working_precision
 from rdag_exact.data.sample import MEAN_TEXT
 from rdag_exact.display.numbers import short_text
 from rdag_exact.display.parts import Figure, Formula, Part, Plot, Report, Series, Table, WithDecimal
@@ -66,7 +67,7 @@ def law_report(law: BoxLaw) -> Report:
         parts.append(Table(("α", "β", "power"), law.factors, f"{caption} and N = {effective}."))
     if isinstance(law.n, int) and law.df:
         mean, deviation = law.mean_and_deviation()
-        with ctx.workprec(53):
+        with working_precision(53):
             rows = [["mean", mean], ["standard deviation", deviation], ["Bartlett factor", mean / law.df]]
         if len(law.factors) <= _MOST_FACTORS_IN_A_PLOT:
             rows.append(["5% critical value", law.critical_value(digits=8)])

@@ -9,12 +9,12 @@ import numpy as np
 
 from rdag_exact.display.displayed import Displayed
 from rdag_exact.display.parts import Report
-from rdag_exact.display.progress import progress_bar
 from rdag_exact.errors import NotApplicableError
 from rdag_exact.errors.arguments import whole_number
 from rdag_exact.errors.limits import REPLICATES
 from rdag_exact.estimation.estimator import mle
 from rdag_exact.estimation.simulation import simulate
+from rdag_exact.running.progress import progress_bar
 
 from .balls import accurate, as_real
 from .ratios import determinant_ratio, statistic_of

@@ -3,13 +3,12 @@
 from dataclasses import dataclass
 from typing import Any
 
-from rdag_exact.algebra.linear_forms.budget import OverBudget
-from rdag_exact.algebra.linear_forms.reduction import Reduction
 from rdag_exact.display.displayed import Displayed
 from rdag_exact.display.parts import Report, Table
 from rdag_exact.errors import LimitError
 from rdag_exact.errors.arguments import whole_number
-from rdag_exact.errors.limits import RANK_SAMPLES
+from rdag_exact.errors.limits import RANK_SAMPLES, OverBudget
+from rdag_exact.linear_forms.reduction import Reduction
 from rdag_exact.models.colouring import Colour
 from rdag_exact.models.directed import RDAG
 from rdag_exact.models.undirected import RCON

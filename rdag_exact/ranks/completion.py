@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from heapq import heapify, heappop, heappush
 from typing import Literal
 
-from rdag_exact.algebra.linear_forms.fullness import FullnessSearch
-from rdag_exact.algebra.linear_forms.pattern import Pattern
 from rdag_exact.display.parts import Report
 from rdag_exact.errors.arguments import instance, one_of, whole_number
+from rdag_exact.linear_forms.fullness import FullnessSearch
+from rdag_exact.linear_forms.pattern import Pattern
 from rdag_exact.models.undirected import RCON
-from rdag_exact.symbolic.products import pattern_of
+from rdag_exact.parametrisations.products import pattern_of
 
 from .options import BUDGET, RankResult
 

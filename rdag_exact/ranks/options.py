@@ -5,10 +5,10 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from rdag_exact.algebra.characteristic import checked_characteristic
-from rdag_exact.algebra.linear_forms.core import ERROR_BOUND
-from rdag_exact.algebra.linear_forms.pattern import Pattern
 from rdag_exact.display.displayed import Displayed
 from rdag_exact.errors.arguments import whole_number
+from rdag_exact.linear_forms.core import ERROR_BOUND
+from rdag_exact.linear_forms.pattern import Pattern
 from rdag_exact.models.numbered import Numbered
 
 BUDGET = 20_000_000

@@ -5,9 +5,9 @@ from functools import cached_property
 from operator import attrgetter
 from typing import Any, Literal, NamedTuple
 
-from rdag_exact.algebra.linear_forms.pattern import Evidence
-from rdag_exact.algebra.linear_forms.reduction import Reduction
 from rdag_exact.display.parts import Figure, Part, Plot, Report, Series, Table
+from rdag_exact.linear_forms.pattern import Evidence
+from rdag_exact.linear_forms.reduction import Reduction
 from rdag_exact.models.colouring import Colour
 from rdag_exact.models.directed import RDAG, clash_text
 from rdag_exact.proofs.certificate import Certificate, certificate

@@ -6,10 +6,10 @@ with ρ(n) = β.
 
 from typing import Literal
 
-from rdag_exact.algebra.linear_forms.fullness import Boundary, FullnessSearch
-from rdag_exact.algebra.linear_forms.pattern import Evidence
 from rdag_exact.errors import LimitError
 from rdag_exact.errors.arguments import one_of
+from rdag_exact.linear_forms.fullness import Boundary, FullnessSearch
+from rdag_exact.linear_forms.pattern import Evidence
 from rdag_exact.models.directed import RDAG
 from rdag_exact.models.numbered import Numbered
 from rdag_exact.models.undirected import RCON

@@ -8,7 +8,7 @@ from collections import Counter
 
 from rdag_exact.models.coloured_graph import ColouredGraph
 from rdag_exact.models.numbered import Numbered
-from rdag_exact.symbolic.products import Product, concentration_product, first_failure, pattern_of
+from rdag_exact.parametrisations.products import Product, concentration_product, first_failure, pattern_of
 
 
 def proving_blocks(small: ColouredGraph, large: Numbered) -> list[int] | None:

@@ -3,8 +3,8 @@
 from typing import Any
 
 from rdag_exact.models.coloured_graph import ColouredGraph
+from rdag_exact.parametrisations.products import Failure
 from rdag_exact.proofs.certificate import Certificate, certificate, model_record
-from rdag_exact.symbolic.products import Failure
 
 from .identities import Decision
 from .separation import separating_point

@@ -11,7 +11,7 @@ import sympy
 from rdag_exact.display.displayed import Displayed
 from rdag_exact.display.parts import Formula, Part
 from rdag_exact.models.directed import RDAG
-from rdag_exact.symbolic.products import Failure, Monomial, Product, reduced
+from rdag_exact.parametrisations.products import Failure, Monomial, Product, reduced
 
 from .wording import edge_at, entry_text, modulo, picture
 

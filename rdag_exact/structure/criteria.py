@@ -7,7 +7,14 @@ An edge j → i is the entry (i, j).
 from collections import Counter
 
 from rdag_exact.models.numbered import Numbered
-from rdag_exact.symbolic.products import Entry, Failure, concentration_product, first_failure, group_product, pattern_of
+from rdag_exact.parametrisations.products import (
+    Entry,
+    Failure,
+    concentration_product,
+    first_failure,
+    group_product,
+    pattern_of,
+)
 
 
 def rcon_failure(graph: Numbered, characteristic: int = 0) -> Failure | None:

@@ -11,7 +11,7 @@ from rdag_exact.errors import ArgumentError
 from rdag_exact.errors.arguments import brief
 from rdag_exact.models.coloured_graph import ColouredGraph
 from rdag_exact.models.colouring import Colour
-from rdag_exact.symbolic.evaluation import Rows
+from rdag_exact.parametrisations.evaluation import Rows
 
 
 def _square(model: ColouredGraph, matrix: Any, name: str) -> Rows:

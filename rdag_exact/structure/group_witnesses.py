@@ -10,10 +10,10 @@ from rdag_exact.display.displayed import Displayed
 from rdag_exact.display.parts import Formula, Part, Report, Table
 from rdag_exact.models.colouring import Colour
 from rdag_exact.models.directed import RDAG
-from rdag_exact.symbolic.expressions import Converter, sparse_matrix
-from rdag_exact.symbolic.matrices import coloured_matrix
-from rdag_exact.symbolic.names import colour_symbols, in_order, prefixed_symbols
-from rdag_exact.symbolic.products import Monomial, Product, group_product, pattern_of, reduced
+from rdag_exact.parametrisations.expressions import Converter, sparse_matrix
+from rdag_exact.parametrisations.matrices import coloured_matrix
+from rdag_exact.parametrisations.names import colour_symbols, in_order, prefixed_symbols
+from rdag_exact.parametrisations.products import Monomial, Product, group_product, pattern_of, reduced
 
 from .counterexamples import BrokenIdentity
 from .local_graphs import LocalGraph, butterfly_graph

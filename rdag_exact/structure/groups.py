@@ -4,9 +4,9 @@ from functools import partial
 
 from rdag_exact.algebra.characteristic import checked_characteristic
 from rdag_exact.models.directed import RDAG, clash_text
+from rdag_exact.parametrisations.arguments import require_directed
+from rdag_exact.parametrisations.products import Failure, group_product
 from rdag_exact.proofs.verdict import Verdict
-from rdag_exact.symbolic.arguments import require_directed
-from rdag_exact.symbolic.products import Failure, group_product
 
 from .certificates import criterion_certificate
 from .criteria import group_failure

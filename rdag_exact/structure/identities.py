@@ -7,10 +7,10 @@ from typing import Literal, NamedTuple
 from rdag_exact.errors import LimitError
 from rdag_exact.models.coloured_graph import ColouredGraph
 from rdag_exact.models.directed import RDAG
-from rdag_exact.symbolic.evaluation import Reading
-from rdag_exact.symbolic.products import Failure, concentration_product, first_failure, pattern_of
-from rdag_exact.symbolic.regressions import Regressions
-from rdag_exact.symbolic.rows import ZERO
+from rdag_exact.parametrisations.evaluation import Reading
+from rdag_exact.parametrisations.products import Failure, concentration_product, first_failure, pattern_of
+from rdag_exact.parametrisations.regressions import Regressions
+from rdag_exact.parametrisations.rows import ZERO
 
 from .blocks import proving_blocks
 from .criteria import rcon_failure

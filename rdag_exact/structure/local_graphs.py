@@ -9,7 +9,7 @@ from rdag_exact.display.parts import Drawing, Figure, Link, Node, Report, Table
 from rdag_exact.errors import ArgumentError
 from rdag_exact.models.colouring import Colour, Label
 from rdag_exact.models.directed import RDAG
-from rdag_exact.symbolic.arguments import require_directed
+from rdag_exact.parametrisations.arguments import require_directed
 
 _MOST_DRAWN = 40
 

@@ -12,11 +12,11 @@ from rdag_exact.errors.arguments import brief, instance
 from rdag_exact.errors.limits import INVERSE_BITS
 from rdag_exact.models.coloured_graph import ColouredGraph
 from rdag_exact.models.colouring import Colour
+from rdag_exact.parametrisations.arguments import require_directed
+from rdag_exact.parametrisations.evaluation import Reading, Rows, ldl_rows, rows_to_read
+from rdag_exact.parametrisations.points import ModelPoint, inverse
+from rdag_exact.parametrisations.products import Failure
 from rdag_exact.proofs.verdict import Verdict
-from rdag_exact.symbolic.arguments import require_directed
-from rdag_exact.symbolic.evaluation import Reading, Rows, ldl_rows, rows_to_read
-from rdag_exact.symbolic.points import ModelPoint, inverse
-from rdag_exact.symbolic.products import Failure
 
 from .given_matrices import cholesky_rows, symmetric_rows, values_by_colour
 from .wording import condition_text, witness_parts

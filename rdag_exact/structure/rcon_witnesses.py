@@ -9,10 +9,10 @@ import sympy
 from rdag_exact.display.displayed import Displayed
 from rdag_exact.display.parts import Formula, Part, Report
 from rdag_exact.models.directed import RDAG
-from rdag_exact.symbolic.matrices import ConcentrationWriter
-from rdag_exact.symbolic.names import colour_symbols, in_order
-from rdag_exact.symbolic.parameter_maps import parameter_map
-from rdag_exact.symbolic.products import Monomial, Product, Terms, concentration_product, pattern_of, reduced
+from rdag_exact.parametrisations.matrices import ConcentrationWriter
+from rdag_exact.parametrisations.names import colour_symbols, in_order
+from rdag_exact.parametrisations.parameter_maps import parameter_map
+from rdag_exact.parametrisations.products import Monomial, Product, Terms, concentration_product, pattern_of, reduced
 
 from .counterexamples import BrokenIdentity
 from .local_graphs import LocalGraph, edge_graph, vertex_graph

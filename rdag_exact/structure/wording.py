@@ -6,8 +6,8 @@ from functools import partial
 from rdag_exact.display.parts import Figure, Formula, Part
 from rdag_exact.models.coloured_graph import ColouredGraph
 from rdag_exact.models.colouring import Colour, Edge
+from rdag_exact.parametrisations.products import Entry, Failure
 from rdag_exact.proofs.verdict import Verdict
-from rdag_exact.symbolic.products import Entry, Failure
 
 # A report builds and shows matrices up to this size. Larger ones wait until the witness is asked for.
 SHOWN_ROWS = 12

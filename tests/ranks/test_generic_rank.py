@@ -6,7 +6,7 @@ import pytest
 from flint import nmod_mat
 
 import rdag_exact as rd
-from rdag_exact.algebra.linear_forms import core, modular_rank, points
+from rdag_exact.linear_forms import core, modular_rank, points
 from tests.random_models import random_rdag
 from tests.ranks.definitions import alternating, cycle, hidden_dependency, literal_ranks, random_pattern
 

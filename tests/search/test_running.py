@@ -14,8 +14,7 @@ import psutil
 import pytest
 
 import rdag_exact as rd
-from rdag_exact.display import progress
-from rdag_exact.search.running import runner
+from rdag_exact.running import progress, runner
 
 COLUMNS = {"sources": lambda g: (sum(not g.parents(v) for v in g.vertices), "of", 4)}
 

@@ -9,7 +9,7 @@ from types import ModuleType
 import pytest
 
 import rdag_exact as rd
-from rdag_exact.search.running.fingerprints import fingerprint
+from rdag_exact.running.fingerprints import fingerprint
 
 VARIED = [
     "k = {}\nf = lambda g: len(g.edges) < k",

@@ -8,8 +8,9 @@ from math import gcd
 from operator import mul
 from typing import Any
 
-from flint import arb, ctx, fmpq, fmpq_poly
+from flint import arb, fmpq, fmpq_poly
 
+from rdag_exact.algebra.precision import working_precision
 from rdag_exact.algebra.real_algebraic import RealAlgebraic, polynomial_work
 from rdag_exact.algebra.real_roots import RealRoot, real_roots
 from rdag_exact.algebra.root_expression import algebraic_expression
@@ -47,7 +48,7 @@ class _Candidate:
         ]
 
     def log_determinant(self, bits: int) -> arb:
-        with ctx.workprec(bits):
+        with working_precision(bits):
             return sum(
                 size * x.ball(bits).log() for x, size in zip(self.variances, self.group.sizes, strict=True)
             ) + arb(0)

@@ -11,12 +11,12 @@ from rdag_exact.errors import ArgumentError
 from rdag_exact.errors.arguments import instance, whole_number
 from rdag_exact.errors.limits import ENUMERATED_VERTICES, RANDOM_TRIALS, SAMPLED_VERTICES
 from rdag_exact.models.directed import RDAG
+from rdag_exact.running.runner import Folder, Result, Runner
 from rdag_exact.search.enumeration.frames import Coded, decoded
 from rdag_exact.search.enumeration.restrictions import RestrictionKeywords, Restrictions
 from rdag_exact.search.enumeration.shards import Shard, all_shards, job_size, shard_rows
-from rdag_exact.search.running.runner import Folder, Result, Runner
-from rdag_exact.search.running.user_functions import checked_function, holds
 from rdag_exact.search.tables.census_results import vertices_text
+from rdag_exact.search.user_functions import checked_function, holds
 
 from .random_models import drawn, shrunk
 from .results import Checked, CounterexampleSearch

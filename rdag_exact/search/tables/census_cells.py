@@ -8,12 +8,12 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from rdag_exact.models.directed import RDAG
+from rdag_exact.running.runner import Result
 from rdag_exact.search.enumeration.colourings import Rows
 from rdag_exact.search.enumeration.frames import Coded, Frame
 from rdag_exact.search.enumeration.shapes import CRITERIA
 from rdag_exact.search.enumeration.shards import Shard, shard_rows
-from rdag_exact.search.running.runner import Result
-from rdag_exact.search.running.user_functions import column_value
+from rdag_exact.search.user_functions import column_value
 
 from .colour_thresholds import colour_outcomes
 

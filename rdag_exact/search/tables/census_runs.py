@@ -7,10 +7,10 @@ from typing import Any, Unpack
 from rdag_exact.errors import ArgumentError
 from rdag_exact.errors.arguments import brief, instance
 from rdag_exact.models.directed import RDAG
+from rdag_exact.running.runner import Folder, Runner
 from rdag_exact.search.enumeration.restrictions import RestrictionKeywords, Restrictions
 from rdag_exact.search.enumeration.shards import all_shards, job_size
-from rdag_exact.search.running.runner import Folder, Runner
-from rdag_exact.search.running.user_functions import checked_function
+from rdag_exact.search.user_functions import checked_function
 
 from .census_cells import COLUMNS, CensusTask, Tally
 from .census_results import Census, vertices_text

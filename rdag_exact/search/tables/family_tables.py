@@ -13,8 +13,8 @@ from rdag_exact.errors.arguments import brief, instance, one_of
 from rdag_exact.errors.limits import FAMILY_MEMBERS
 from rdag_exact.models.coloured_graph import ColouredGraph
 from rdag_exact.ranks.threshold_search import thresholds
-from rdag_exact.search.running.runner import Folder, Result, Runner
-from rdag_exact.search.running.user_functions import checked_function
+from rdag_exact.running.runner import Folder, Result, Runner
+from rdag_exact.search.user_functions import checked_function
 
 from .colour_thresholds import Outcome
 from .tabulated import ResultTable

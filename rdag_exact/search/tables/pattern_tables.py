@@ -7,10 +7,10 @@ import numpy as np
 
 from rdag_exact.errors.arguments import instance, whole_number
 from rdag_exact.errors.limits import ENUMERATED_VERTICES
+from rdag_exact.running.runner import Folder, Result, Runner
 from rdag_exact.search.enumeration.frames import decoded
 from rdag_exact.search.enumeration.restrictions import ANY_NUMBER, Restrictions, number_range, numbers_text
 from rdag_exact.search.enumeration.shards import Shard, all_shards, job_size, shard_rows
-from rdag_exact.search.running.runner import Folder, Result, Runner
 
 from .census_cells import Tally, distinct
 from .colour_thresholds import Outcome, colour_outcomes

@@ -239,7 +239,7 @@ def test_bad_paths(tmp_path):
 
 @pytest.mark.parametrize(("module", "limit"), [(table, "FILE_CELLS"), (text, "LINE_LENGTH")])
 def test_limits(read, monkeypatch, module, limit):
-    monkeypatch.setattr(module, limit, getattr(module, limit)._replace(most=5))
+    monkeypatch.setattr(module, limit, getattr(module, limit)._replace(default=5))
     with pytest.raises(rd.LimitError):
         read(SAME_TABLE["plain"])
 

@@ -1,1 +1,0 @@
-"""The orbit of a sample under A(G,c)_SL: its stability, and the witnesses."""

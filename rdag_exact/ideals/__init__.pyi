@@ -1,0 +1,3 @@
+from .model_equations import Equation as Equation
+from .model_equations import Equations as Equations
+from .model_equations import equations as equations

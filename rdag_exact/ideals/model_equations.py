@@ -1,0 +1,239 @@
+"""`equations`: the polynomials in the covariances that cut a model out of the positive definite cone."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+from math import comb
+
+import sympy
+
+from rdag_exact.display.displayed import Displayed
+from rdag_exact.display.parts import Formula, Part, Report, Table
+from rdag_exact.errors.limits import EXPANDED_TERMS, INVARIANT_VERTICES, LISTED_EQUATIONS
+from rdag_exact.models.colouring import Colour
+from rdag_exact.models.directed import RDAG
+from rdag_exact.parametrisations.arguments import require_directed
+from rdag_exact.parametrisations.expressions import sparse_matrix
+from rdag_exact.parametrisations.names import colour_symbols, in_order
+from rdag_exact.running.files import write_whole
+
+from .linear import linear_relations
+from .macaulay2 import ideal_script
+from .minors import (
+    Condition,
+    Difference,
+    Entries,
+    Kind,
+    Minor,
+    coefficient_ratio,
+    conditions,
+    variance_ratio,
+)
+
+_SHOWN_EQUATIONS = 15
+_SHOWN_TERMS = 12
+_SHOWN_VERTICES = 8
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Equation(Displayed):
+    """One equation of a model.
+
+    Attributes
+    ----------
+    kind : {"independence", "edge colour", "vertex colour"}
+    """
+
+    kind: Kind
+    _condition: Condition
+    _owner: Equations
+
+    @property
+    def label(self) -> str:
+        """The conditional independence, or the equality within a colour, that the equation expresses."""
+        model, (_, first, second, _) = self._owner.model, self._condition
+        if self.kind == "edge colour":
+            one, other = model.edges[first], model.edges[second]
+            return f"λ({model.edge_text(one)}) = λ({model.edge_text(other)}), colour {model.edge_colours[one]}"
+        vertex, another = model.vertices[first], model.vertices[second]
+        if self.kind == "vertex colour":
+            return f"ω({vertex}) = ω({another}), colour {model.vertex_colours[vertex]}"
+        parents = self._listed(sorted(model.numbered.incoming[first]))
+        return f"{vertex} ⊥ {another}{' | ' if parents else ''}{parents}"
+
+    @cached_property
+    def polynomial(self) -> sympy.Expr:
+        """The expanded polynomial that vanishes."""
+        return self._owner._entries.expanded(self._condition.difference)
+
+    @property
+    def minors(self) -> str:
+        """The polynomial as text, with ``|rows; columns|`` for a minor of Σ. It is short at any size."""
+        sides = (side for side in self._condition.difference if side)
+        return " − ".join(" ".join(f"|{'; '.join(map(self._listed, minor))}|" for minor in side) for side in sides)
+
+    def _listed(self, vertices: Iterable[int]) -> str:
+        return ", ".join(str(self._owner.model.vertices[k]) for k in vertices)
+
+    def _shown(self) -> sympy.Expr | str:
+        return self.polynomial if self._condition.difference.terms <= _SHOWN_TERMS else self.minors
+
+    def report(self) -> Report:
+        """Describe the equation as plain data."""
+        shown = self._shown()
+        return Report(self.label, "exact", [f"0 = {shown}" if isinstance(shown, str) else Formula("0", shown)])
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Equations(Displayed):
+    """The equations of a model, which `equations` returns. Iterating or indexing gives each `Equation`.
+
+    A positive definite matrix lies in the model exactly when every one of ``polynomials`` vanishes at it. They need
+    not generate the vanishing ideal: `to_macaulay2` computes that. Each attribute is computed when first used.
+
+    Attributes
+    ----------
+    model : RDAG
+    """
+
+    model: RDAG
+
+    @property
+    def dimension(self) -> int:
+        """The dimension of the model, which is its number of colours."""
+        return self.model.dimension
+
+    @property
+    def codimension(self) -> int:
+        """The codimension in the symmetric matrices, which is also the number of equations."""
+        return comb(len(self.model.vertices) + 1, 2) - self.dimension
+
+    def __iter__(self) -> Iterator[Equation]:
+        return (Equation(condition.kind, condition, self) for condition in conditions(self.model.numbered))
+
+    def __getitem__(self, index: int) -> Equation:
+        return self.equations[index]
+
+    def __len__(self) -> int:
+        return self.codimension
+
+    @cached_property
+    def equations(self) -> tuple[Equation, ...]:
+        """Every `Equation`: those of the edge colours, of the vertex colours, and then the independences."""
+        LISTED_EQUATIONS.check(self.codimension)
+        return tuple(self)
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        """What each of ``polynomials`` expresses."""
+        return tuple(equation.label for equation in self.equations)
+
+    @cached_property
+    def polynomials(self) -> tuple[sympy.Expr, ...]:
+        """The expanded polynomials, in the symbols of ``covariance``."""
+        EXPANDED_TERMS.check(sum(equation._condition.difference.terms for equation in self.equations))
+        return tuple(equation.polynomial for equation in self.equations)
+
+    @cached_property
+    def _entries(self) -> Entries:
+        return Entries(self.model.vertices)
+
+    @cached_property
+    def covariance(self) -> sympy.ImmutableMatrix:
+        """The symmetric matrix of the symbols σ, with rows in the order of ``model.vertices``."""
+        INVARIANT_VERTICES.check(size := len(self.model.vertices))
+        return sparse_matrix(size, size, {(i, j): self._entries(i, j) for i in range(size) for j in range(size)})
+
+    @cached_property
+    def coefficients(self) -> dict[Colour, sympy.Expr]:
+        """For each edge colour, λ as a rational function of Σ."""
+        graph = self.model.numbered
+        edges = (min(edges, key=lambda edge: len(graph.incoming[graph.heads[edge]])) for edges in graph.edge_classes)
+        return self._quotients(self.model.edge_colour_keys, [coefficient_ratio(graph, edge) for edge in edges])
+
+    @cached_property
+    def variances(self) -> dict[Colour, sympy.Expr]:
+        """For each vertex colour, ω as a rational function of Σ."""
+        graph = self.model.numbered
+        vertices = (min(members, key=lambda vertex: len(graph.incoming[vertex])) for members in graph.vertex_classes)
+        return self._quotients(self.model.vertex_colour_keys, [variance_ratio(graph, vertex) for vertex in vertices])
+
+    def _quotients(self, colours: Iterable[Colour], ratios: list[tuple[Minor, Minor]]) -> dict[Colour, sympy.Expr]:
+        minors = {minor: Difference((minor,)) for ratio in ratios for minor in ratio}
+        EXPANDED_TERMS.check(sum(difference.terms for difference in minors.values()))
+        value = {minor: self._entries.expanded(difference) for minor, difference in minors.items()}
+        return {colour: value[above] / value[below] for colour, (above, below) in zip(colours, ratios, strict=True)}
+
+    @property
+    def parameters(self) -> dict[sympy.Symbol, sympy.Expr]:
+        """The same formulas, keyed by the symbols ω and λ of `covariance` and `concentration`."""
+        values = [*self.variances.values(), *self.coefficients.values()]
+        return dict(zip(in_order(colour_symbols(self.model)), values, strict=True))
+
+    @cached_property
+    def linear_invariants(self) -> tuple[sympy.Expr, ...]:
+        """A basis of the linear forms in Σ that vanish on the model. It is proved to be one."""
+        relations = linear_relations(self.model.numbered)
+        return tuple(sympy.Add(*(x * self._entries(*entry) for entry, x in each.items())) for each in relations)
+
+    def to_macaulay2(self, path: str | os.PathLike[str] | None = None) -> str:
+        """Return a Macaulay2 script that prints the vanishing ideal, and write it to ``path`` if given."""
+        script = ideal_script(self.model, ((each.label, each._condition.difference) for each in self.equations))
+        if path is not None:
+            write_whole(path, script)
+        return script
+
+    def report(self) -> Report:
+        """Describe the equations as plain data."""
+        count, graph = self.codimension, self.model.numbered
+        shown = [(equation.label, equation._shown()) for equation in islice(self, _SHOWN_EQUATIONS)]
+        parts: list[Part] = ["The model is the whole positive definite cone."]
+        if shown:
+            parts = [
+                "A positive definite Σ lies in the model exactly when these vanish.",
+                Table(("expresses", "polynomial"), shown),
+            ]
+        if any(isinstance(polynomial, str) for _, polynomial in shown):
+            parts.append("|rows; columns| is a minor of Σ.")
+        if count > len(shown):
+            parts.append(f"{count - len(shown):,} more are in .equations.")
+        if graph.size <= _SHOWN_VERTICES and max(map(len, graph.incoming)) <= 2:
+            parts.append(Table(("parameter", "from Σ"), list(self.parameters.items())))
+            if self.linear_invariants:
+                parts.append(Table(("basis of the linear invariants",), [(x,) for x in self.linear_invariants]))
+        title = f"{count:,} equation{'s' * (count != 1)} for a model of dimension {self.dimension:,}"
+        return Report(title, "exact", parts)
+
+
+def equations(model: RDAG) -> Equations:
+    """Return polynomials in the covariances that cut a model out of the positive definite cone.
+
+    The colouring need not be compatible. Each missing edge gives a conditional independence, and each vertex or edge
+    of a colour after the first gives an equality, so there are as many equations as the codimension.
+
+    Parameters
+    ----------
+    model : RDAG
+        For an RCON model, pass the witness of `find_orientation`.
+
+    Returns
+    -------
+    Equations
+        Also the formulas that recover the parameters, the linear invariants, and a script for the vanishing ideal.
+
+    Examples
+    --------
+    >>> import rdag_exact as rd
+    >>> found = rd.equations(rd.RDAG.parse("blue: 1, 2; red: 3 -> 1, 3 -> 2"))
+    >>> found.labels[-1], found.polynomials[-1]
+    ('1 ⊥ 2 | 3', sigma_1_2*sigma_3_3 - sigma_1_3*sigma_2_3)
+    >>> found.coefficients
+    {'red': sigma_1_3/sigma_3_3}
+    >>> found.linear_invariants
+    (-sigma_1_1 + sigma_2_2, -sigma_1_3 + sigma_2_3)
+    """
+    return Equations(require_directed(model, "equations"))

@@ -1,0 +1,91 @@
+"""Kernel vectors of any degree, by sparse fraction-free elimination on polynomials."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any, TypeAlias
+
+from flint import fmpz_mod_mpoly_ctx, fmpz_mpoly_ctx, nmod_mpoly_ctx
+
+from rdag_exact.errors.limits import Budget
+
+# A row or a column of the expanded matrix, as (position along it, variable) for each term.
+Line: TypeAlias = list[tuple[int, int]]
+# A vector of polynomials, as {(line, sorted variables of a monomial): coefficient}.
+PolynomialVector: TypeAlias = dict[tuple[int, tuple[int, ...]], int]
+# A line under elimination. The key ~k holds the multiple of line k that has gone into it.
+_Row: TypeAlias = dict[int, Any]
+
+
+def eliminate(lines: dict[int, Line], characteristic: int, budget: Budget) -> Iterator[PolynomialVector]:
+    """Yield independent combinations of the lines that are zero."""
+    variables = sorted({variable for line in lines.values() for _, variable in line})
+    # FLINT stores every exponent of every term, so a term costs more with many variables.
+    term_cost = 1 + len(variables) // 32
+    budget.spend(sum(map(len, lines.values())) * term_cost)
+    ring = _ring(len(variables), characteristic)
+    generator = dict(zip(variables, ring.gens(), strict=True))
+    rows: list[_Row] = []
+    for number, line in lines.items():
+        rows.append({~number: ring.constant(1)})
+        for position, variable in line:
+            rows[-1][position] = rows[-1].get(position, 0) + generator[variable]
+    while rows:
+        for row in rows:
+            if max(row) < 0:
+                budget.spend(_size(row) * len(variables) * 4)
+                yield _terms(row, variables)
+        rows = [row for row in rows if max(row) >= 0]
+        if rows:
+            budget.spend(2 * sum(map(len, rows)))
+            pivot_row, position = _pivot(rows)
+            rows = [
+                _cleared(row, pivot_row, position, budget, term_cost) if position in row else row
+                for row in rows
+                if row is not pivot_row
+            ]
+
+
+def _ring(size: int, characteristic: int) -> Any:
+    if not characteristic:
+        return fmpz_mpoly_ctx.get(("y", size))
+    return (nmod_mpoly_ctx if characteristic < 2**64 else fmpz_mod_mpoly_ctx).get(("y", size), modulus=characteristic)
+
+
+def _size(row: _Row) -> int:
+    return sum(map(len, row.values()))
+
+
+def _pivot(rows: list[_Row]) -> tuple[_Row, int]:
+    """Choose as Markowitz does: the entry whose elimination creates the fewest terms."""
+    occurrences = Counter(position for row in rows for position in row)
+    sizes = map(_size, rows)
+    *_, k, position = min(
+        ((occurrences[position] - 1) * size, len(entry), k, position)
+        for k, (row, size) in enumerate(zip(rows, sizes, strict=True))
+        for position, entry in row.items()
+        if position >= 0
+    )
+    return rows[k], position
+
+
+def _cleared(row: _Row, pivot_row: _Row, position: int, budget: Budget, term_cost: int) -> _Row:
+    pivot, entry = pivot_row[position], row[position]
+    budget.spend(term_cost * (len(pivot) * _size(row) + len(entry) * _size(pivot_row)) + 10 * len(row))
+    common = pivot.gcd(entry)
+    pivot, entry = pivot / common, entry / common
+    combined = {k: pivot * row.get(k, 0) - entry * pivot_row.get(k, 0) for k in row | pivot_row if k != position}
+    combined = {k: value for k, value in combined.items() if not value.is_zero()}
+    content, *others = sorted(combined.values(), key=len)
+    for value in others:
+        content = content.gcd(value)
+        if content.is_one():
+            return combined
+    return {k: value / content for k, value in combined.items()}
+
+
+def _terms(row: _Row, variables: list[int]) -> PolynomialVector:
+    return {
+        (~key, tuple(v for v, power in zip(variables, powers, strict=True) for _ in range(power))): int(coefficient)
+        for key, polynomial in row.items()
+        for powers, coefficient in polynomial.terms()
+    }

@@ -1,0 +1,194 @@
+"""Points in finite fields, at which a pattern's rank is a lower bound on its generic rank."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cache, cached_property
+from itertools import count
+from random import Random
+from typing import Any, TypeAlias
+
+from flint import fmpz, fmpz_mod_poly_ctx, fq_default_ctx, nmod
+
+from rdag_exact.algebra.modular import Vector, matrix
+from rdag_exact.errors.limits import RANK_ENTRIES, rank_entries
+
+from .modular_rank import ENTRIES_A_STEP, SparseMatrix, rank_of_bit_rows
+from .pattern import Evidence, Pattern
+
+# The entries of a small square matrix that are not zero, as (row, column, entry).
+Square: TypeAlias = list[tuple[int, int, int]]
+
+PRIME_BITS = 62
+
+
+def random_primes(rng: Random) -> Iterator[int]:
+    """Yield primes of `PRIME_BITS` bits, each as likely as any other."""
+    while True:
+        candidate = rng.getrandbits(PRIME_BITS - 1) | 1 << (PRIME_BITS - 1) | 1
+        if fmpz(candidate).is_prime():
+            yield candidate
+
+
+def degree_for(prime: int, order: int) -> int:
+    """Return the degree of the smallest extension of F_p with at least ``order`` elements."""
+    return next(degree for degree in count(1) if prime**degree >= order)
+
+
+@cache
+def _field(prime: int, degree: int) -> fq_default_ctx:
+    ring, rng = fmpz_mod_poly_ctx(prime), Random(degree)
+    candidate = ring.gen() ** degree
+    while not candidate.is_irreducible():
+        candidate = ring([*(rng.randrange(prime) for _ in range(degree)), 1])
+    return fq_default_ctx(modulus=candidate)
+
+
+def _digits(number: int, base: int, length: int) -> list[int]:
+    digits = []
+    for _ in range(length):
+        number, digit = divmod(number, base)
+        digits.append(digit)
+    return digits
+
+
+def fits_whole(pattern: Pattern, samples: int, prime: int, degree: int) -> bool:
+    """Whether the matrix at a point is within `RANK_ENTRIES`, and so is the work of adding up its terms."""
+    height, width = pattern.shape(samples, degree)
+    if prime == 2:
+        return rank_entries(max(height, pattern.size // 1000 * degree), width, 2) <= RANK_ENTRIES.most
+    terms = rank_entries(pattern.size, samples * degree**2, prime)
+    return rank_entries(height, width, prime) <= RANK_ENTRIES.most and terms <= 4 * RANK_ENTRIES.most
+
+
+class Point:
+    """A random element of the field with p^k elements for each variable and sample.
+
+    FLINT has no matrices over such a field, so an element is replaced by the k × k matrix that multiplies by it.
+    That multiplies every rank by k.
+    """
+
+    def __init__(self, pattern: Pattern, samples: int, prime: int, degree: int, rng: Random) -> None:
+        self.pattern, self.samples, self.prime, self.degree = pattern, samples, prime, degree
+        self.height, self.width = pattern.shape(samples, degree)
+        self._pivots: list[list[int]] | None = None
+        # The digits in base p are the coefficients of the first sample's element, then the second's, and so on.
+        size = prime ** (degree * samples)
+        self.values = {variable: rng.randrange(size) for variable in pattern.variables}
+
+    @cached_property
+    def _field(self) -> Any:
+        return _field(self.prime, self.degree)
+
+    @cached_property
+    def _powers(self) -> list[Any]:
+        return [self._field.gen() ** a for a in range(self.degree)]
+
+    @cached_property
+    def _modulus(self) -> list[int]:
+        """The lower coefficients of the polynomial that defines the field."""
+        return list(map(int, self._field.modulus().coeffs()[:-1])) if self.degree > 1 else [0]
+
+    def element(self, *coefficients: int) -> Any:
+        """Return the element with these coefficients, the constant first."""
+        if self.degree == 1 and self.prime < 2**64:
+            return nmod(coefficients[0], self.prime)
+        return self._field(list(coefficients))
+
+    def elements(self, variable: int) -> list[Any]:
+        """Return a variable's value in each sample."""
+        digits = _digits(self.values[variable], self.prime, self.degree * self.samples)
+        return [self.element(*digits[start : start + self.degree]) for start in range(0, len(digits), self.degree)]
+
+    def square(self, element: Any) -> Square:
+        """Return the matrix of multiplication by an element."""
+        if self.degree == 1:
+            return [(0, 0, int(element))]
+        rows = (map(int, (element * power).to_list()) for power in self._powers)
+        return [(a, b, entry) for a, row in enumerate(rows) for b, entry in enumerate(row) if entry]
+
+    def strip(self, variable: int) -> Square:
+        """Return the squares of a variable's samples, side by side."""
+        if self.degree == 1:
+            return [(0, b, x) for b, x in enumerate(_digits(self.values[variable], self.prime, self.samples)) if x]
+        squares = enumerate(map(self.square, self.elements(variable)))
+        return [(a, sample * self.degree + b, x) for sample, square in squares for a, b, x in square]
+
+    def rows(self) -> list[Vector]:
+        """Return the pattern at this point, over F_p."""
+        strips = {variable: self.strip(variable) for variable in self.values}
+        rows: list[Vector] = [defaultdict(int) for _ in range(self.height)]
+        for row, column, variable in self.pattern.terms():
+            top, left = row * self.degree, column * self.samples * self.degree
+            for a, b, entry in strips[variable]:
+                rows[top + a][left + b] += entry
+        return rows
+
+    def rank(self) -> int:
+        """Return the rank of the pattern at this point, over the field."""
+        pattern, samples = self.pattern, self.samples
+        if not fits_whole(pattern, samples, self.prime, self.degree):
+            return self._sparse_rank()
+        if self.prime == 2:
+            # Rows that end early come first, which keeps the rows short and the pivots sparse.
+            return rank_of_bit_rows(sorted(self._bit_rows())) // self.degree
+        is_sparse = (pattern.size * samples / len(pattern.rows)) ** 2 * ENTRIES_A_STEP < 4 * self.height * self.width
+        if is_sparse and self._sparse_cost <= RANK_ENTRIES.most:
+            return self._sparse_rank()
+        return int(matrix(self.rows(), self.width, self.prime).rank()) // self.degree
+
+    @property
+    def _sparse_cost(self) -> int:
+        """An entry held in Python takes the room of many in FLINT."""
+        return 8 * rank_entries(self.pattern.size, self.samples, self.prime, packed=False)
+
+    def _sparse_rank(self) -> int:
+        RANK_ENTRIES.check(self._sparse_cost)
+        n, k, elements = self.samples, self.degree, {variable: self.elements(variable) for variable in self.values}
+        terms = ((row, i * n + s, x) for row, i, j in self.pattern.terms() for s, x in enumerate(elements[j]))
+        sparse, entry_cost = SparseMatrix(terms, self.element(0)), rank_entries(k, k, self.prime, packed=False)
+        sparse.shrink(entry_cost)
+        RANK_ENTRIES.check(len(sparse.rows) * len(sparse.columns) * entry_cost)
+        self._pivots, place = sparse.pivots, dict(zip(sparse.columns, count(0, k)))
+        rest = matrix([{}] * (len(sparse.rows) * k), len(place) * k, self.prime)
+        for top, row in zip(count(0, k), sparse.rows.values()):
+            for column, element in row.items():
+                for a, b, entry in self.square(element):
+                    rest[top + a, place[column] + b] = entry
+        return len(sparse.pivots) + int(rest.rank()) // k
+
+    def _bit_rows(self) -> Iterator[int]:
+        """Yield the rows over F_2, one layer for each power of x. A shift multiplies all samples by x at once."""
+        k, layer = self.degree, self.values
+        units, modulus = 2 ** (k * self.samples) // (2**k - 1), sum(x << b for b, x in enumerate(self._modulus))
+        for power in range(k):
+            if power:
+                carries = {variable: bits >> (k - 1) & units for variable, bits in layer.items()}
+                layer = {v: (layer[v] << 1) ^ (c << k) ^ c * modulus for v, c in carries.items()}
+            rows = dict.fromkeys(self.pattern.rows, 0)
+            for shift, column in zip(count(0, self.samples * k), self.pattern.columns.values()):
+                for variable, row in column.items():
+                    rows[row] ^= layer[variable] << shift
+            yield from rows.values()
+
+    def evidence(self) -> Evidence:
+        """Return the point as a certificate holds it."""
+        values = {str(variable): f"{value:x}" for variable, value in self.values.items()}
+        return {"prime": str(self.prime), "modulus": list(map(str, self._modulus)), "values": values}
+
+    def step(self) -> Evidence:
+        """Return the step of a lower bound that repeats `rank`."""
+        step = {"columns": list(self.pattern.columns), "point": self.evidence()}
+        return step if self._pivots is None else step | {"pivots": self._pivots}
+
+
+class MatrixPoint(Point):
+    """A random k × k matrix for each variable and sample. These do not commute, so the rank bounds no generic rank."""
+
+    def __init__(self, pattern: Pattern, samples: int, prime: int, degree: int, rng: Random) -> None:
+        super().__init__(pattern, samples, prime, degree, rng)
+        self.rng = rng
+
+    def strip(self, variable: int) -> Square:
+        """Return new random squares, side by side."""
+        width = self.samples * self.degree
+        return [(a, b, self.rng.randrange(self.prime)) for a in range(self.degree) for b in range(width)]

@@ -1,0 +1,2 @@
+from .result import Stability as Stability
+from .result import stability as stability

@@ -1,1 +1,0 @@
-"""Run shards and users' functions: here, on other processes, and with checkpoints."""

@@ -1,0 +1,83 @@
+"""Call a user's function, so that a failure names the model it failed on."""
+
+import operator
+from collections.abc import Callable, Sized
+from typing import Any, TypeVar
+
+import numpy as np
+
+from rdag_exact.display.displayed import Displayed
+from rdag_exact.errors import ArgumentError
+from rdag_exact.errors.arguments import brief
+from rdag_exact.models.directed import RDAG
+from rdag_exact.proofs.verdict import Verdict
+
+T = TypeVar("T")
+
+
+def checked_function(name: str, function: T) -> T:
+    """Return a function, or refuse what is none."""
+    if not callable(function):
+        raise ArgumentError(f"{name} must be a function, not {brief(function)}")
+    return function
+
+
+def holds(claim: Callable[[RDAG], Any], model: RDAG) -> bool:
+    """Return the truth of a claim about a model."""
+    try:
+        answer = claim(model)
+        truth = _truth(answer)
+    except Exception as error:
+        raise _failure("the claim", model, error) from error
+    if truth is None:
+        raise ArgumentError(f"the claim returned {brief(answer)} for {model!r}; it must return True or False")
+    return truth
+
+
+def _truth(answer: Any) -> bool | None:
+    """Return ``None`` for what would settle every model alike: a missing return, call or ``all``."""
+    if isinstance(answer, Verdict):
+        if answer.error_bits and not answer.proved:
+            raise ValueError("its verdict is not proved; to accept that, return bool(verdict)")
+    elif isinstance(answer, tuple | list):
+        if answer and isinstance(answer[0], bool | np.bool_ | Verdict):
+            return None
+    elif (
+        (isinstance(answer, Displayed) and type(answer).__bool__ is Displayed.__bool__)
+        or answer is None
+        or not (hasattr(type(answer), "__bool__") or isinstance(answer, Sized))
+    ):
+        return None
+    return bool(answer)
+
+
+def column_value(name: str, column: Callable[[RDAG], Any], model: RDAG) -> Any:
+    """Return a column's value for a model, as plain data that any process, checkpoint or export keeps unchanged."""
+    try:
+        return _plain(column(model))
+    except Exception as error:
+        raise _failure(f"the column {name!r}", model, error) from error
+
+
+def _plain(value: Any) -> Any:
+    if value is None or type(value) in (bool, str):
+        return value
+    if isinstance(value, Verdict):
+        return _truth(value)
+    if isinstance(value, tuple | list):
+        return tuple(map(_plain, value))
+    if isinstance(value, np.generic | np.ndarray):
+        return _plain(value.tolist())
+    if isinstance(value, float) and value - value == 0:
+        return value
+    if hasattr(value, "__index__"):
+        # Checkpoints and exports write it in decimal, which raises here if Python will not.
+        return int(str(operator.index(value)))
+    raise TypeError(
+        f"{brief(value)} is not None, a truth value, an integer, a finite float, text or a tuple of those; "
+        "convert it, with str for example"
+    )
+
+
+def _failure(what: str, model: RDAG, error: Exception) -> ArgumentError:
+    return ArgumentError(f"{what} failed on {model!r} with {type(error).__name__}: {error}")
