@@ -15,7 +15,7 @@ from rdag_exact.estimation.fit import Fit
 from rdag_exact.models.coloured_graph import ColouredGraph
 from rdag_exact.models.directed import require_compatible
 from rdag_exact.proofs.certificate import Certificate
-from rdag_exact.structure.groups import is_group
+from rdag_exact.structure.criteria.groups import is_group
 from rdag_exact.structure.orientation import directed_form
 
 if TYPE_CHECKING:

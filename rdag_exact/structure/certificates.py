@@ -5,9 +5,8 @@ from typing import Any
 from rdag_exact.models.coloured_graph import ColouredGraph
 from rdag_exact.parametrisations.products import Failure
 from rdag_exact.proofs.certificate import Certificate, certificate, model_record
-
-from .identities import Decision
-from .separation import separating_point
+from rdag_exact.structure.containment.identities import Decision
+from rdag_exact.structure.containment.separation import separating_point
 
 
 def criterion_certificate(key: str, model: ColouredGraph, failure: Failure | None, characteristic: int) -> Certificate:

@@ -9,7 +9,7 @@ from flint import fmpz
 import rdag_exact as rd
 from rdag_exact.errors.limits import Limit
 from rdag_exact.parametrisations import rows
-from rdag_exact.structure import identities, separation
+from rdag_exact.structure.containment import identities, separation
 from tests.structure import definitions as slow
 
 KINDS = list(product([rd.RDAG, rd.RCON], repeat=2))

@@ -10,7 +10,7 @@ from itertools import combinations
 from typing import NamedTuple
 
 from rdag_exact.models.numbered import Numbered
-from rdag_exact.structure.criteria import group_failure, rcon_failure
+from rdag_exact.structure.criteria.failures import group_failure, rcon_failure
 
 from .dags import Edges
 

@@ -14,10 +14,10 @@ from rdag_exact.parametrisations.expressions import Converter, sparse_matrix
 from rdag_exact.parametrisations.matrices import coloured_matrix
 from rdag_exact.parametrisations.names import colour_symbols, in_order, prefixed_symbols
 from rdag_exact.parametrisations.products import Monomial, Product, group_product, pattern_of, reduced
+from rdag_exact.structure.wording import SHOWN_ROWS, colour_of, in_characteristic, picture
 
 from .counterexamples import BrokenIdentity
 from .local_graphs import LocalGraph, butterfly_graph
-from .wording import SHOWN_ROWS, colour_of, in_characteristic, picture
 
 
 @dataclass(frozen=True, repr=False)

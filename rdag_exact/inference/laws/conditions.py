@@ -9,9 +9,9 @@ from rdag_exact.models.coloured_graph import ColouredGraph
 from rdag_exact.models.directed import RDAG, clash_text
 from rdag_exact.models.invariant import InvariantModel
 from rdag_exact.proofs.verdict import Verdict
-from rdag_exact.structure.containment import is_submodel
+from rdag_exact.structure.containment.submodels import is_submodel
+from rdag_exact.structure.criteria.rcon_equality import equals_rcon
 from rdag_exact.structure.orientation import ColourRemoval
-from rdag_exact.structure.rcon_equality import equals_rcon
 
 from .gamma_ratio import GammaFactor, merged
 

@@ -17,14 +17,14 @@ from rdag_exact.display.parts import Report
 from rdag_exact.errors import ArgumentError, NotApplicableError
 from rdag_exact.errors.arguments import brief, whole_number
 from rdag_exact.errors.limits import CUMULANT_ORDER, GAMMA_FACTORS
+from rdag_exact.inference.balls import Real, accurate, as_float, as_real, bits_for
+from rdag_exact.inference.expressions import Mean, exact, gamma_quotient, is_large, lost_to, power, sample_size
 from rdag_exact.models.coloured_graph import ColouredGraph
 from rdag_exact.models.directed import RDAG
 from rdag_exact.structure.orientation import directed_form
 
 from .approximations import Approximations, box_shift, box_tail, chi_squared_tail, saddlepoint_tail
-from .balls import Real, accurate, as_float, as_real, bits_for
 from .conditions import gamma_factors, grounds_for_law, require_nested
-from .expressions import Mean, exact, gamma_quotient, is_large, lost_to, power, sample_size
 from .gamma_ratio import GammaFactor, GammaRatio, degrees_of_freedom
 from .inversion import probability
 from .quantiles import upper_quantile
@@ -216,7 +216,7 @@ class BoxLaw(Displayed):
 
     def report(self) -> Report:
         """Describe the law as plain data."""
-        from .reports import law_report
+        from rdag_exact.inference.ratio_tests.reports import law_report
 
         return law_report(self)
 

@@ -14,11 +14,11 @@ from rdag_exact.data.sample import MEAN_TEXT
 from rdag_exact.display.numbers import short_text
 from rdag_exact.display.parts import Figure, Formula, Part, Plot, Report, Series, Table, WithDecimal
 from rdag_exact.errors.arguments import brief
-
-from .approximations import chi_squared_tail
+from rdag_exact.inference.laws.approximations import chi_squared_tail
 
 if TYPE_CHECKING:
-    from .box_law import BoxLaw
+    from rdag_exact.inference.laws.box_law import BoxLaw
+
     from .likelihood_ratio import LikelihoodRatioTest
 
 _MOST_FACTORS_IN_A_FORMULA = 6

@@ -12,8 +12,7 @@ from rdag_exact.display.displayed import Displayed
 from rdag_exact.display.parts import Formula, Part
 from rdag_exact.models.directed import RDAG
 from rdag_exact.parametrisations.products import Failure, Monomial, Product, reduced
-
-from .wording import edge_at, entry_text, modulo, picture
+from rdag_exact.structure.wording import edge_at, entry_text, modulo, picture
 
 _SHOWN_TERMS = 40
 

@@ -8,8 +8,8 @@ from flint import arb, ctx, fmpq, fmpq_poly
 
 from rdag_exact.algebra.precision import working_precision
 from rdag_exact.errors.limits import WORKING_BITS
+from rdag_exact.inference.balls import Real, accurate
 
-from .balls import Real, accurate
 from .gamma_ratio import GammaFactor, GammaRatio, degrees_of_freedom
 from .quantiles import increasing_root
 

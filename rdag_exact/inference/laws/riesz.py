@@ -17,11 +17,11 @@ from rdag_exact.display.parts import Formula, Report, Table
 from rdag_exact.errors import ArgumentError, NotApplicableError
 from rdag_exact.errors.arguments import brief, instance, whole_number
 from rdag_exact.errors.limits import SAMPLED_ENTRIES
+from rdag_exact.inference.expressions import exact, gamma, gamma_quotient, power
+from rdag_exact.inference.matrices import family, is_positive_definite, over_a_field, submatrix, symmetric_rows
 from rdag_exact.models.colouring import Label
 from rdag_exact.models.invariant import InvariantModel
 
-from .expressions import exact, gamma, gamma_quotient, power
-from .matrices import family, is_positive_definite, over_a_field, submatrix, symmetric_rows
 from .projections import CholeskyParameters, cholesky_parameters, projection, regression
 
 _MOST_SYMBOLS_EXPANDED = 10

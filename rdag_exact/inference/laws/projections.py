@@ -14,13 +14,7 @@ from rdag_exact.data.sample import Sample, checked_sample
 from rdag_exact.errors import ArgumentError, NotApplicableError
 from rdag_exact.errors.arguments import brief, instance
 from rdag_exact.errors.limits import MATRIX_VARIABLES, PARENT_SYMBOLS
-from rdag_exact.models.colouring import Label
-from rdag_exact.models.invariant import InvariantModel
-from rdag_exact.models.invariant_groups import Partition
-from rdag_exact.parametrisations.names import symbols_for
-from rdag_exact.proofs.verdict import Verdict
-
-from .matrices import (
+from rdag_exact.inference.matrices import (
     Rows,
     family,
     free_entries,
@@ -33,6 +27,11 @@ from .matrices import (
     symmetric_matrix,
     symmetric_rows,
 )
+from rdag_exact.models.colouring import Label
+from rdag_exact.models.invariant import InvariantModel
+from rdag_exact.models.invariant_groups import Partition
+from rdag_exact.parametrisations.names import symbols_for
+from rdag_exact.proofs.verdict import Verdict
 
 
 class CholeskyParameters(NamedTuple):

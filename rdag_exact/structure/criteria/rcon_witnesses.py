@@ -13,11 +13,11 @@ from rdag_exact.parametrisations.matrices import ConcentrationWriter
 from rdag_exact.parametrisations.names import colour_symbols, in_order
 from rdag_exact.parametrisations.parameter_maps import parameter_map
 from rdag_exact.parametrisations.products import Monomial, Product, Terms, concentration_product, pattern_of, reduced
+from rdag_exact.structure.containment.separation import separating_matrix
+from rdag_exact.structure.wording import SHOWN_ROWS, in_characteristic, picture
 
 from .counterexamples import BrokenIdentity
 from .local_graphs import LocalGraph, edge_graph, vertex_graph
-from .separation import separating_matrix
-from .wording import SHOWN_ROWS, in_characteristic, picture
 
 
 @dataclass(frozen=True, repr=False)

@@ -5,8 +5,7 @@ import sympy
 from rdag_exact.algebra.numbers import to_fmpq, to_sympy
 from rdag_exact.algebra.precision import working_precision
 from rdag_exact.estimation.fit import Fit
-
-from .balls import as_real
+from rdag_exact.inference.balls import as_real
 
 
 def determinant_ratio(null_fit: Fit, alternative_fit: Fit) -> sympy.Expr:

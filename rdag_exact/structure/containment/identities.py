@@ -11,9 +11,9 @@ from rdag_exact.parametrisations.evaluation import Reading
 from rdag_exact.parametrisations.products import Failure, concentration_product, first_failure, pattern_of
 from rdag_exact.parametrisations.regressions import Regressions
 from rdag_exact.parametrisations.rows import ZERO
+from rdag_exact.structure.criteria.failures import rcon_failure
 
 from .blocks import proving_blocks
-from .criteria import rcon_failure
 from .separation import at_random_point
 
 # Each vertex of a reversed chain reaches all that went before it, which is slow even with nothing to expand.

@@ -11,8 +11,8 @@ from flint import acb, arb, ctx
 
 from rdag_exact.algebra.precision import working_precision
 from rdag_exact.errors.limits import POINT_DIGITS, WORKING_BITS
+from rdag_exact.inference.balls import Real, accurate
 
-from .balls import Real, accurate
 from .gamma_ratio import GammaRatio
 
 # How far, in natural logarithms, a bound on the integrand may exceed it. More slack needs more nodes, less needs

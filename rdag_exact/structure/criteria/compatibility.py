@@ -10,9 +10,9 @@ from rdag_exact.models.directed import RDAG, clash_text
 from rdag_exact.parametrisations.arguments import require_directed
 from rdag_exact.parametrisations.evaluation import concentration_at
 from rdag_exact.proofs.verdict import Verdict
+from rdag_exact.structure.wording import matrix_parts
 
-from .criteria import clash_failure
-from .wording import matrix_parts
+from .failures import clash_failure
 
 
 def is_compatible(model: RDAG) -> Verdict:

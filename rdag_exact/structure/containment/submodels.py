@@ -10,11 +10,11 @@ from rdag_exact.models.coloured_graph import ColouredGraph
 from rdag_exact.models.directed import RDAG
 from rdag_exact.models.undirected import RCON
 from rdag_exact.proofs.verdict import Verdict
+from rdag_exact.structure.certificates import submodel_certificate
+from rdag_exact.structure.wording import condition_text, matrix_parts
 
-from .certificates import submodel_certificate
 from .identities import decide
 from .separation import ERROR_BITS, separating_matrix
-from .wording import condition_text, matrix_parts
 
 
 def is_submodel(small: ColouredGraph, large: ColouredGraph) -> Verdict:

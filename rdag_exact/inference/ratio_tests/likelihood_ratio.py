@@ -17,16 +17,16 @@ from rdag_exact.errors.arguments import brief
 from rdag_exact.estimation.estimator import mle
 from rdag_exact.estimation.fit import Fit
 from rdag_exact.estimation.fit_report import unbounded_text
+from rdag_exact.inference.balls import Recomputed, accurate, as_float, as_real, bits_for
+from rdag_exact.inference.laws.approximations import Approximations, chi_squared_tail
+from rdag_exact.inference.laws.box_law import BoxLaw, law_of
+from rdag_exact.inference.laws.conditions import grounds_for_law, require_nested
 from rdag_exact.models.coloured_graph import ColouredGraph
 from rdag_exact.models.colouring import Label
 from rdag_exact.models.invariant import InvariantModel
 from rdag_exact.proofs.verdict import Verdict
 from rdag_exact.structure.orientation import directed_form
 
-from .approximations import Approximations, chi_squared_tail
-from .balls import Recomputed, accurate, as_float, as_real, bits_for
-from .box_law import BoxLaw, law_of
-from .conditions import grounds_for_law, require_nested
 from .homomorphisms import homomorphism
 from .ratios import determinant_ratio, statistic_of
 

@@ -14,9 +14,9 @@ from rdag_exact.errors.arguments import whole_number
 from rdag_exact.errors.limits import REPLICATES
 from rdag_exact.estimation.estimator import mle
 from rdag_exact.estimation.simulation import simulate
+from rdag_exact.inference.balls import accurate, as_real
 from rdag_exact.running.progress import progress_bar
 
-from .balls import accurate, as_real
 from .ratios import determinant_ratio, statistic_of
 
 if TYPE_CHECKING:

@@ -7,10 +7,10 @@ from rdag_exact.models.directed import RDAG, clash_text
 from rdag_exact.parametrisations.arguments import require_directed
 from rdag_exact.parametrisations.products import Failure, concentration_product
 from rdag_exact.proofs.verdict import Verdict
+from rdag_exact.structure.certificates import criterion_certificate
+from rdag_exact.structure.wording import colour_of, in_characteristic, modulo, two_edges_text, witness_parts
 
-from .certificates import criterion_certificate
-from .criteria import rcon_failure
-from .wording import colour_of, in_characteristic, modulo, two_edges_text, witness_parts
+from .failures import rcon_failure
 
 
 def equals_rcon(model: RDAG, *, characteristic: int = 0) -> Verdict:

@@ -1,0 +1,1 @@
+"""The exact laws of estimators and of likelihood ratios."""

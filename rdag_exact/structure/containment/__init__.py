@@ -1,0 +1,1 @@
+"""Whether one model lies in another."""

@@ -1,0 +1,1 @@
+"""Isomorphisms, canonical forms and automorphisms of coloured graphs."""
