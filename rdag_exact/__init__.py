@@ -22,6 +22,8 @@ from . import (
     structure,
 )
 
+__version__ = "0.2.0"
+
 if TYPE_CHECKING:
     from .algebra import *
     from .data import *

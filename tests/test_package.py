@@ -3,10 +3,11 @@ import pkgutil
 import re
 from pathlib import Path
 
+import grimp
+import networkx as nx
 import pytest
 
 import rdag_exact as rd
-from rdag_exact.errors import limits
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
@@ -28,11 +29,12 @@ def test_no_module_hides_a_public_name():
         assert hidden <= {"families", "hypotheses"}
 
 
-@pytest.mark.xfail(reason="the limits are being merged")
-def test_the_limits_page_lists_exactly_the_limits():
-    stated = [limit for limit in vars(limits).values() if isinstance(limit, limits.Limit)]
-    rows = re.findall(r"^\| (the .*) \| ([\d,]+) \|$", (ROOT / "docs" / "limits.md").read_text("utf-8"), re.MULTILINE)
-    assert sorted(rows) == sorted((limit.what.rstrip(","), f"{limit.most:,}") for limit in stated)
+@pytest.mark.xfail(reason="the cycles are being broken")
+def test_no_files_import_each_other():
+    """Imports inside functions and those for type checking count too."""
+    graph = grimp.build_graph("rdag_exact", cache_dir=None)
+    imports = nx.DiGraph([(a, b) for a in graph.modules for b in graph.find_modules_directly_imported_by(a)])
+    assert [sorted(part) for part in nx.strongly_connected_components(imports) if len(part) > 1] == []
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))

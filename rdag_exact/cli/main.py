@@ -3,12 +3,15 @@
 import io
 import sys
 from collections.abc import Callable
+from typing import Annotated
 
 import typer
 
+from rdag_exact import __version__
 from rdag_exact.errors import RdagError
 
 from . import census_command, mle_command, report_command, test_command, thresholds_command, verify_command
+from .flags import with_flags
 
 # The commands reach the library through `rd.`, which imports only what is used.
 _COMMANDS: dict[str, Callable[..., None]] = {
@@ -30,9 +33,22 @@ def application() -> typer.Typer:
         pretty_exceptions_enable=False,
         rich_markup_mode=None,
     )
+    app.callback()(_common_options)
     for name, command in _COMMANDS.items():
-        app.command(name)(command)
+        app.command(name)(with_flags(command))
     return app
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        typer.echo(f"rdag_exact {__version__}")
+        raise typer.Exit
+
+
+def _common_options(
+    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
+) -> None:
+    pass
 
 
 def main(arguments: list[str] | None = None) -> None:

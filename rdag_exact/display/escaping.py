@@ -35,7 +35,9 @@ _MATHS = {
     "∞": r"\infty", "∂": r"\partial", "ℓ": r"\ell", "′": "'", "″": "''", "ᵀ": r"{}^\top", "‖": r"\|",
     "⟨": r"\langle", "⟩": r"\rangle", "⌊": r"\lfloor", "⌋": r"\rfloor", "⋮": r"\vdots", "⋯": r"\cdots", "⋱": r"\ddots",
     "ℚ": r"\mathbf{Q}", "ℝ": r"\mathbf{R}", "ℂ": r"\mathbf{C}", "ℤ": r"\mathbf{Z}", "𝔽": r"\mathbf{F}",
-    "ς": r"\varsigma", "ϵ": r"\epsilon", "ϕ": r"\phi", "ϱ": r"\varrho", "ο": "o",
+    "ς": r"\varsigma", "ϵ": r"\epsilon", "ϕ": r"\phi", "ϱ": r"\varrho", "ο": "o", "ϑ": r"\vartheta",
+    "ϖ": r"\varpi", "«": r"\scriptstyle\ll", "»": r"\scriptstyle\gg", "⪰": r"\succeq", "⪯": r"\preceq",
+    "⌈": r"\lceil", "⌉": r"\rceil", "⇒": r"\Rightarrow", "≡": r"\equiv", "∅": r"\emptyset",
 }  # fmt: skip
 _MATHS |= dict(zip("ΑΒΕΖΗΙΚΜΝΟΡΤΧ", "ABEZHIKMNOPTX", strict=True))
 _MATHS |= {
@@ -45,6 +47,11 @@ _MATHS |= {
 _MATHS |= {letter: _MATHS[letter.lower()].title() for letter in "ΓΔΘΛΞΠΣΥΦΨΩ"}
 _MATHS |= {small: f"{{}}_{{{plain}}}" for small, plain in zip("₀₁₂₃₄₅₆₇₈₉₊₋ᵢⱼₖₙₛₜ", "0123456789+-ijknst", strict=True)}
 _MATHS |= {small: f"{{}}^{{{plain}}}" for small, plain in zip("⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ⁿ", "0123456789+-n", strict=True)}
+# What pdfLaTeX sets with its default fonts, once letters are split from their accents.
+_PDFLATEX = re.compile("[ -~ßæÆœŒøØłŁı¡¿§¶©°µ£½¼¾]|[A-Za-z][\u0300-\u0304\u0306-\u0308\u030a-\u030c\u0327]")
+_END_OF_LATIN = "\u0180"
+# Only XeLaTeX and LuaLaTeX define \Umathchar. pdfLaTeX would stop at the character, so it prints the code point.
+_BY_ENGINE = r"{{\ifdefined\Umathchar {}\else[U+{:04X}]\fi}}"
 
 
 def visible(text: str) -> str:
@@ -76,13 +83,29 @@ def latex_text(text: str) -> str:
 
 def _latex_character(character: str) -> str:
     if len(character) == 2:
-        return rf"\ensuremath{{\hat{{{_MATHS.get(character[0]) or _latex_character(character[0])}}}}}"
-    return rf"\ensuremath{{{_MATHS[character]}}}" if character in _MATHS else _LATEX_TEXT.get(character, character)
+        return rf"\ensuremath{{\hat{{{maths_letters(_LATEX_TEXT.get(character[0], character[0]))}}}}}"
+    if character in _MATHS:
+        return rf"\ensuremath{{{_MATHS[character]}}}"
+    return _LATEX_TEXT.get(character) or _for_any_engine(character)
+
+
+def _for_any_engine(character: str) -> str:
+    known = character < _END_OF_LATIN and _PDFLATEX.fullmatch(unicodedata.normalize("NFD", character))
+    return character if known else _BY_ENGINE.format(character, ord(character))
 
 
 def maths_letters(formula: str) -> str:
-    """Replace the letters beyond ASCII in a formula by what pdfLaTeX and MathJax both know."""
-    return re.sub(r"[^\x00-\x7f]", lambda found: "{" + _MATHS.get(found[0], rf"\text{{{found[0]}}}") + "}", formula)
+    """Replace the letters beyond ASCII in a formula by what pdfLaTeX knows."""
+
+    def replaced(found: re.Match[str]) -> str:
+        return "{" + _MATHS.get(found[0], rf"\text{{{_for_any_engine(found[0])}}}") + "}"
+
+    return re.sub(r"(?<!\\Umathchar )[^\x00-\x7f]", replaced, formula)
+
+
+def for_mathjax(formula: str) -> str:
+    """Put back the characters that only pdfLaTeX lacks."""
+    return re.sub(r"\{\\ifdefined\\Umathchar (.)\\else\[U\+\w+\]\\fi\}", r"\1", formula)
 
 
 def spreadsheet_text(text: str) -> str:

@@ -12,7 +12,7 @@ from typing import Any
 from rdag_exact.errors import LimitError, MissingExtraError
 
 from .cells import POWER_OF_TEN, exact_and_decimal, is_maths, screen_text
-from .escaping import html_text, shortened
+from .escaping import for_mathjax, html_text, shortened
 from .excerpts import LONGEST_PARAGRAPH, is_matrix, table_excerpt
 from .figures import picture_name, picture_svg
 from .latex import formula_maths
@@ -52,7 +52,7 @@ def _value(value: Any) -> str:
     if isinstance(value, WithDecimal):
         return " ".join(map(_value, exact_and_decimal(value))).strip()
     if is_expression(value):
-        return rf"$\displaystyle {escape(formula_maths(value))}$"
+        return rf"$\displaystyle {escape(for_mathjax(formula_maths(value)))}$"
     text = html_text(screen_text(value))
     if is_maths(value):
         text = POWER_OF_TEN.sub(r"×10<sup>\1\2</sup>", text).replace("+/-", "±").replace("-", "−")

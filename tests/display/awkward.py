@@ -8,6 +8,7 @@ import pytest
 import rdag_exact as rd
 
 LABELS = ["a_1", "50%", "<b>", "=A1", "$x$", r"\N", 'say "a"', "&amp;", "{#~^}", "[1]", "*|*", "a--b", "λ₁", "größe"]
+LABELS += ["ϑ", "«x»"]
 
 
 def awkward_model():

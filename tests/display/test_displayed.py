@@ -1,4 +1,5 @@
 import base64
+import json
 import re
 import subprocess
 import sys
@@ -66,7 +67,7 @@ def test_formulas_in_a_table_stand_to_the_left():
 
 
 def test_every_sign_in_the_reports_has_a_latex_form():
-    for path in Path(rd.__file__).parent.glob("*/*.py"):
+    for path in Path(rd.__file__).parent.rglob("*.py"):
         source = path.read_text(encoding="utf-8")
         if "display.parts" in source:
             unknown = {c for c in latex_text(source.replace("\u0302", "")) if ord(c) > 255}
@@ -144,3 +145,29 @@ def test_latex_compiles(tmp_path):
     formulas = [Formula("Σ̂₀", symbols), Formula("I", sympy.eye(20) / 3), Formula("R", WithDecimal(Fraction(1, 3**99)))]
     result = Result([*LABELS, "χ² ≥ α → 𝔽", Table(LABELS, [LABELS], "[caption]"), *formulas])
     assert "[caption]" in compiled_text(result.to_latex(), tmp_path)
+
+
+@pytest.mark.slow
+def test_no_character_stops_pdflatex(tmp_path):
+    characters = [*map(chr, range(0x20, 0x530)), *map(chr, range(0x2000, 0x2300)), "身", "😀"]
+    symbols = [Formula("x", sympy.Symbol(name)) for name in ("lambda_身", "身 高", "ϑ_ą", "«x»")]
+    text = compiled_text(Result([*characters, "ö\u0302", *symbols]).to_latex(), tmp_path)
+    assert "[U+8EAB]" in text
+
+
+def test_mathjax_gets_the_characters_that_pdflatex_lacks():
+    shown = words(page(Result([Formula("x", sympy.Symbol("lambda_身") + sympy.Symbol("身 高"))])))
+    assert shown.count("身") == 2
+    assert "Umathchar" not in shown
+
+
+def test_a_result_is_neither_true_nor_false_unless_it_says_so():
+    with pytest.raises(rd.NotApplicableError, match="neither true nor false"):
+        bool(Result([]))
+
+
+def test_the_record_for_json_keeps_every_digit():
+    record = Result(["Why.", Table(["x"], [[WithDecimal(Fraction(1, 3**40))], [2**60], [None]])], False).to_dict()
+    assert json.loads(json.dumps(record)) == record
+    assert (record["proved"], record["notes"]) == (False, ["Why."])
+    assert record["tables"][0]["rows"] == [[f"1/{3**40}"], [str(2**60)], [None]]
