@@ -5,6 +5,6 @@ from .directed import RDAG as RDAG
 from .examples import example as example
 from .examples import example_names as example_names
 from .invariant import InvariantModel as InvariantModel
-from .text_reader import parse_model as parse_model
-from .text_reader import read_model as read_model
+from .reading import parse_model as parse_model
+from .reading import read_model as read_model
 from .undirected import RCON as RCON

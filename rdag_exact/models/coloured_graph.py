@@ -1,133 +1,34 @@
-"""What directed and undirected models share: labelled, coloured vertices and edges as an immutable value."""
+"""The base of every kind of model: a coloured graph that can be read, written and drawn."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
-from functools import cached_property
-from itertools import count, islice
-from math import log10
-from operator import eq
-from types import MappingProxyType
-from typing import TYPE_CHECKING, Any, ClassVar, NoReturn, Self
+from typing import TYPE_CHECKING, Any, Self
 
-from rdag_exact.errors import ArgumentError, ModelError
-from rdag_exact.errors.arguments import brief
-from rdag_exact.errors.limits import EDGES, LABEL_DIGITS, VERTICES
+from rdag_exact.errors import LimitError, MissingExtraError, ModelError
+from rdag_exact.errors.arguments import instance
 
-from .colouring import Colour, Edge, Label, grouped, number_colours, sort_key
-from .exports import Exportable
-from .numbered import Numbered
+from .draft import Draft
+from .graph_value import GraphValue
+from .text.reader import read_text
+from .text.writer import graph_text, summary
 
 if TYPE_CHECKING:
     import networkx as nx
 
+KINDS: dict[str, Any] = {}
 
-class ColouredGraph(Exportable):
-    """The base of `RDAG` and `RCON`. Two models are ``==`` when they have the same labels and colours, in any order.
 
-    Attributes
-    ----------
-    vertices, edges : tuple
-        In the order given. Matrices have their rows in the order of ``vertices``.
-    vertex_colour_keys, edge_colour_keys : tuple
-        Each colour once, in order of first use.
-    numbered : Numbered
-        The same graph on positions in those four tuples.
-    """
+def built(draft: Draft, default_kind: str = "RDAG") -> Any:
+    """Return the model that a reader has collected. Without edges it is of the default kind."""
+    kind, arguments = draft.constructor(default_kind)
+    return KINDS[kind](*arguments)
 
-    directed: ClassVar[bool]
 
-    vertices: tuple[Label, ...]
-    edges: tuple[Edge, ...]
-    vertex_colour_keys: tuple[Colour, ...]
-    edge_colour_keys: tuple[Colour, ...]
-    numbered: Numbered
+class ColouredGraph(GraphValue):
+    """The base of every kind of model. Labels and colour names stay text in each picture and export."""
 
-    def __init__(
-        self, vertices: Mapping[Label, Colour] | Iterable[Label], edges: Mapping[Edge, Colour] | Iterable[Edge] = ()
-    ) -> None:
-        labels, vertex_colours = _members_and_colours("vertices", vertices)
-        pairs, edge_colours = _members_and_colours("edges", edges)
-        if not labels:
-            raise ModelError("a model needs at least one vertex")
-        VERTICES.check(len(labels))
-        EDGES.check(len(pairs))
-        position = dict(zip(labels, count()))
-        if None in position or not _are_ordinary(labels):
-            odd = next(label for label in labels if label is None or not _are_ordinary([label]))
-            raise ModelError(f"{brief(odd)} cannot be the label of a vertex")
-        # Python refuses to print a much longer integer.
-        longest = max((label.bit_length() for label in labels if type(label) is int), default=0)
-        LABEL_DIGITS.check(int(longest * log10(2)))
-        tails, heads = _ends(pairs, position)
-        if any(map(eq, tails, heads)):
-            loop = next(pair for pair in pairs if position[pair[0]] == position[pair[1]])
-            raise ModelError(f"the edge {self.edge_text(loop)} is a loop")
-        if not self.directed:
-            tails, heads = tuple(map(min, tails, heads)), tuple(map(max, tails, heads))
-            if len(set(zip(tails, heads, strict=True))) < len(pairs):
-                given = set(pairs)
-                twice = next(pair for pair in pairs if pair[::-1] in given)
-                raise ModelError(f"the edge {self.edge_text(twice)} is given in both directions")
-        vertex_colour, vertex_keys = _numbered_colours("vertex", labels, vertex_colours)
-        edge_colour, edge_keys = _numbered_colours("edge", pairs, edge_colours)
-        vars(self).update(
-            vertices=labels,
-            edges=pairs,
-            vertex_colour_keys=vertex_keys,
-            edge_colour_keys=edge_keys,
-            numbered=Numbered(vertex_colour, tails, heads, edge_colour, len(vertex_keys), len(edge_keys)),
-        )
-
-    @cached_property
-    def position(self) -> Mapping[Label, int]:
-        """The place of each label in ``vertices``."""
-        return MappingProxyType(dict(zip(self.vertices, count())))
-
-    @cached_property
-    def vertex_colours(self) -> Mapping[Label, Colour]:
-        """``{vertex: colour}``."""
-        colours = map(self.vertex_colour_keys.__getitem__, self.numbered.vertex_colour)
-        return MappingProxyType(dict(zip(self.vertices, colours, strict=True)))
-
-    @cached_property
-    def edge_colours(self) -> Mapping[Edge, Colour]:
-        """``{edge: colour}``."""
-        colours = map(self.edge_colour_keys.__getitem__, self.numbered.edge_colour)
-        return MappingProxyType(dict(zip(self.edges, colours, strict=True)))
-
-    @cached_property
-    def vertex_classes(self) -> Mapping[Colour, tuple[Label, ...]]:
-        """``{colour: its vertices}``."""
-        classes = grouped(self.numbered.vertex_colour, self.vertices, len(self.vertex_colour_keys))
-        return MappingProxyType(dict(zip(self.vertex_colour_keys, classes, strict=True)))
-
-    @cached_property
-    def edge_classes(self) -> Mapping[Colour, tuple[Edge, ...]]:
-        """``{colour: its edges}``."""
-        classes = grouped(self.numbered.edge_colour, self.edges, len(self.edge_colour_keys))
-        return MappingProxyType(dict(zip(self.edge_colour_keys, classes, strict=True)))
-
-    @property
-    def dimension(self) -> int:
-        """The number of free parameters, which is the number of colours."""
-        return len(self.vertex_colour_keys) + len(self.edge_colour_keys)
-
-    def vertex_number(self, vertex: Label) -> int:
-        """Return the place of a vertex in ``vertices``, or raise an error that lists the vertices."""
-        return _place("vertex", vertex, self.position)
-
-    def vertex_colour_number(self, colour: Colour) -> int:
-        """Return the place of a colour in ``vertex_colour_keys``, or raise an error that lists the colours."""
-        return _place("vertex colour", colour, self._vertex_colour_position)
-
-    @cached_property
-    def _vertex_colour_position(self) -> Mapping[Colour, int]:
-        return dict(zip(self.vertex_colour_keys, count()))
-
-    def edge_text(self, edge: Edge) -> str:
-        """Return an edge as messages write it: ``3 -> 1`` or ``3 -- 1``."""
-        return f"{edge[0]} {'->' if self.directed else '--'} {edge[1]}"
+    def __init_subclass__(cls) -> None:
+        KINDS.setdefault(cls.__name__, cls)
 
     @classmethod
     def parse(cls, text: str) -> Self:
@@ -139,9 +40,7 @@ class ColouredGraph(Exportable):
         >>> rd.RDAG.parse("blue: 1, 2; red: 3 -> 1, 3 -> 2").edge_classes["red"]
         ((3, 1), (3, 2))
         """
-        from .text_reader import parse_model
-
-        model = parse_model(text, directed_if_no_edges=cls.directed)
+        model = built(read_text(instance("text", text, str)), cls.kind)
         if not isinstance(model, cls):
             found = type(model).__name__
             raise ModelError(f"the text describes an {found}, not an {cls.__name__}: use {found}.parse or parse_model")
@@ -158,119 +57,103 @@ class ColouredGraph(Exportable):
         3
         red: 3 -> 1, 3 -> 2
         """
-        from .text_writer import graph_text
-
         return graph_text(self)
 
     @classmethod
     def from_networkx(cls, graph: nx.Graph, colour: str = "colour") -> Self:
         """Build a model from a networkx graph. A node or edge without the attribute ``colour`` has its own colour."""
-        from .networkx_graphs import vertices_and_edges
+        from .formats.networkx_graphs import vertices_and_edges
 
-        return cls(*vertices_and_edges(graph, colour, directed=cls.directed))
+        return cls(*vertices_and_edges(graph, colour, directed=cls.kind != "RCON"))
 
     def to_networkx(self, colour: str = "colour") -> nx.Graph:
         """Return a ``DiGraph`` or ``Graph`` with each named colour in the attribute ``colour``."""
-        from .networkx_graphs import networkx_graph
+        from .formats.networkx_graphs import networkx_graph
 
         return networkx_graph(self, colour)
 
-    def _value(self) -> tuple[frozenset[Any], frozenset[Any]]:
-        edges = self.edges if self.directed else map(frozenset, self.edges)
-        return frozenset(self.vertex_colours.items()), frozenset(zip(edges, self.edge_colours.values(), strict=True))
+    def to_svg(self) -> str:
+        """Return the picture of the model as an SVG document. Needs the ``notebook`` extra.
 
-    def __eq__(self, other: object) -> bool:
-        if not isinstance(other, ColouredGraph) or type(other) is not type(self):
-            return NotImplemented
-        return self._value() == other._value()
+        Examples
+        --------
+        >>> import rdag_exact as rd
+        >>> rd.example("5.2").to_svg()[:4]
+        '<svg'
+        """
+        from rdag_exact.display.svg import drawing_svg
 
-    @cached_property
-    def _hash(self) -> int:
-        return hash(self._value())
+        from .pictures import whole_drawing
 
-    def __hash__(self) -> int:
-        return self._hash
+        return drawing_svg(whole_drawing(self))
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (dict(self.vertex_colours), dict(self.edge_colours))
+    def to_tikz(self) -> str:
+        r"""Return the picture of the model for a LaTeX document that loads ``tikz``. Needs the ``notebook`` extra.
 
-    def __setattr__(self, name: str, value: object = None) -> NoReturn:
-        raise AttributeError(f"a model is immutable: build a new one instead of changing {name!r}")
+        Examples
+        --------
+        >>> import rdag_exact as rd
+        >>> r"\draw[edge 1] (v1) -- (v0);" in rd.example("3.2").to_tikz()
+        True
+        """
+        from rdag_exact.display.tikz import drawing_tikz
 
-    __delattr__ = __setattr__
+        from .pictures import whole_drawing
+
+        return drawing_tikz(whole_drawing(self))
+
+    def to_dot(self) -> str:
+        """Return the model in Graphviz's DOT language.
+
+        Examples
+        --------
+        >>> import rdag_exact as rd
+        >>> print(rd.example("3.2").to_dot())
+        digraph {
+        ...
+          v1 -> v0 [color="#ff0000", style=solid, tooltip="red"];
+        }
+        """
+        from rdag_exact.display.dot import drawing_dot
+
+        from .pictures import whole_drawing
+
+        return drawing_dot(whole_drawing(self))
+
+    def to_lavaan(self) -> str:
+        """Return a directed model in the syntax of lavaan, with one label for each named colour.
+
+        A name that R does not accept changes as it does in ``read.csv``, and a comment records the change.
+
+        Examples
+        --------
+        >>> import rdag_exact as rd
+        >>> print(rd.RDAG.parse("blue: a, b; red: c -> a, c -> b").to_lavaan())
+        a ~ red*c
+        b ~ red*c
+        a ~~ blue*a
+        b ~~ blue*b
+        c ~~ c
+        a ~~ 0*b
+        """
+        from .formats.lavaan_writer import lavaan_syntax
+
+        return lavaan_syntax(self)
+
+    def _repr_mimebundle_(self, include: object = None, exclude: object = None) -> dict[str, str]:
+        from rdag_exact.display.svg import drawing_svg
+
+        from .pictures import drawing
+
+        text = repr(self)
+        picture = drawing(self)
+        try:
+            if picture is not None:
+                return {"text/plain": text, "image/svg+xml": drawing_svg(picture)}
+            note = "too large to draw here; see to_svg and to_dot"
+        except (LimitError, MissingExtraError) as error:
+            note = str(error)
+        return {"text/plain": f"{text}\n({note})"}
 
     def __repr__(self) -> str:
-        from .text_writer import summary
-
-        return summary(self)
-
-
-def _members_and_colours(name: str, given: Any) -> tuple[tuple[Any, ...], tuple[Colour, ...]]:
-    if isinstance(given, Mapping):
-        return tuple(given), tuple(given.values())
-    if isinstance(given, str | bytes) or not isinstance(given, Iterable):
-        raise ArgumentError(
-            f"{name} must be a mapping to colours or a list, not {brief(given)}; to read text, use parse"
-        )
-    # Iterating over these gives a graph's vertices without its edges, and a series' colours without its labels.
-    if hasattr(given, "is_directed"):
-        raise ArgumentError(f"{name} must be a mapping to colours or a list; for a graph, use from_networkx")
-    if hasattr(given, "to_dict"):
-        raise ArgumentError(f"{name} must be a mapping or a list, not a {type(given).__name__}: use dict() or list()")
-    limit = VERTICES if name == "vertices" else EDGES
-    if isinstance(given, range):
-        limit.check((given.stop - given.start) // given.step)
-    if isinstance(given, set | frozenset):
-        # The order of a set changes with the hash seed, and results must not.
-        given = sorted(given, key=sort_key)
-    members: dict[Any, None] = {}
-    for member in islice(given, limit.most + 1):
-        key = tuple(member) if name == "edges" and isinstance(member, list) else member
-        try:
-            if key in members:
-                raise ModelError(f"{brief(member)} is listed twice in {name}")
-        except TypeError:
-            raise ModelError(f"{brief(member)} in {name} is not hashable, so it cannot be a label") from None
-        members[key] = None
-    return tuple(members), (None,) * len(members)
-
-
-def _ends(pairs: tuple[Any, ...], position: dict[Label, int]) -> tuple[tuple[int, ...], tuple[int, ...]]:
-    try:
-        if set(map(type, pairs)) <= {tuple} or all(isinstance(pair, tuple) for pair in pairs):
-            return tuple([position[tail] for tail, _ in pairs]), tuple([position[head] for _, head in pairs])
-    except (KeyError, ValueError):
-        pass
-    pair = next(p for p in pairs if not isinstance(p, tuple) or len(p) != 2 or not position.keys() >= set(p))
-    if not isinstance(pair, tuple) or len(pair) != 2:
-        raise ModelError(f"an edge must be a pair of vertices, not {brief(pair)}")
-    stranger = next(end for end in pair if end not in position)
-    raise ModelError(f"the edge {brief(pair)} has the end {brief(stranger)}, which is not among the vertices")
-
-
-def _numbered_colours(
-    kind: str, members: tuple[Any, ...], colours: tuple[Colour, ...]
-) -> tuple[tuple[int, ...], tuple[Colour, ...]]:
-    try:
-        numbers, keys = number_colours(members, colours)
-    except TypeError as error:
-        raise ModelError(f"every {kind} colour must be hashable: {error}") from None
-    if not _are_ordinary(keys):
-        member = brief(next(x for x, colour in zip(members, colours, strict=True) if not _are_ordinary([colour])))
-        raise ModelError(f"the {kind} {member} has the colour NaN or NA; use None for a colour of its own")
-    return numbers, keys
-
-
-def _are_ordinary(keys: Sequence[Any]) -> bool:
-    """A data frame's blanks, NaN and NA, equal nothing, so whether two merged would depend on their addresses."""
-    try:
-        return all(map(eq, keys, keys))
-    except TypeError:
-        return False
-
-
-def _place(kind: str, item: Any, places: Mapping[Any, int]) -> int:
-    try:
-        return places[item]
-    except (KeyError, TypeError):
-        raise ArgumentError(f"the model has no {kind} {brief(item)}; it has {brief(list(places))}") from None
+        return summary(self, self.to_text)

@@ -1,8 +1,9 @@
 """Colour classes: from a user's colour names to numbers and back."""
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Callable, Container, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import count
+from types import MappingProxyType
 from typing import Any, TypeAlias, TypeVar
 
 # Any hashable value may be a label or a colour.
@@ -53,6 +54,19 @@ def is_unnamed(key: Colour, members: Sequence[Any]) -> bool:
     while isinstance(key, Own):
         key = key.member
     return len(members) == 1 and bool(key == members[0])
+
+
+def display_names(
+    keys: Sequence[Colour], edges: Container[Edge], edge_text: Callable[[Edge], str] = str
+) -> Mapping[Colour, str]:
+    """Return a distinct name for each colour. One that is keyed by an edge is written like that edge."""
+    names: dict[str, Colour] = {}
+    for key in keys:
+        name = edge_text(key) if key in edges else str(key)
+        while name in names:
+            name += "'"
+        names[name] = key
+    return MappingProxyType(dict(zip(keys, names, strict=True)))
 
 
 def sort_key(label: Label) -> tuple[int, int | str]:

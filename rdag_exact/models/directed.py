@@ -35,7 +35,7 @@ class RDAG(ColouredGraph):
     RDAG.parse('blue: 1, 2; black: 3; red: 3 -> 1, 3 -> 2')
     """
 
-    directed = True
+    kind = "RDAG"
 
     def __init__(
         self, vertices: Mapping[Label, Colour] | Iterable[Label], edges: Mapping[Edge, Colour] | Iterable[Edge] = ()

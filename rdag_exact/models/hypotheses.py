@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from .colouring import Label
 from .invariant import InvariantModel
-from .invariant_blocks import listed, named_blocks
+from .invariant.block_graph import listed, named_blocks
 
 __all__ = ["equal_covariances", "independence", "saturated", "sphericity"]
 

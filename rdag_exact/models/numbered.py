@@ -13,6 +13,7 @@ class Numbered:
     """Vertices, edges and colours by position. Edge ``k`` runs from ``tails[k]``, the parent, to ``heads[k]``.
 
     Colours are numbered in order of first use. An undirected edge has its earlier vertex as its tail.
+    ``covariances`` holds (earlier vertex, later vertex, colour) for each bidirected edge of a path diagram.
     """
 
     vertex_colour: tuple[int, ...]
@@ -21,6 +22,8 @@ class Numbered:
     edge_colour: tuple[int, ...]
     vertex_colour_count: int
     edge_colour_count: int
+    covariances: tuple[tuple[int, int, int], ...] = ()
+    covariance_colour_count: int = 0
 
     @property
     def size(self) -> int:

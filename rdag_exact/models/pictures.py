@@ -1,14 +1,13 @@
 """A model as plain data for the renderers."""
 
 import re
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from typing import Any
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import Any, Protocol, runtime_checkable
 
 from rdag_exact.display.parts import Drawing, Link, Node
 
-from .coloured_graph import ColouredGraph
 from .colouring import Colour, Edge, Label, is_unnamed
-from .invariant import InvariantModel
+from .graph_value import GraphValue
 
 # Past these sizes a picture that fits in a notebook's cell can no longer be read.
 _MOST_NODES = 60
@@ -16,33 +15,44 @@ _MOST_LINKS = 200
 _MOST_LISTED = 6
 
 
+@runtime_checkable
+class OnBlocks(Protocol):
+    """What the picture of an invariant model shows."""
+
+    blocks: Mapping[Label, tuple[Label, ...]]
+    block_edges: tuple[Edge, ...]
+    orbits: tuple[tuple[Label, ...], ...]
+    representatives: tuple[Label, ...]
+    edge_colours: Mapping[Edge, Colour]
+
+
 def drawing(
-    model: ColouredGraph, marked_vertices: Iterable[Label] = (), marked_edges: Iterable[Edge] = ()
+    model: GraphValue, marked_vertices: Iterable[Label] = (), marked_edges: Iterable[Edge] = ()
 ) -> Drawing | None:
     """Return the picture of a model with some vertices and edges highlighted, or ``None`` if it is too large.
 
     An edge may be marked by its ends in either order. An invariant model shows its blocks unless something is marked.
     """
     vertices, edges = set(marked_vertices), set(map(frozenset, marked_edges))
-    if isinstance(model, InvariantModel) and not vertices and not edges:
+    if isinstance(model, OnBlocks) and not vertices and not edges:
         return _block_drawing(model) if _is_legible(model.blocks, model.block_edges) else None
     return _vertex_drawing(model, vertices, edges) if _is_legible(model.vertices, model.edges) else None
 
 
-def whole_drawing(model: ColouredGraph) -> Drawing:
+def whole_drawing(model: GraphValue) -> Drawing:
     """Return the picture of a model of any size."""
-    return _block_drawing(model) if isinstance(model, InvariantModel) else _vertex_drawing(model, (), ())
+    return _block_drawing(model) if isinstance(model, OnBlocks) else _vertex_drawing(model, (), ())
 
 
 def _is_legible(nodes: Collection[Label], links: Collection[Edge]) -> bool:
     return len(nodes) <= _MOST_NODES and len(links) <= _MOST_LINKS
 
 
-def _block_drawing(model: InvariantModel) -> Drawing:
+def _block_drawing(model: OnBlocks) -> Drawing:
     """One node for each block. Each orbit of blocks or of edges is a colour, and what the group fixes is plain."""
     place = {block: number for number, block in enumerate(model.blocks)}
-    moved = [block for block in model.representatives if len(model.orbit(block)) > 1]
-    node_colours = {block: number for number, first in enumerate(moved) for block in model.orbit(first)}
+    moved = {first: orbit for first, orbit in zip(model.representatives, model.orbits, strict=True) if len(orbit) > 1}
+    node_colours = {block: number for number, orbit in enumerate(moved.values()) for block in orbit}
     nodes = [
         Node(str(block), node_colours.get(block), note="" if members == (block,) else _listed(members))
         for block, members in model.blocks.items()
@@ -62,12 +72,10 @@ def _listed(labels: Sequence[Label]) -> str:
     return ", ".join(map(str, labels if len(labels) <= _MOST_LISTED else [*labels[:2], "…", labels[-1]]))
 
 
-def _vertex_drawing(model: ColouredGraph, vertices: Collection[Label], edges: Collection[frozenset[Label]]) -> Drawing:
+def _vertex_drawing(model: GraphValue, vertices: Collection[Label], edges: Collection[frozenset[Label]]) -> Drawing:
     graph = model.numbered
-    node_colours, node_names = _named(model.vertex_classes, str)
-    link_colours, link_names = _named(
-        model.edge_classes, lambda c: model.edge_text(c) if c in model.edge_colours else str(c)
-    )
+    node_colours, node_names = _named(model.vertex_classes, model.vertex_colour_names)
+    link_colours, link_names = _named(model.edge_classes, model.edge_colour_names)
     nodes = [
         Node(str(vertex), node_colours[colour], vertex in vertices)
         for vertex, colour in zip(model.vertices, graph.vertex_colour, strict=True)
@@ -76,14 +84,14 @@ def _vertex_drawing(model: ColouredGraph, vertices: Collection[Label], edges: Co
         Link(tail, head, link_colours[colour], frozenset(edge) in edges)
         for edge, tail, head, colour in zip(model.edges, graph.tails, graph.heads, graph.edge_colour, strict=True)
     ]
-    return Drawing(nodes, links, node_names, link_names, model.directed)
+    return Drawing(nodes, links, node_names, link_names, model.kind != "RCON")
 
 
 def _named(
-    classes: Mapping[Colour, Sequence[Any]], name_of: Callable[[Colour], str]
+    classes: Mapping[Colour, Sequence[Any]], name_of: Mapping[Colour, str]
 ) -> tuple[list[int | None], list[str]]:
     """Return each colour's place among the named colours, and their names. Sorting keeps styles alike across models."""
-    names = {colour: name_of(colour) for colour, members in classes.items() if not is_unnamed(colour, members)}
+    names = {colour: name_of[colour] for colour, members in classes.items() if not is_unnamed(colour, members)}
     ordered = sorted(names, key=lambda colour: re.sub("[0-9]+", lambda digits: digits[0].zfill(12), names[colour]))
     place = {colour: number for number, colour in enumerate(ordered)}
     return [place.get(colour) for colour in classes], [names[colour] for colour in ordered]

@@ -20,4 +20,4 @@ class RCON(ColouredGraph):
     3
     """
 
-    directed = False
+    kind = "RCON"

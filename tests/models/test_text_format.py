@@ -36,7 +36,7 @@ def test_labels():
         ("1 -> 2\nb: 1 -> 2", "line 2: .* one of its own on line 1"),
         ("1\n2 -> 2", "line 2: .* loop"),
         ("1 -> 2\n2 -> 1", "cycle: 1 -> 2 -> 1"),
-        ("1 -> 2\n2 -- 3", "line 2: this edge is undirected, but line 1"),
+        ("1 -> 2\n2 -- 3", "line 2: 2 -- 3 is undirected, but line 1"),
         ("1 -- 2", "RCON.parse"),
         ("fixed acidity -> pH", "line 1: .* needs quotes"),
         ("a: 1, b: 2", "line 1: .* its own line"),

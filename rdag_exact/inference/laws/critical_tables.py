@@ -16,7 +16,7 @@ from rdag_exact.errors import ArgumentError
 from rdag_exact.errors.arguments import brief, whole_number
 from rdag_exact.errors.limits import TABLE_CELLS
 from rdag_exact.inference.balls import Recomputed, bits_for
-from rdag_exact.models.invariant_blocks import listed
+from rdag_exact.models.invariant.block_graph import listed
 
 from .approximations import chi_squared_tail
 from .box_law import BoxLaw, checked_level

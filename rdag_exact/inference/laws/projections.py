@@ -29,7 +29,7 @@ from rdag_exact.inference.matrices import (
 )
 from rdag_exact.models.colouring import Label
 from rdag_exact.models.invariant import InvariantModel
-from rdag_exact.models.invariant_groups import Partition
+from rdag_exact.models.invariant.permutation_groups import Partition
 from rdag_exact.parametrisations.names import symbols_for
 from rdag_exact.proofs.verdict import Verdict
 

@@ -22,6 +22,7 @@ _TOKEN = re.compile(
 )
 _CHUNK_END = re.compile(r"[\s,;:#]|<-|--|->")
 LABELS = ("word", "quoted")
+ARROWS = {"forward": "->", "backward": "<-", "undirected": "--"}
 _LINE_END = re.compile(r"\r\n|[\r\n]")
 
 

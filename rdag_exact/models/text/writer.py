@@ -1,23 +1,23 @@
 """The writer of the text format."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import groupby
 from typing import Any
 
 from rdag_exact.errors import ModelError
 from rdag_exact.errors.arguments import brief
 
-from .coloured_graph import ColouredGraph
-from .colouring import Colour, is_unnamed
-from .text_tokens import word
+from ..colouring import Colour, is_unnamed
+from ..graph_value import GraphValue
+from .tokens import word
 
 _MOST_SHOWN_IN_FULL = 60
 
 
-def graph_text(model: ColouredGraph) -> str:
+def graph_text(model: GraphValue) -> str:
     """Return a text that reads back as the model, with its vertices in the same order."""
     label = distinct_words("vertices", model.vertices)
-    arrow = "->" if model.directed else "--"
+    arrow = "--" if model.kind == "RCON" else "->"
     vertex_names = _names("vertex colours", model.vertex_classes)
     edge_names = _names("edge colours", model.edge_classes)
     # A colour's line is repeated where another colour interrupts it, since that keeps the order of the vertices.
@@ -50,12 +50,12 @@ def _lines(members: Iterable[tuple[str, str]]) -> Iterator[str]:
         yield name + ", ".join(text for _, text in run)
 
 
-def summary(model: ColouredGraph) -> str:
+def summary(model: GraphValue, text: Callable[[], str]) -> str:
     """Return the call that rebuilds a small model, or the sizes of a large one."""
     kind = type(model).__name__
     if len(model.vertices) + len(model.edges) <= _MOST_SHOWN_IN_FULL:
         try:
-            return f"{kind}.parse({'; '.join(model.to_text().splitlines())!r})"
+            return f"{kind}.parse({'; '.join(text().splitlines())!r})"
         except ModelError:
             pass
     sizes = len(model.vertices), len(model.vertex_colour_keys), len(model.edges), len(model.edge_colour_keys)

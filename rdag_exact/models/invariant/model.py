@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Any, NoReturn, Self
 
 from rdag_exact.errors import ModelError, NotApplicableError
 
-from .colouring import Edge, Label, sort_key
-from .directed import RDAG
-from .invariant_blocks import BlockGraph
-from .invariant_generators import Symmetry, cycle_text, read_generators, read_symmetry
-from .invariant_groups import automorphism_generators, group_order, orbits_of
-from .text_writer import distinct_words
+from ..colouring import Edge, Label, sort_key
+from ..directed import RDAG
+from ..text.writer import distinct_words
+from .block_graph import BlockGraph
+from .generators import Symmetry, cycle_text, read_generators, read_symmetry
+from .permutation_groups import automorphism_generators, group_order, orbits_of
 
 if TYPE_CHECKING:
     import sympy

@@ -8,8 +8,8 @@ from rdag_exact.errors import ArgumentError, ModelError
 from rdag_exact.errors.arguments import brief
 from rdag_exact.errors.limits import EDGES, VERTICES
 
-from .colouring import Colour, Edge, Label
-from .directed import RDAG
+from ..colouring import Colour, Edge, Label
+from ..directed import RDAG
 
 
 def listed(name: str, labels: Any) -> tuple[Any, ...]:

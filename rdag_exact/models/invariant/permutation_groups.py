@@ -6,9 +6,9 @@ from math import factorial, lcm, prod
 
 from rdag_exact.errors.limits import GROUP_ENTRIES
 
-from .colouring import Label
-from .invariant_blocks import BlockGraph
-from .invariant_generators import Symmetry, cycles
+from ..colouring import Label
+from .block_graph import BlockGraph
+from .generators import Symmetry, cycles
 
 _LEAST_FOR_JORDAN = 40
 
@@ -146,7 +146,7 @@ def _conjugate_swaps(swaps: list[tuple[Label, ...]], moves: Sequence[Symmetry]) 
 def _order_of_factor(moves: Collection[Symmetry]) -> int:
     if len(moves) == 1:
         return lcm(*(len(cycle) for images in moves for cycle in cycles(images)))
-    from .invariant_stabilisers import generated_order
+    from .schreier_sims import generated_order
 
     number = {point: k for k, point in enumerate(dict.fromkeys(point for images in moves for point in images))}
     GROUP_ENTRIES.check(len(moves) * len(number))

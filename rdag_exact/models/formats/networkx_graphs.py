@@ -5,8 +5,8 @@ import networkx as nx
 from rdag_exact.errors import ArgumentError, ModelError
 from rdag_exact.errors.arguments import brief, instance
 
-from .coloured_graph import ColouredGraph
-from .colouring import Colour, Edge, Label, is_unnamed
+from ..colouring import Colour, Edge, Label, is_unnamed
+from ..graph_value import GraphValue
 
 
 def vertices_and_edges(
@@ -28,10 +28,10 @@ def vertices_and_edges(
     return vertices, edges
 
 
-def networkx_graph(model: ColouredGraph, colour: str) -> nx.Graph:
+def networkx_graph(model: GraphValue, colour: str) -> nx.Graph:
     """Return the model as a graph whose nodes and edges hold their named colours."""
     instance("colour", colour, str)
-    graph = nx.DiGraph() if model.directed else nx.Graph()
+    graph = nx.Graph() if model.kind == "RCON" else nx.DiGraph()
     for vertex, key in model.vertex_colours.items():
         graph.add_nodes_from([(vertex, {} if is_unnamed(key, model.vertex_classes[key]) else {colour: key})])
     for edge, key in model.edge_colours.items():

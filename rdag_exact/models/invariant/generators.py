@@ -7,9 +7,9 @@ from typing import Any, TypeAlias
 from rdag_exact.errors import ArgumentError, ModelError
 from rdag_exact.errors.arguments import brief
 
-from .colouring import Label
-from .invariant_blocks import BlockGraph, listed
-from .text_tokens import permutation, statements, word
+from ..colouring import Label
+from ..text.tokens import permutation, statements, word
+from .block_graph import BlockGraph, listed
 
 Symmetry: TypeAlias = Mapping[Label, Label]
 

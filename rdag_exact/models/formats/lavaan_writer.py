@@ -1,21 +1,16 @@
 """A directed model in the syntax of the R package lavaan, which semopy reads too."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from math import comb
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from rdag_exact.display.escaping import visible
 from rdag_exact.errors import NotApplicableError
 from rdag_exact.errors.limits import LAVAAN_ZEROS
 
-from .colouring import Colour, is_unnamed
-
-if TYPE_CHECKING:
-    from .coloured_graph import ColouredGraph
-
+from ..colouring import Colour, is_unnamed
+from ..graph_value import GraphValue
 
 _RESERVED = re.compile(
     r"if|else|repeat|while|function|for|in|next|break|TRUE|FALSE|NULL|Inf|NaN|NA(_(integer|real|complex|character)_)?"
@@ -24,9 +19,9 @@ _RESERVED = re.compile(
 _NUMBER_WORDS = ("nan", "inf", "infinity")
 
 
-def lavaan_syntax(model: ColouredGraph) -> str:
+def lavaan_syntax(model: GraphValue) -> str:
     """Return one regression for each vertex with parents, then the variances, then the covariances that are zero."""
-    if not model.directed:
+    if model.kind == "RCON":
         raise NotApplicableError("lavaan has no syntax for equal concentrations, so only directed models have a form")
     graph = model.numbered
     taken: dict[str, int] = {}
@@ -43,11 +38,11 @@ def lavaan_syntax(model: ColouredGraph) -> str:
     return "\n".join([*lines, *_zero_covariances(model, variables), ""])
 
 
-def _all_colours(model: ColouredGraph) -> tuple[Colour, ...]:
+def _all_colours(model: GraphValue) -> tuple[Colour, ...]:
     return model.vertex_colour_keys + model.edge_colour_keys
 
 
-def _zero_covariances(model: ColouredGraph, variables: list[str]) -> list[str]:
+def _zero_covariances(model: GraphValue, variables: list[str]) -> list[str]:
     """Unless told otherwise, ``sem`` frees the covariances among the sources, and those among the sinks."""
     graph = model.numbered
     sources = [vertex for vertex, parents in enumerate(graph.incoming) if not parents]

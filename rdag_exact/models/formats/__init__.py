@@ -1,0 +1,1 @@
+"""Models in the notations of other programs."""

@@ -1,0 +1,1 @@
+"""The text format of models, which `docs/models.md` specifies."""
