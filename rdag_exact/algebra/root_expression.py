@@ -1,12 +1,13 @@
-"""Real algebraic numbers as sympy expressions: a rational, a square root, or a root of the minimal polynomial."""
+"""Real algebraic numbers as sympy expressions: a rational, a square root, or an `AlgebraicRoot`."""
 
 from __future__ import annotations
 
+from functools import partial
 from typing import Any
 
+import mpmath
 import sympy
-from flint import fmpq, fmpz_poly
-from mpmath.libmp import from_man_exp
+from flint import arb, fmpq, fmpz_poly
 from sympy.polys.polyerrors import BasePolynomialError
 
 from rdag_exact.errors import ArgumentError
@@ -15,7 +16,6 @@ from rdag_exact.errors.arguments import brief
 from .numbers import to_sympy
 from .real_algebraic import RealAlgebraic
 from .real_roots import real_roots
-from .univariate import coprime_integer_pair
 
 _X = sympy.Symbol("x")
 _LARGEST_RADICAND_BITS = 256
@@ -23,46 +23,51 @@ _LARGEST_FIELD_SEARCHED = 8
 _LONGEST_PRINTED_BITS = 200
 
 
-class AlgebraicRoot(sympy.CRootOf):  # type: ignore[misc]
-    """An irrational real algebraic number: the root number ``index``, from the left, of its minimal polynomial.
+class AlgebraicRoot(sympy.AtomicExpr):  # type: ignore[misc]
+    """A real algebraic number that finds its minimal polynomial only when asked, as that may be very long.
 
-    It is a sympy ``CRootOf`` that finds its polynomial only when asked, as that may have many thousands of digits.
-    ``evalf`` gives any number of decimals, and ``==`` with any ``CRootOf`` is exact. A long one prints as
-    ``algebraic(0.710353343550128...)``.
+    ``float(x)`` and ``x.evalf(k)`` give proved digits, and comparisons of two such numbers are exact.
+    ``x.as_crootof()`` is the same number as a sympy ``CRootOf``, and ``expression.rewrite(sympy.CRootOf)`` converts
+    all those in an expression. A long one prints as ``algebraic(0.710353343550128...)``.
     """
 
     __slots__ = ("number",)
 
-    is_Atom = is_real = is_irrational = is_algebraic = True
-    is_imaginary = False
-    args = ()
+    is_number = is_real = is_algebraic = is_commutative = True
 
     number: RealAlgebraic
 
     def __new__(cls, number: RealAlgebraic) -> AlgebraicRoot:
-        root: AlgebraicRoot = sympy.Expr.__new__(cls)
+        root: AlgebraicRoot = super().__new__(cls)
         root.number = number
         return root
 
-    @property  # type: ignore[misc]
-    def __class__(self) -> Any:
-        # sympy.minimal_polynomial and all that builds on it test `x.__class__ is CRootOf`, and have no hook for a
-        # subclass. A plain CRootOf will not do: it needs its polynomial at once, and isolates its roots slowly.
-        return sympy.CRootOf
+    def __getnewargs__(self) -> tuple[Any, ...]:
+        return (self.number,)
 
     @property
-    def poly(self) -> sympy.PurePoly:
-        """The minimal polynomial, over the integers."""
-        return sympy.PurePoly([int(c) for c in reversed(self.number.minimal_polynomial.coeffs())], _X, domain="ZZ")
+    def func(self) -> Any:
+        """What rebuilds the number from its ``args``, of which an atom has none."""
+        return partial(AlgebraicRoot, self.number)
 
-    @property
-    def index(self) -> int:
-        """How many real roots of the minimal polynomial are smaller."""
-        return self.number.index
+    def _hashable_content(self) -> tuple[Any, ...]:
+        return (self.number,)
 
-    def _eval_evalf(self, prec: int, **options: Any) -> sympy.Float:
-        mantissa, exponent = self.number.ball(prec + 8).mid().man_exp()
-        return sympy.Float._new(from_man_exp(int(mantissa), int(exponent), prec, "n"), prec)
+    def as_crootof(self) -> sympy.Expr:
+        """Return the number as a root of its minimal polynomial."""
+        return sympy.CRootOf(minimal_polynomial(self), self.number.index)
+
+    def _eval_rewrite(self, rule: Any, args: Any, **hints: Any) -> sympy.Expr | None:
+        return self.as_crootof() if rule is sympy.CRootOf else None
+
+    def _eval_Eq(self, other: Any) -> sympy.Basic | None:  # noqa: N802
+        if isinstance(other, sympy.CRootOf) and other.is_real:
+            root = real_roots(fmpz_poly([int(c) for c in reversed(other.poly.all_coeffs())]))[other.index]
+            other = AlgebraicRoot(RealAlgebraic.of_root(root))
+        return sympy.sympify(self == other) if isinstance(other, AlgebraicRoot) else None
+
+    def _eval_evalf(self, prec: int) -> sympy.Float:
+        return to_float(self.number.ball(prec + 8), prec)
 
     def _eval_is_extended_positive(self) -> bool:
         return self.number.leading_bits[1] > 0
@@ -70,63 +75,32 @@ class AlgebraicRoot(sympy.CRootOf):  # type: ignore[misc]
     def _eval_is_extended_negative(self) -> bool:
         return self.number.leading_bits[1] < 0
 
-    def _hashable_content(self) -> tuple[Any, ...]:
-        return (self.number,)
-
-    def __eq__(self, other: object) -> bool:
-        # sympy.Eq relies on this too, and would call two equal roots different.
-        if isinstance(other, AlgebraicRoot):
-            return self.number == other.number
-        if isinstance(other, sympy.CRootOf) and other.is_real:
-            root = real_roots(fmpz_poly([int(c) for c in reversed(other.poly.all_coeffs())]))[other.index]
-            return self.number == RealAlgebraic.of_root(root)
+    def _eval_is_rational(self) -> bool:
         return False
-
-    __hash__ = sympy.Expr.__hash__
-
-    def doit(self, **hints: Any) -> AlgebraicRoot:
-        """Return the number, which is already evaluated."""
-        return self
-
-    def _eval_simplify(self, **options: Any) -> AlgebraicRoot:
-        return self
 
     def _is_short(self) -> bool:
         return self.number.size * self.number.field.degree() <= _LONGEST_PRINTED_BITS
 
     def _sympystr(self, printer: Any) -> str:
-        return str(printer._print_ComplexRootOf(self)) if self._is_short() else f"algebraic({self.evalf()}...)"
-
-    def _pretty(self, printer: Any) -> Any:
-        return printer._print_ComplexRootOf(self) if self._is_short() else printer._print(sympy.Symbol(str(self)))
+        return str(printer.doprint(self.as_crootof())) if self._is_short() else f"algebraic({self.evalf()}...)"
 
     def _latex(self, printer: Any) -> str:
         if self._is_short():
-            return rf"\operatorname{{CRootOf}}\left({printer._print(self.expr)}, {self.index}\right)"
-        return rf"\operatorname{{algebraic}}\left({printer._print(self.evalf())}\ldots\right)"
+            return str(sympy.latex(self.as_crootof()))
+        return rf"\operatorname{{algebraic}}\left({sympy.latex(self.evalf())}\ldots\right)"
 
     def _sympyrepr(self, printer: Any) -> str:
-        return self.whole_text()
-
-    def whole_text(self) -> str:
-        """Return the number as ``CRootOf(polynomial, index)``, however long that is."""
-        return f"CRootOf({_polynomial_text(self.number.minimal_polynomial, 'x')}, {self.index})"
-
-    @property
-    def generator(self) -> AlgebraicRoot:
-        """The root of the eliminated score equations, of which each value at one critical point is a function."""
-        return AlgebraicRoot(RealAlgebraic.of_root(self.number.root))
-
-    def quotient_text(self, name: str) -> str:
-        """Return the number exactly, in a ``name`` that stands for the `generator`. It needs no minimal polynomial."""
-        above, below = coprime_integer_pair(self.number.above, self.number.below)
-        return f"({_polynomial_text(above, name)})/({_polynomial_text(below, name)})"
-
-    def __reduce_ex__(self, protocol: Any) -> tuple[Any, ...]:
-        return AlgebraicRoot, (self.number,)
+        return f"CRootOf({polynomial_text(self.number.minimal_polynomial, 'x')}, {self.number.index})"
 
 
-def _polynomial_text(polynomial: fmpz_poly, name: str) -> str:
+def to_float(ball: arb, bits: int = 53) -> sympy.Float:
+    """Return the centre of a ball as a sympy decimal, which cannot underflow."""
+    mantissa, exponent = ball.mid().man_exp()
+    return sympy.Float(mpmath.mpf((int(mantissa), int(exponent)), prec=bits), precision=bits)
+
+
+def polynomial_text(polynomial: fmpz_poly, name: str) -> str:
+    """Write a polynomial as sympy reads it, however long its coefficients are."""
     powers = ["", f"*{name}", *(f"*{name}**{k}" for k in range(2, len(polynomial)))]
     terms = [f"{c}{power}" for c, power in zip(polynomial.coeffs(), powers, strict=False) if c]
     return " + ".join(reversed(terms)).replace("+ -", "- ")
@@ -147,7 +121,7 @@ def algebraic_expression(number: RealAlgebraic) -> sympy.Expr:
 def minimal_polynomial(number: Any) -> sympy.Poly:
     """Return the minimal polynomial of an exact number of a fit, in ``x``, with coprime integer coefficients.
 
-    It agrees with ``sympy.minimal_polynomial``, and is much quicker for an `AlgebraicRoot`.
+    Unlike ``sympy.minimal_polynomial``, it takes an `AlgebraicRoot` and expressions in them.
 
     Parameters
     ----------
@@ -167,10 +141,10 @@ def minimal_polynomial(number: Any) -> sympy.Poly:
     (2*x**3 - 15*x**2 + 42*x - 41, 2.181082873627752133895791)
     """
     if isinstance(number, AlgebraicRoot):
-        return sympy.Poly(number.poly)
+        return sympy.Poly([int(c) for c in reversed(number.number.minimal_polynomial.coeffs())], _X)
     try:
         if isinstance(number, sympy.Expr) and number.is_number:
-            return sympy.minimal_polynomial(number, _X, polys=True)
+            return sympy.Poly(sympy.minimal_polynomial(number.rewrite(sympy.CRootOf), _X, polys=True).all_coeffs(), _X)
     except BasePolynomialError:
         pass
     raise ArgumentError(f"number must be an algebraic sympy number, not {brief(number)}")

@@ -1,0 +1,53 @@
+"""Exact values as JSON."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import sympy
+from flint import fmpq
+from sympy.printing.str import StrPrinter
+
+from .real_algebraic import RealAlgebraic
+from .root_expression import AlgebraicRoot, polynomial_text
+from .univariate import coprime_integer_pair
+
+_DIGITS = 20
+_MOST_WORK = 10**10
+
+
+class NumberWriter(StrPrinter):  # type: ignore[misc]
+    """Writes sympy values with nothing shortened, each `AlgebraicRoot` as ``CRootOf(minimal polynomial, index)``.
+
+    Where those polynomials would take long for the ``values`` given, each is written as a rational function of one of
+    the ``generators`` instead.
+    """
+
+    printmethod = None
+
+    def __init__(self, values: Iterable[sympy.Expr] = ()) -> None:
+        super().__init__()
+        numbers = [root.number for x in values if not x.is_Rational for root in sorted(x.atoms(AlgebraicRoot))]
+        slow = sum(number.work for number in set(numbers)) > _MOST_WORK
+        roots = dict.fromkeys(RealAlgebraic.of_root(number.root) for number in numbers if slow)
+        self._names = {root: f"theta_{k}" for k, root in enumerate(roots, 1)}
+        self.generators = {name: sympy.srepr(AlgebraicRoot(root)) for root, name in self._names.items()}
+
+    def exact(self, value: sympy.Expr) -> str | None:
+        """Return text that sympy reads back as the value."""
+        return str(self.doprint(value))
+
+    def record(self, value: sympy.Expr) -> dict[str, str | None]:
+        """Return the value exactly and as a decimal. That is text too, as it may lie outside a float's range."""
+        return {"exact": self.exact(value), "decimal": str(value.evalf(_DIGITS)) if value.is_number else None}
+
+    def _print_Rational(self, value: sympy.Rational) -> str:  # noqa: N802
+        return str(fmpq(value.p, value.q))
+
+    _print_Integer = _print_Rational  # noqa: N815
+
+    def _print_AlgebraicRoot(self, value: AlgebraicRoot) -> str:  # noqa: N802
+        number = value.number
+        if not self._names or not (name := self._names.get(RealAlgebraic.of_root(number.root))):
+            return str(sympy.srepr(value))
+        above, below = (polynomial_text(p, name) for p in coprime_integer_pair(number.above, number.below))
+        return f"(({above})/({below}))"
