@@ -34,4 +34,4 @@ def to_ball(value: Any) -> arb:
         return logarithm
     if type(value) in _OPERATIONS:
         return reduce(_OPERATIONS[type(value)], map(to_ball, value.args))
-    raise ArgumentError(f"{brief(value)} is not made of real algebraic numbers, powers and logarithms")
+    raise ArgumentError(f"{brief(value)} may hold only real algebraic numbers, powers and logarithms")

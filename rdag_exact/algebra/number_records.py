@@ -1,7 +1,6 @@
 """Exact values as JSON."""
 
 from collections.abc import Iterable
-from typing import Any
 
 import sympy
 from flint import fmpq
@@ -11,8 +10,9 @@ from .real_algebraic import RealAlgebraic
 from .root_expression import AlgebraicRoot, polynomial_text
 from .univariate import coprime_integer_pair
 
-_DIGITS = 20
-_MOST_WORK = 10**10
+_DIGITS = 17
+# About two seconds of work on minimal polynomials.
+_MOST_WORK = 2 * 10**10
 
 
 class NumberWriter(StrPrinter):  # type: ignore[misc]
@@ -26,7 +26,7 @@ class NumberWriter(StrPrinter):  # type: ignore[misc]
 
     def __init__(self, values: Iterable[sympy.Expr] = ()) -> None:
         super().__init__()
-        numbers = [root.number for x in values if not x.is_Rational for root in sorted(x.atoms(AlgebraicRoot))]
+        numbers = [root.number for x in values if not x.is_Rational for root in x.atoms(AlgebraicRoot)]
         slow = sum(number.work for number in set(numbers)) > _MOST_WORK
         roots = dict.fromkeys(RealAlgebraic.of_root(number.root) for number in numbers if slow)
         self._names = {root: f"theta_{k}" for k, root in enumerate(roots, 1)}
@@ -40,12 +40,12 @@ class NumberWriter(StrPrinter):  # type: ignore[misc]
         """Return the value exactly and as a decimal. That is text too, as it may lie outside a float's range."""
         return {"exact": self.exact(value), "decimal": str(value.evalf(_DIGITS)) if value.is_number else None}
 
-    def _print_Rational(self, value: sympy.Rational) -> str:  # noqa: N802
+    def _print_Rational(self, value: sympy.Rational) -> str:
         return str(fmpq(value.p, value.q))
 
-    _print_Integer = _print_Rational  # noqa: N815
+    _print_Integer = _print_Rational
 
-    def _print_AlgebraicRoot(self, value: AlgebraicRoot) -> str:  # noqa: N802
+    def _print_AlgebraicRoot(self, value: AlgebraicRoot) -> str:
         number = value.number
         if not self._names or not (name := self._names.get(RealAlgebraic.of_root(number.root))):
             return str(sympy.srepr(value))

@@ -60,7 +60,7 @@ class AlgebraicRoot(sympy.AtomicExpr):  # type: ignore[misc]
     def _eval_rewrite(self, rule: Any, args: Any, **hints: Any) -> sympy.Expr | None:
         return self.as_crootof() if rule is sympy.CRootOf else None
 
-    def _eval_Eq(self, other: Any) -> sympy.Basic | None:  # noqa: N802
+    def _eval_Eq(self, other: Any) -> sympy.Basic | None:
         if isinstance(other, sympy.CRootOf) and other.is_real:
             root = real_roots(fmpz_poly([int(c) for c in reversed(other.poly.all_coeffs())]))[other.index]
             other = AlgebraicRoot(RealAlgebraic.of_root(root))

@@ -26,6 +26,7 @@ from rdag_exact.errors.limits import (
 )
 
 from .numbers import to_fmpq, to_sympy
+from .root_expression import AlgebraicRoot
 
 Quotient: TypeAlias = tuple[fmpq_mpoly, fmpq_mpoly]
 
@@ -156,9 +157,10 @@ def _number_field(numbers: list[sympy.Expr]) -> tuple[fmpq_poly, list[sympy.Expr
     minimal, element, images = fmpq_poly([0, 1]), sympy.S.Zero, []
     try:
         # One number at a time, so that a field past the limit is refused before sympy builds it.
-        for count, number in enumerate(numbers, 1):
+        known = [number.rewrite(sympy.CRootOf) if number.has(AlgebraicRoot) else number for number in numbers]
+        for count, number in enumerate(known, 1):
             FIELD_DEGREE.check(minimal.degree() * sympy.minimal_polynomial(number, polys=True).degree())
-            polynomial, weights, images = sympy.primitive_element(numbers[:count], ex=True, polys=True)
+            polynomial, weights, images = sympy.primitive_element(known[:count], ex=True, polys=True)
             minimal = _polynomial(polynomial.all_coeffs())
             element = sympy.Add(*(weight * x for weight, x in zip(weights, numbers, strict=False)))
     except (BasePolynomialError, NotImplementedError):

@@ -9,7 +9,6 @@ from typing import Annotated, Any, Literal
 import typer
 
 import rdag_exact as rd
-from rdag_exact.display.numbers import whole_text
 from rdag_exact.running.files import write_whole
 
 _EXAMPLE = "example:"
@@ -24,16 +23,6 @@ CertificateOption = Annotated[Path | None, typer.Option(help="Write the certific
 def load_model(name: str) -> rd.RDAG | rd.RCON:
     """Return the model that an argument names."""
     return rd.example(name.removeprefix(_EXAMPLE)) if name.startswith(_EXAMPLE) else rd.read_model(name)
-
-
-def exact_text(value: Any) -> str:
-    """Return a sympy number or expression with nothing shortened, roots with their minimal polynomials."""
-    if value.is_Rational:
-        return whole_text(value)
-    import sympy
-
-    written = {root: sympy.Symbol(root.whole_text()) for root in value.atoms(rd.AlgebraicRoot)}
-    return whole_text(value.xreplace(written))
 
 
 def print_json(record: Any) -> None:

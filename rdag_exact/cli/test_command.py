@@ -8,7 +8,7 @@ import typer
 
 import rdag_exact as rd
 
-from .common import JsonOption, exact_text, load_model, print_json
+from .common import JsonOption, load_model, print_json
 from .data_options import DataArgument, load_sample, with_data_options
 
 
@@ -38,6 +38,8 @@ def command(
 
 def _record(test: rd.LikelihoodRatioTest, estimate: rd.Bootstrap | None) -> dict[str, Any]:
     """Decimals are text, as they may lie outside a float's range."""
+    from rdag_exact.algebra.number_records import NumberWriter
+
     p, approximations = test.p_value, test.approximations._asdict() if test.approximations else {}
     approximations["chi_squared"] = test.chi_squared_p_value
     counted = ("p_value", "standard_error", "exceedances", "replicates", "seed")
@@ -45,7 +47,7 @@ def _record(test: rd.LikelihoodRatioTest, estimate: rd.Bootstrap | None) -> dict
         "n": test.n,
         "mean": test.mean,
         "df": test.df,
-        "ratio": exact_text(test.ratio),
+        "ratio": NumberWriter().exact(test.ratio),
         "statistic": test.statistic_ball.str(test.digits, radius=False),
         "proved": test.proved,
         "reason": test.reason,

@@ -90,12 +90,14 @@ class _Arithmetic:
     def finished(self, value: Any) -> sympy.Expr:
         import sympy
 
+        from rdag_exact.algebra.root_expression import AlgebraicRoot
+
         if self.is_rational:
             return to_sympy(value)
         short = sympy.count_ops(value) <= _LONGEST_EXPANDED
         value = value.xreplace(self._values)
         powers = value.atoms(sympy.Pow)
-        if not short or any(p.exp > 8 or (p.exp < 0 and p.free_symbols) for p in powers) or value.has(sympy.CRootOf):
+        if not short or any(p.exp > 8 or (p.exp < 0 and p.free_symbols) for p in powers) or value.has(AlgebraicRoot):
             return value
         # Only a short polynomial, or a number in radicals, is plainer expanded.
         return sympy.expand(value.xreplace({p: sympy.radsimp(p) for p in powers if p.exp < 0}))
@@ -185,12 +187,14 @@ def determinant(parameters: Parameters) -> sympy.Expr:
     """Return det Σ: a rational number times the powers of the variances that are not rational."""
     import sympy
 
+    from rdag_exact.algebra.root_expression import AlgebraicRoot
+
     rational = [(x, count) for x, count in _powers(parameters) if isinstance(x, fmpq)]
     DETERMINANT_BITS.check(sum(x.height_bits() * count for x, count in rational))
     factor = to_sympy(in_pairs(fmpq.__mul__, [fmpq(1), *(x**count for x, count in rational)]))
     others = [(x, count) for x, count in _powers(parameters) if not isinstance(x, fmpq)]
     value = sympy.Mul(factor, *(x**count for x, count in others))
-    in_radicals = others and value.is_number and not value.has(sympy.CRootOf)
+    in_radicals = others and value.is_number and not value.has(AlgebraicRoot)
     return sympy.expand(value) if in_radicals and sum(count for _, count in others) <= 8 else value
 
 

@@ -1,18 +1,16 @@
 """Exact numbers as balls, to any accuracy."""
 
 from collections.abc import Callable
-from functools import reduce
 from math import ceil, log2
-from operator import add, mul
 from typing import Any, TypeAlias
 
 import mpmath
 import sympy
-from flint import arb, ctx
+from flint import arb
 
+from rdag_exact.algebra.balls import to_ball
 from rdag_exact.algebra.numbers import to_fmpq
 from rdag_exact.algebra.precision import working_precision
-from rdag_exact.algebra.root_expression import AlgebraicRoot
 from rdag_exact.errors import ArgumentError
 from rdag_exact.errors.arguments import brief, whole_number
 from rdag_exact.errors.limits import DIGITS, WORKING_BITS
@@ -63,20 +61,10 @@ def as_real(name: str, value: Any) -> Real:
 
 
 def _enclosure(name: str, value: sympy.Basic) -> arb:
-    if value.is_Number:
-        return arb(to_fmpq(value))
-    if isinstance(value, AlgebraicRoot):
-        return value.number.ball(ctx.prec)
-    if isinstance(value, sympy.log) and value.args[0].is_Rational:
-        above, below = value.args[0].p, value.args[0].q
-        logarithm: arb = (arb(above - below) / below).log1p() if 2 * above > below else (arb(above) / below).log()
-        return logarithm
-    if isinstance(value, sympy.log):
-        return _enclosure(name, value.args[0]).log()
-    if value.is_Add or value.is_Mul or value.is_Pow:
-        operation = add if value.is_Add else mul if value.is_Mul else pow
-        return reduce(operation, (_enclosure(name, part) for part in value.args))
-    raise ArgumentError(f"{name} may hold only rational numbers, powers and logarithms, not {brief(value)}")
+    try:
+        return to_ball(value)
+    except ArgumentError as error:
+        raise ArgumentError(f"{name}: {error}") from None
 
 
 def as_float(ball: arb) -> sympy.Float:

@@ -1,3 +1,4 @@
+import copy
 import pickle
 import random
 
@@ -62,11 +63,20 @@ def test_a_root_behaves_as_sympys_own(index):
         (1 + theta**2) / (5 - 2 * theta),
     )
     polynomial = sympy.minimal_polynomial(theirs, x)
-    assert rd.minimal_polynomial(ours).as_expr() == sympy.minimal_polynomial(ours, x) == polynomial
+    assert rd.minimal_polynomial(ours).as_expr() == sympy.minimal_polynomial(ours.as_crootof(), x) == polynomial
     assert abs(ours.evalf(60) - theirs.evalf(60)) < 1e-58
     assert float(sympy.sympify(sympy.srepr(ours))) == pytest.approx(float(ours))
     assert pickle.loads(pickle.dumps(ours)) == ours == sympy.simplify(ours)
     assert ours.is_positive and ours.is_real and ours > 0 and ours.conjugate() == ours and sympy.latex(ours**2)
+
+
+def test_a_root_is_rebuilt_as_any_sympy_expression_is():
+    ours = algebraic_expression(number([1, -3, 0, 1], 1, (1, 0, 1), (5, -2)))
+    assert ours.__class__ is type(ours) is rd.AlgebraicRoot
+    for same in ours.func(*ours.args), ours.copy(), copy.deepcopy(ours), pickle.loads(pickle.dumps(ours)):
+        assert same == ours and hash(same) == hash(ours)
+    assert rd.minimal_polynomial(2 * ours + 1).degree() == 3 and rd.minimal_polynomial(ours).gen == x
+    assert "CRootOf" in sympy.pretty(ours)
 
 
 def test_only_algebraic_numbers_have_a_minimal_polynomial():
@@ -98,8 +108,9 @@ def test_a_root_equals_sympys_own_and_no_other():
     ours = algebraic_expression(number([1, -3, 0, 1], 1))
     for index in range(3):
         theirs = sympy.CRootOf(x**3 - 3 * x + 1, index)
-        answers = ours == theirs, theirs == ours, not ours != theirs, sympy.Eq(ours, theirs), sympy.Eq(theirs, ours)  # noqa: SIM202
+        answers = sympy.Eq(ours, theirs), sympy.Eq(theirs, ours), ours.as_crootof() == theirs
         assert set(map(bool, answers)) == {index == 1}
+    assert (1 + ours).rewrite(sympy.CRootOf) == 1 + sympy.CRootOf(x**3 - 3 * x + 1, 1)
     assert ours not in (sympy.CRootOf(x**3 - x - 1, 1), 1, "root")
 
 

@@ -132,7 +132,7 @@ def test_the_score_of_an_algebraic_mle_vanishes_to_any_precision():
     for x in fit.variances["b2"], fit.coefficients["l1", "b2"]:
         polynomial = rd.minimal_polynomial(x)
         assert abs(polynomial.as_expr().xreplace({polynomial.gen: x.evalf(300)})) < 1e-200
-        assert sympy.minimal_polynomial(x, polynomial.gen) == polynomial.as_expr()
+        assert sympy.minimal_polynomial(x.as_crootof(), polynomial.gen) == polynomial.as_expr()
 
 
 @pytest.mark.parametrize("shape", [(4, 3), (7, 2), (3, 5), (301, 1)])

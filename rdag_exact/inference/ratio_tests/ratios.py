@@ -4,6 +4,7 @@ import sympy
 
 from rdag_exact.algebra.numbers import to_fmpq, to_sympy
 from rdag_exact.algebra.precision import working_precision
+from rdag_exact.algebra.root_expression import AlgebraicRoot, minimal_polynomial
 from rdag_exact.estimation.fit import Fit
 from rdag_exact.inference.balls import as_real
 
@@ -14,13 +15,12 @@ def determinant_ratio(null_fit: Fit, alternative_fit: Fit) -> sympy.Expr:
     if above.is_Rational and below.is_Rational:
         return to_sympy(to_fmpq(above) / to_fmpq(below))
     ratio = above / below
-    if not ratio.has(sympy.CRootOf) and len({x for x in ratio.atoms(sympy.Pow) if not x.exp.is_Integer}) == 1:
+    if not ratio.has(AlgebraicRoot) and len({x for x in ratio.atoms(sympy.Pow) if not x.exp.is_Integer}) == 1:
         ratio = sympy.expand(sympy.radsimp(sympy.expand(above) / sympy.expand(below)))
     with working_precision(2048):
         if ratio.is_Rational or not as_real("ratio", ratio)().contains(1):
             return ratio
-    x = sympy.Symbol("x")
-    return sympy.S.One if sympy.minimal_polynomial(ratio, x) == x - 1 else ratio
+    return sympy.S.One if minimal_polynomial(ratio).all_coeffs() == [1, -1] else ratio
 
 
 def statistic_of(ratio: sympy.Expr, n: int) -> sympy.Expr:
