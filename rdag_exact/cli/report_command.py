@@ -53,16 +53,19 @@ def _results(model: rd.RDAG | rd.RCON, mean: Literal["zero", "estimate"], charac
 
 
 def _record(model: rd.RDAG | rd.RCON, results: dict[str, Any]) -> dict[str, Any]:
-    thresholds, completion = results.get("thresholds"), results.get("completion")
+    thresholds: Any = results.get("thresholds")
+    completion = results.get("completion")
     verdicts = {name: results[name] for name in _VERDICTS if name in results}
     return {
         "kind": "RDAG" if model.directed else "RCON",
         "vertices": len(model.vertices),
         "edges": len(model.edges),
         "dimension": model.dimension,
-        "existence": getattr(thresholds, "existence", None),
-        "uniqueness": getattr(thresholds, "uniqueness", None),
-        "proved": getattr(thresholds, "proved", False),
+        **(
+            thresholds.to_dict()
+            if "thresholds" in results
+            else {"existence": None, "uniqueness": None, "proved": False}
+        ),
         "upper_bound": getattr(completion, "upper_bound", None),
         **{name: verdicts[name].holds if name in verdicts else None for name in _VERDICTS},
         "reasons": {name: verdict.reason for name, verdict in verdicts.items()},

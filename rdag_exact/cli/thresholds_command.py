@@ -30,14 +30,7 @@ def command(
     options = {} if budget is None else {"budget": budget}
     result = rd.thresholds(load_model(model), mean, characteristic=characteristic, **options)
     if as_json:
-        keys = "existence", "uniqueness", "uniqueness_lower_bound", "proved", "mean", "characteristic", "uncoloured"
-        colour_keys = "alpha", "beta", "existence", "uniqueness", "proved"
-        colours = [
-            {"colour": str(name)} | {key: getattr(colour, key) for key in colour_keys}
-            for name, colour in result.by_colour.items()
-        ]
-        record = {key: getattr(result, key) for key in keys}
-        print_json(record | {"error_bound": str(result.error_bound), "by_colour": colours})
+        print_json(result.to_dict())
     else:
         typer.echo(result)
     if certificate:

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 
 import rdag_exact as rd
-from rdag_exact.errors.limits import CERTIFICATE_FILE_BYTES
+from rdag_exact.errors.limits import DOCUMENT_BYTES
 
 from .common import JsonOption, print_json
 
@@ -16,7 +16,7 @@ def command(
     certificate: Annotated[Path, typer.Argument(help="A certificate, as a JSON file.")], as_json: JsonOption = False
 ) -> None:
     """Check a certificate. The exit status is 1 if it is rejected."""
-    CERTIFICATE_FILE_BYTES.check(certificate.stat().st_size, str(certificate))
+    DOCUMENT_BYTES.check(certificate.stat().st_size, str(certificate))
     try:
         record = json.loads(certificate.read_bytes(), object_pairs_hook=_without_repeats)
     except (ValueError, RecursionError) as error:

@@ -18,7 +18,6 @@ from .polynomial_kernel import KernelSearch
 from .subspace import Subspace, WongSearch
 
 # A result has fewer than 2^32 cores, and each is wrong with a chance of at most 2^-160.
-ERROR_BOUND = Fraction(1, 2**128)
 _ERROR_BITS_A_CORE = 160
 
 # A square matrix over F_2 is singular more often than not, but seldom by more than this.
@@ -64,7 +63,7 @@ class Core:
     def tighten(self, goal: int | None, budget: int) -> bool:
         """Bring ``upper`` down to ``goal``, or to ``lower`` if there is no goal. Return whether that succeeded.
 
-        On failure, either ``lower`` has risen past the goal, or it is the rank but for a chance of `ERROR_BOUND`.
+        On failure, either ``lower`` has risen past the goal, or it is the rank but for a chance of 2^-160.
         """
         self.evaluate()
         attempts = self._attempts(goal, budget)

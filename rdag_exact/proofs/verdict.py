@@ -5,15 +5,19 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from rdag_exact.display.displayed import Displayed
 from rdag_exact.display.parts import Part, Report
+from rdag_exact.errors import NotApplicableError
 
 from .certificate import Certificate
+from .provable import Doubt, Provable
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Verdict(Displayed):
-    """Yes or no, with the reason. It is truthy for yes, and ``==`` compares only the answer.
+class Verdict(Provable):
+    """Yes or no, with the reason. It is truthy for yes, and equals ``True`` or ``False``.
+
+    Two verdicts on one question are equal if their answers are. Between two questions, ``==`` could ask for the same
+    answer or for the same verdict, so it raises where those differ: compare ``.holds``.
 
     Attributes
     ----------
@@ -26,8 +30,8 @@ class Verdict(Displayed):
     proved : bool
     certificate : dict or None
         For `verify`. ``None`` where the witness says it all, or where the answer is not proved.
-    error_bits : int or None
-        Where the answer rests on a random test, it is wrong with probability at most ``2**-error_bits``.
+    error_bound : Fraction or None
+        Where the answer rests on a random test, the most that the chance of error can be. It is ``2**-error_bits``.
     """
 
     statement: str
@@ -38,16 +42,27 @@ class Verdict(Displayed):
     find_witness: Callable[[], Any] | None = None
     certify: Callable[[], Certificate] | None = None
     details: Callable[["Verdict"], Sequence[Part]] | None = None
-    error_bits: int | None = None
+    doubt: Doubt = Provable.doubt
 
     def __bool__(self) -> bool:
         return self.holds
 
     def __eq__(self, other: object) -> bool:
-        return self.holds == other if isinstance(other, int | Verdict) else NotImplemented
+        if not isinstance(other, Verdict):
+            return self.holds == other
+        if self.holds == other.holds and self.statement != other.statement:
+            raise NotApplicableError(
+                f"{self.statement!r} and {other.statement!r} answer different questions; compare their .holds"
+            )
+        return self.holds == other.holds
 
     def __hash__(self) -> int:
         return hash(self.holds)
+
+    @property
+    def error_bits(self) -> int | None:
+        """The k with ``error_bound == 2**-k``, where the answer rests on a random test."""
+        return self.error_bound.denominator.bit_length() - 1 if self.error_bound else None
 
     @cached_property
     def witness(self) -> Any:
@@ -61,6 +76,8 @@ class Verdict(Displayed):
 
     def report(self) -> Report:
         """Describe the verdict as plain data."""
-        parts = [self.reason, *(self.details(self) if self.details else ())]
-        chance = f": error at most 2^-{self.error_bits}" if self.error_bits else ""
-        return Report(self.statement, "proved" if self.proved else f"not proved{chance}", parts, self.proved)
+        return self._report(self.statement, [self.reason, *(self.details(self) if self.details else ())])
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the verdict for ``json.dumps``."""
+        return {"holds": self.holds, "reason": self.reason} | super().to_dict()

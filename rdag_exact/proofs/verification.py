@@ -5,14 +5,16 @@ from importlib import import_module
 from .checker.reading import FORMAT, Rejected, fields, read_model, require
 from .verdict import Verdict
 
-# The key that names a claim, and its module in `checker/`. Each has `check(model, claim, evidence) -> str`.
+# A kind of model and the key that names a claim about it, with the module in `checker/` that checks the claim.
+# Each has `check(model, claim, evidence) -> str`, which raises `Rejected` or returns what is proved as a sentence.
 _CHECKERS = {
-    "existence": "thresholds",
-    "rank_m": "generic_rank",
-    "equals_rcon": "rcon_equality",
-    "is_group": "group",
-    "is_submodel": "submodel",
-    "mle": "estimate",
+    ("RDAG", "existence"): "thresholds",
+    ("RDAG", "rank_m"): "generic_rank",
+    ("RDAG", "equals_rcon"): "rcon_equality",
+    ("RDAG", "is_group"): "group",
+    ("RDAG", "is_submodel"): "submodel",
+    ("RDAG", "mle"): "estimate",
+    ("RCON", "is_submodel"): "submodel",
 }
 
 
@@ -36,10 +38,12 @@ def verify(certificate: object) -> Verdict:
         require(isinstance(certificate, dict), "expected a dict, such as the .certificate of a proved result")
         version, model, claim, evidence = fields(certificate, "format", "model", "claim", "evidence")
         require(version == FORMAT, f"the format is not {FORMAT!r}")
-        kinds = [kind for kind in _CHECKERS if isinstance(claim, dict) and kind in claim]
-        require(len(kinds) == 1, f"the claim must have exactly one of the keys {', '.join(_CHECKERS)}")
-        checker = import_module(f"{__package__}.checker.{_CHECKERS[kinds[0]]}")
-        return Verdict("The certificate is valid", True, checker.check(read_model(model), claim, evidence))
+        model = read_model(model)
+        modules = {key: module for (kind, key), module in _CHECKERS.items() if kind == model.kind}
+        keys = [key for key in modules if isinstance(claim, dict) and key in claim]
+        require(len(keys) == 1, f"a claim about this {model.kind} needs exactly one of the keys {', '.join(modules)}")
+        checker = import_module(f"{__package__}.checker.{modules[keys[0]]}")
+        return Verdict("The certificate is valid", True, checker.check(model, claim, evidence))
     except Rejected as rejection:
         reason = str(rejection)
     except MemoryError:

@@ -1,10 +1,6 @@
-from .augmented import GenericRank as GenericRank
-from .augmented import SubspaceBound as SubspaceBound
-from .augmented import generic_rank as generic_rank
-from .augmented import subspace_bound as subspace_bound
-from .bounds import Bounds as Bounds
-from .completion import CompletionRank as CompletionRank
-from .completion import generic_completion_rank as generic_completion_rank
-from .threshold_results import ColourThresholds as ColourThresholds
-from .threshold_results import Thresholds as Thresholds
-from .threshold_search import thresholds as thresholds
+from .any_model import thresholds as thresholds
+from .rcon.completion import generic_completion_rank as generic_completion_rank
+from .rdag.augmented import generic_rank as generic_rank
+from .rdag.augmented import subspace_bound as subspace_bound
+from .result import Thresholds as Thresholds
+from .unknown import UnknownThreshold as UnknownThreshold

@@ -1,17 +1,17 @@
 """What the rank functions share: their options, a colour's pattern, and the words for what a result rests on."""
 
 from collections.abc import Iterable
-from fractions import Fraction
-from typing import NamedTuple
+from typing import Literal, NamedTuple, TypeAlias
 
 from rdag_exact.algebra.characteristic import checked_characteristic
-from rdag_exact.display.displayed import Displayed
 from rdag_exact.errors.arguments import whole_number
-from rdag_exact.linear_forms.core import ERROR_BOUND
 from rdag_exact.linear_forms.pattern import Pattern
 from rdag_exact.models.numbered import Numbered
+from rdag_exact.proofs.provable import RANDOM_POINTS, Provable
 
 BUDGET = 20_000_000
+
+Mean: TypeAlias = Literal["zero", "estimate"]
 
 
 class Options(NamedTuple):
@@ -37,18 +37,7 @@ def pattern_of(graph: Numbered, children: Iterable[int]) -> Pattern:
     return Pattern([(child, incoming[child]) for child in children])
 
 
-class RankResult(Displayed):
-    """A result that is proved unless the search for an upper bound ran out of budget."""
+class RankResult(Provable):
+    """A result that is proved unless the search for an upper bound on a rank ran out of budget."""
 
-    proved: bool
-
-    @property
-    def error_bound(self) -> Fraction:
-        """The most that the chance of a wrong result can be: 0 if it is proved."""
-        return Fraction(0) if self.proved else ERROR_BOUND
-
-    @property
-    def status(self) -> str:
-        """What the result rests on, in a few words."""
-        bits = ERROR_BOUND.denominator.bit_length() - 1
-        return "proved" if self.proved else f"not proved: from random points, wrong with a chance of at most 2^-{bits}"
+    doubt = RANDOM_POINTS

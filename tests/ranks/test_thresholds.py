@@ -10,6 +10,7 @@ from itertools import count
 import pytest
 
 import rdag_exact as rd
+from rdag_exact.ranks.unknown import bounds_of
 from tests.random_models import disguised, random_rdag
 from tests.ranks.definitions import (
     alternating,
@@ -127,7 +128,7 @@ def test_colourings_that_are_not_compatible():
             existence = max(e for e, _ in literal_thresholds(model).values())
             beta = incoming_colours(model, everyone)
             stacked = next(n for n in count(existence) if literal_ranks(model, everyone, n)[1] == beta)
-            assert (*pair(result), result.uniqueness_lower_bound) == (existence, None, stacked)
+            assert (result.existence, *bounds_of(result.uniqueness)) == (existence, stacked, result.uncoloured)
     assert result.bounds.uniqueness is None and result.uniqueness_colour is None
     assert "not compatible" in str(result)
 

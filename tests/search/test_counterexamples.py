@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 import rdag_exact as rd
+from rdag_exact.proofs.provable import RANDOM_POINTS
 from rdag_exact.search.claims.random_models import drawn
 from rdag_exact.search.enumeration.frames import decoded
 from rdag_exact.search.enumeration.restrictions import Restrictions
@@ -120,7 +121,7 @@ def test_the_search_finds_a_rank_that_no_subspace_proves():
         (lambda g: (rd.is_group(g), "why"), {}, "must return True or False"),
         (lambda g: g.uncoloured, {}, "must return True or False"),
         (rd.thresholds, {}, "must return True or False"),
-        (lambda g: rd.Verdict("", True, "", proved=False, error_bits=64), {}, "not proved"),
+        (lambda g: rd.Verdict("", True, "", proved=False, doubt=RANDOM_POINTS), {}, "not proved"),
         (lambda g: g.edges[0], {}, r"failed on RDAG.parse\('s1: 1'\) with IndexError"),
         (bool, {"max_vertices": 0}, "max_vertices must be"),
         (bool, {"max_vertices": 10**30}, "past the limit"),

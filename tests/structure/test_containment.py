@@ -78,7 +78,7 @@ def test_past_the_budget_yes_is_not_proved_and_no_is(monkeypatch):
     monkeypatch.setattr(identities, "proving_blocks", lambda small, large: None)
     verdict = rd.is_submodel(rd.RDAG.parse("1 -> 2 -> 3 <- 4"), rd.RDAG.parse("1 <- 2 -> 3 <- 4"))
     assert verdict and not verdict.proved and verdict.certificate is None
-    assert "not proved: error at most 2^-128" in repr(verdict)
+    assert "wrong with a chance of at most 2^-128" in repr(verdict)
 
 
 def test_the_modulus_of_the_random_point_is_prime():
@@ -117,7 +117,7 @@ def test_the_witness_uses_the_symbols_of_the_large_model_when_names_clash():
 def test_verdicts_compare_by_their_answers():
     model = rd.example("0.1")
     yes, no = rd.is_submodel(model, model.uncoloured()), rd.is_submodel(model.uncoloured(), model)
-    assert yes == rd.is_group(model) != no
+    assert yes.holds == rd.is_group(model) != no
     assert [yes, no] == [True, False] and {yes, no} == {True, False}
 
 

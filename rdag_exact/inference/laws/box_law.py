@@ -111,10 +111,10 @@ class BoxLaw(Displayed):
     @cached_property
     def least_n(self) -> int:
         """The smallest n with which the alternative almost surely has a unique MLE."""
-        from rdag_exact.ranks.threshold_search import thresholds
+        from rdag_exact.ranks.any_model import thresholds
 
         least = thresholds(self.alternative, self.mean).uniqueness
-        if least is None:
+        if not isinstance(least, int):
             raise NotApplicableError("the uniqueness threshold is not known for a colouring that is not compatible")
         return least
 

@@ -222,7 +222,7 @@ def variance_laws(model: ColouredGraph, n: int, mean: Mean = "zero") -> Variance
     laws, proved = {}, True
     for colour, own in found.by_colour.items():
         rank = own.beta
-        if own.uniqueness is None or n < own.uniqueness:
+        if not isinstance(own.uniqueness, int) or n < own.uniqueness:
             generic = generic_rank(directed, colour, effective)
             rank, proved = generic.rank_m_prime, proved and generic.proved
         laws[colour] = VarianceLaw(int(n) * own.alpha, effective * own.alpha - rank)

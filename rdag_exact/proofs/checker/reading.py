@@ -84,13 +84,18 @@ def _is_prime(value: int) -> bool:
 class Model(NamedTuple):
     """A valid coloured graph. ``edges`` holds (tail, head, colour); ``order`` puts parents first in an RDAG."""
 
-    directed: bool
+    kind: str
     labels: list[str]
     vertex_colours: list[int]
     edges: list[tuple[int, int, int]]
     vertex_colour_names: list[str]
     edge_colour_names: list[str]
     order: list[int]
+
+    @property
+    def directed(self) -> bool:
+        """Whether an edge runs from its tail to its head."""
+        return self.kind != "RCON"
 
 
 def read_model(record: Any) -> Model:
@@ -119,7 +124,7 @@ def read_model(record: Any) -> Model:
         order = list(TopologicalSorter(parents).static_order())
     except CycleError:
         raise Rejected("the graph has a cycle") from None
-    return Model(kind == "RDAG", labels, vertex_colours, edges, vertex_names, edge_names, order)
+    return Model(kind, labels, vertex_colours, edges, vertex_names, edge_names, order)
 
 
 def is_compatible(model: Model) -> bool:

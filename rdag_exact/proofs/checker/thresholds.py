@@ -42,10 +42,13 @@ def check(model: Model, claim: Any, evidence: Any) -> str:
             integer(uniqueness) == integer(lower) == largest, "the uniqueness threshold is not the colours' largest"
         )
         return f"The existence threshold is {existence} and the uniqueness threshold is {uniqueness}, {setting}."
-    require(uniqueness is None, "no uniqueness threshold is known for a colouring that is not compatible")
     everyone = {child: edges for children in colours for child, edges in children.items()}
     _check_row_threshold(everyone, existence - shift, integer(lower) - shift, p, stacked_proof, "the stacked matrix")
-    return f"The existence threshold is {existence} and uniqueness needs at least {lower} samples, {setting}."
+    if uniqueness is None:
+        return f"The existence threshold is {existence} and uniqueness needs at least {lower} samples, {setting}."
+    uncoloured = max(map(len, everyone.values())) + 1 + shift
+    require(integer(uniqueness) == lower == uncoloured, "the bounds on the uniqueness threshold do not meet")
+    return f"The existence threshold is {existence} and the uniqueness threshold is {uniqueness}, {setting}."
 
 
 def _check_existence(children: Children, e: int, p: int, proof: Any, place: str) -> None:

@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rdag_exact.models.families import pattern
-from rdag_exact.ranks.augmented import generic_rank
-from rdag_exact.ranks.bounds import colour_bounds
+from rdag_exact.ranks.rdag.augmented import generic_rank
+from rdag_exact.ranks.rdag.bounds import colour_bounds
 from rdag_exact.search.enumeration.colourings import Colourings, Rows, signatures
 from rdag_exact.search.enumeration.frames import Frame
 

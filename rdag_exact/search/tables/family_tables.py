@@ -12,7 +12,8 @@ from rdag_exact.errors import ArgumentError, RdagError
 from rdag_exact.errors.arguments import brief, instance, one_of
 from rdag_exact.errors.limits import FAMILY_MEMBERS
 from rdag_exact.models.coloured_graph import ColouredGraph
-from rdag_exact.ranks.threshold_search import thresholds
+from rdag_exact.ranks.any_model import thresholds
+from rdag_exact.ranks.unknown import known
 from rdag_exact.running.runner import Folder, Result, Runner
 from rdag_exact.search.user_functions import checked_function
 
@@ -116,4 +117,4 @@ class _Member:
         except Exception as error:
             raise ArgumentError(f"the family failed at {where} with {type(error).__name__}: {error}") from error
         bounds = (*found.bounds.existence, *(found.bounds.uniqueness or (None, None)))
-        return 1, (found.existence, found.uniqueness, *bounds, found.proved and found.bounds.proved)
+        return 1, (found.existence, known(found.uniqueness), *bounds, found.proved and found.bounds.proved)

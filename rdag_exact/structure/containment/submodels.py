@@ -9,12 +9,13 @@ from rdag_exact.errors.arguments import brief, instance
 from rdag_exact.models.coloured_graph import ColouredGraph
 from rdag_exact.models.directed import RDAG
 from rdag_exact.models.undirected import RCON
+from rdag_exact.proofs.provable import ERROR_BITS, RANDOM_POINTS
 from rdag_exact.proofs.verdict import Verdict
 from rdag_exact.structure.certificates import submodel_certificate
 from rdag_exact.structure.wording import condition_text, matrix_parts
 
 from .identities import decide
-from .separation import ERROR_BITS, separating_matrix
+from .separation import separating_matrix
 
 
 def is_submodel(small: ColouredGraph, large: ColouredGraph) -> Verdict:
@@ -113,7 +114,7 @@ def _verdict(small: ColouredGraph, large: ColouredGraph, inner: str, outer: str)
             f"This is not proved: the identities are too large to expand. They hold at one random point, "
             f"which false identities do with probability at most 2^-{ERROR_BITS}."
         )
-        return Verdict(statement, True, reason, proved=False, error_bits=ERROR_BITS)
+        return Verdict(statement, True, reason, proved=False, doubt=RANDOM_POINTS)
     if decision.method == "linear":
         reason = f"The concentration matrix of the {inner} has the zeros and equalities of the {outer} as polynomials."
         reason += f" These describe the {outer}, which equals its RCON model." if large.directed else ""

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 from operator import attrgetter
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 from rdag_exact.display.parts import Figure, Part, Plot, Report, Series, Table
 from rdag_exact.linear_forms.pattern import Evidence
@@ -12,8 +12,10 @@ from rdag_exact.models.colouring import Colour
 from rdag_exact.models.directed import RDAG, clash_text
 from rdag_exact.proofs.certificate import Certificate, certificate
 
+from ..options import RankResult, pattern_of
+from ..result import Thresholds
+from ..unknown import Threshold, between, bounds_of, known, threshold_record
 from .bounds import Bounds, colour_bounds, largest
-from .options import Options, RankResult, pattern_of
 
 # The bounds and the plot need exact ranks, which cost more than the thresholds. Only small models show them unasked.
 _MOST_EDGES_WITH_DETAILS = 500
@@ -42,8 +44,7 @@ class ColourThresholds(RankResult):
     alpha, beta : int
         The numbers of its vertices and of the edge colours that lead into them.
     existence : int
-    uniqueness : int or None
-        ``None`` for a colouring that is not compatible.
+    uniqueness : int or UnknownThreshold
     proved : bool
     r : int
         The generic rank of M′ with one sample, computed when asked for. ``bounds.proved`` says whether it is proved.
@@ -55,9 +56,9 @@ class ColourThresholds(RankResult):
     alpha: int
     beta: int
     existence: int
-    uniqueness: int | None
+    uniqueness: Threshold
     proved: bool
-    _whole: "Thresholds"
+    _whole: "RDAGThresholds"
     _number: int
 
     @property
@@ -86,7 +87,7 @@ class ColourThresholds(RankResult):
         return reduction.lower, reduction.lower == reduction.upper
 
     def _bounds(self, r: int, proved: bool) -> Bounds:
-        compatible = self.uniqueness is not None
+        compatible = self._whole.model.numbered.clash is None
         return colour_bounds(self.alpha, self.beta, r, shift=self._whole._shift, compatible=compatible, proved=proved)
 
     def report(self) -> Report:
@@ -94,8 +95,22 @@ class ColourThresholds(RankResult):
         parts: list[Part] = [self._whole._table([self]), Figure(self._plot)]
         return Report(f"Thresholds of colour {self.colour}, {self._whole._setting}", self.status, parts, self.proved)
 
+    def to_dict(self) -> dict[str, Any]:
+        """Return the colour's thresholds for ``json.dumps``."""
+        thresholds = threshold_record(existence=self.existence, uniqueness=self.uniqueness)
+        return {"colour": str(self.colour), "alpha": self.alpha, "beta": self.beta, **thresholds, "proved": self.proved}
+
+    def _identity(self) -> tuple[Any, ...]:
+        return self._whole, self._number
+
     def _row(self, *, details: bool) -> list[Any]:
-        row = [str(self.colour), self.alpha, self.beta, self.existence, self.uniqueness or "unknown"]
+        row = [
+            str(self.colour),
+            self.alpha,
+            self.beta,
+            self.existence,
+            str(self.uniqueness) if known(self.uniqueness) is None else self.uniqueness,
+        ]
         if not details:
             return row
         r, proved = self._rank(1, _BUDGET_FOR_DETAILS)
@@ -108,7 +123,7 @@ class ColourThresholds(RankResult):
         if not self._whole._shows_details or self.beta == 0:
             return None
         shift = self._whole._shift
-        last = (self.uniqueness or self.existence) - shift + 1
+        last = (known(self.uniqueness) or self.existence) - shift + 1
         samples = sorted({*range(0, last, -(-last // _MOST_POINTS_PLOTTED)), last - 1, last})
         ranks = [self._rank(n, _BUDGET_FOR_DETAILS) if n else (0, True) for n in samples]
         name = f"rank of M′ for {self.colour}" + ("" if all(proved for _, proved in ranks) else " (not proved)")
@@ -119,24 +134,23 @@ class ColourThresholds(RankResult):
             Series("its rows, β", [shift, last + shift], [self.beta, self.beta], "dashed"),
         ]
         marks = {self.existence: "existence"}
-        if self.uniqueness:
-            marks[self.uniqueness] = "both thresholds" if self.uniqueness == self.existence else "uniqueness"
+        if uniqueness := known(self.uniqueness):
+            marks[uniqueness] = "both thresholds" if uniqueness == self.existence else "uniqueness"
         return Plot("samples n", "rank", series, [(mark, n) for n, mark in marks.items()])
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Thresholds(RankResult):
-    """The result of `thresholds`.
+class RDAGThresholds(Thresholds):
+    """The thresholds of an RDAG model.
 
     Attributes
     ----------
     existence : int
         The least number of samples with which an MLE exists almost surely.
-    uniqueness : int or None
-        The least with which it is almost surely unique. ``None``, as unknown, for a colouring that is not compatible.
+    uniqueness : int or UnknownThreshold
+        The least from which on it is almost surely unique. It is always known for a compatible colouring.
     uniqueness_lower_bound : int
-        For such a colouring, the least n from ``existence`` on at which the stacked matrix M′ of all colours has
-        independent rows. For a compatible colouring that is ``uniqueness``.
+        The least n from ``existence`` on at which the stacked matrix M′ of all colours has independent rows.
     existence_colour, uniqueness_colour
         The first vertex colour that needs that many samples.
     by_colour : dict
@@ -147,33 +161,23 @@ class Thresholds(RankResult):
         Both thresholds of the same DAG without colours.
     model : RDAG
         What the certificate speaks of: for an RCON model, its orientation.
-    mean, characteristic
-    proved : bool
-    error_bound : Fraction
-    certificate : dict or None
     """
 
     model: RDAG
-    mean: Literal["zero", "estimate"]
-    proved: bool
-    _options: Options
     _colours: tuple[ColourProof, ...]
     _stacked: tuple[int, Evidence] | None
 
-    @property
-    def characteristic(self) -> int:
-        """0, or the prime that was asked for."""
-        return self._options.characteristic
+    _NAMES = "existence", "uniqueness"
 
     @cached_property
     def existence(self) -> int:
         """The existence threshold."""
         return max(colour.existence for colour in self._colours) + self._shift
 
-    @property
-    def uniqueness(self) -> int | None:
-        """The uniqueness threshold, where it is known."""
-        return None if self._stacked else self.uniqueness_lower_bound
+    @cached_property
+    def uniqueness(self) -> Threshold:
+        """The uniqueness threshold. No colouring needs more samples than the DAG without colours."""
+        return between(self.uniqueness_lower_bound, self.uncoloured) if self._stacked else self.uniqueness_lower_bound
 
     @cached_property
     def uniqueness_lower_bound(self) -> int:
@@ -184,9 +188,11 @@ class Thresholds(RankResult):
     @cached_property
     def by_colour(self) -> dict[Colour, ColourThresholds]:
         """The thresholds of each vertex colour."""
-        shift = self._shift
+        shift, most = self._shift, bounds_of(self.uniqueness)[1]
         return {
-            key: ColourThresholds(key, alpha, beta, e + shift, u and u + shift, proved, self, number)
+            key: ColourThresholds(
+                key, alpha, beta, e + shift, u + shift if u else between(e + shift, most), proved, self, number
+            )
             for number, (key, (alpha, beta, e, u, proved, _)) in enumerate(
                 zip(self.model.vertex_colour_keys, self._colours, strict=True)
             )
@@ -220,7 +226,7 @@ class Thresholds(RankResult):
         shift = self._shift
         claim = {
             "existence": self.existence,
-            "uniqueness": self.uniqueness,
+            "uniqueness": known(self.uniqueness),
             "uniqueness_lower_bound": self.uniqueness_lower_bound,
             "by_colour": [[c.existence + shift, c.uniqueness and c.uniqueness + shift] for c in self._colours],
             "mean": self.mean,
@@ -231,24 +237,20 @@ class Thresholds(RankResult):
 
     def report(self) -> Report:
         """Describe the thresholds as plain data."""
-        uniqueness = self.uniqueness or f"unknown, at least {self.uniqueness_lower_bound}"
-        title = f"Thresholds: existence {self.existence}, uniqueness {uniqueness}"
+        title = f"Thresholds: existence {self.existence}, uniqueness {self.uniqueness}"
         sentences = [f"Samples needed {self._setting}. Without colours, the DAG needs {self.uncoloured}."]
         if self._stacked:
             sentences.append(f"The colouring is not compatible: {clash_text(self.model)}.")
         # The colours that decide come first, so that they survive when a long table is cut.
-        colours = sorted(self.by_colour.values(), key=lambda c: (-(c.uniqueness or 0), -c.existence))
+        colours = sorted(self.by_colour.values(), key=lambda c: (-bounds_of(c.uniqueness)[0], -c.existence))
         source = "are Propositions 5.9 and 5.10" if self._shows_details else "of a model this large are left to .bounds"
         parts: list[Part] = [*sentences, self._table(colours), f"The bounds {source}.", Figure(colours[0]._plot)]
         return Report(title, self.status, parts, self.proved)
 
-    @property
-    def _shift(self) -> int:
-        return int(self.mean == "estimate")
-
-    @property
-    def _setting(self) -> str:
-        return f"with {'an estimated' if self._shift else 'a zero'} mean{self._options.field_text}"
+    def to_dict(self) -> dict[str, Any]:
+        """Return the thresholds for ``json.dumps``, with those of each colour."""
+        colours = [colour.to_dict() for colour in self.by_colour.values()]
+        return super().to_dict() | {"uncoloured": self.uncoloured, "by_colour": colours}
 
     @property
     def _shows_details(self) -> bool:

@@ -3,11 +3,10 @@
 from dataclasses import dataclass
 from typing import Any
 
-from rdag_exact.display.displayed import Displayed
 from rdag_exact.display.parts import Report, Table
 from rdag_exact.errors import LimitError
 from rdag_exact.errors.arguments import whole_number
-from rdag_exact.errors.limits import RANK_SAMPLES, OverBudget
+from rdag_exact.errors.limits import SAMPLE_SIZE, OverBudget
 from rdag_exact.linear_forms.reduction import Reduction
 from rdag_exact.models.colouring import Colour
 from rdag_exact.models.directed import RDAG
@@ -15,7 +14,7 @@ from rdag_exact.models.undirected import RCON
 from rdag_exact.proofs.certificate import Certificate, certificate
 from rdag_exact.structure.orientation import directed_form
 
-from .options import BUDGET, Options, RankResult, pattern_of
+from ..options import BUDGET, Options, RankResult, pattern_of
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -32,6 +31,7 @@ class GenericRank(RankResult):
     certificate : dict or None
     """
 
+    model: RDAG
     colour: Colour
     n: int
     alpha: int
@@ -47,7 +47,10 @@ class GenericRank(RankResult):
         width = self.alpha * self.n
         rows = [("M", self.beta + 1, width, self.rank_m), ("M′", self.beta, width, self.rank_m_prime)]
         title = f"Generic ranks for colour {self.colour} with n = {self.n}{self._options.field_text}"
-        return Report(title, self.status, [Table(("matrix", "rows", "columns", "rank"), rows)], self.proved)
+        return self._report(title, [Table(("matrix", "rows", "columns", "rank"), rows)])
+
+    def _identity(self) -> tuple[Any, ...]:
+        return self.model, self.colour, self.n, self._options.characteristic, self.rank_m_prime, self.proved
 
 
 def generic_rank(
@@ -88,11 +91,11 @@ def generic_rank(
         evidence = {"lower": reduction.lower_evidence(), "upper": reduction.upper_evidence()}
         proof = certificate(model, claim | {"characteristic": str(options.characteristic)}, evidence)
     beta = len(reduction.pattern.rows)
-    return GenericRank(colour, n, len(children), beta, rank_m, rank, proved, proof, options)
+    return GenericRank(model, colour, n, len(children), beta, rank_m, rank, proved, proof, options)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class SubspaceBound(Displayed):
+class SubspaceBound(RankResult):
     """The result of `subspace_bound`. ``int()`` gives the bound.
 
     Attributes
@@ -103,6 +106,7 @@ class SubspaceBound(Displayed):
         Always true: a subspace attains the bound, and an evaluation shows that none does better.
     """
 
+    model: RDAG
     colour: Colour
     n: int
     bound: int
@@ -115,7 +119,10 @@ class SubspaceBound(Displayed):
     def report(self) -> Report:
         """Describe the bound as plain data."""
         setting = f"colour {self.colour} with n = {self.n}{self._options.field_text}"
-        return Report(f"The best subspace bound on the rank of M′ is {self.bound}, for {setting}", "proved")
+        return self._report(f"The best subspace bound on the rank of M′ is {self.bound}, for {setting}")
+
+    def _identity(self) -> tuple[Any, ...]:
+        return self.model, self.colour, self.n, self._options.characteristic, self.bound
 
 
 def subspace_bound(
@@ -147,16 +154,16 @@ def subspace_bound(
     >>> rd.subspace_bound(model, "child", 1).bound, rd.generic_rank(model, "child", 1).rank_m_prime
     (4, 3)
     """
-    options = Options.checked(characteristic, budget)
-    *_, reduction = _reduce(directed_form(model, "subspace_bound"), colour, n, options)
+    options, model = Options.checked(characteristic, budget), directed_form(model, "subspace_bound")
+    *_, reduction = _reduce(model, colour, n, options)
     try:
-        return SubspaceBound(colour, reduction.samples, reduction.best_subspace_bound(options.budget), options)
+        return SubspaceBound(model, colour, reduction.samples, reduction.best_subspace_bound(options.budget), options)
     except OverBudget:
         raise LimitError(f"colour {colour}: the best subspace was not found within budget={budget:,}") from None
 
 
 def _reduce(model: RDAG, colour: Any, n: int, options: Options) -> tuple[int, tuple[int, ...], Reduction]:
     number, samples = model.vertex_colour_number(colour), whole_number("n", n, 1)
-    RANK_SAMPLES.check(samples)
+    SAMPLE_SIZE.check(samples, "a generic rank")
     children = model.numbered.vertex_classes[number]
     return number, children, Reduction(pattern_of(model.numbered, children), samples, options.characteristic)

@@ -11,7 +11,7 @@ from rdag_exact.linear_forms.pattern import Pattern
 from rdag_exact.models.undirected import RCON
 from rdag_exact.parametrisations.products import pattern_of
 
-from .options import BUDGET, RankResult
+from ..options import BUDGET, RankResult
 
 
 @dataclass(frozen=True, repr=False)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from rdag_exact.display.parts import Report, Table
 
-from .options import RankResult
+from ..options import RankResult
 
 
 @dataclass(frozen=True, repr=False)

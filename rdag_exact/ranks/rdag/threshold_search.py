@@ -4,57 +4,18 @@ A colour's existence threshold is the least n with ρ(n) < αn. Its uniqueness t
 with ρ(n) = β.
 """
 
-from typing import Literal
-
 from rdag_exact.errors import LimitError
-from rdag_exact.errors.arguments import one_of
 from rdag_exact.linear_forms.fullness import Boundary, FullnessSearch
 from rdag_exact.linear_forms.pattern import Evidence
 from rdag_exact.models.directed import RDAG
 from rdag_exact.models.numbered import Numbered
-from rdag_exact.models.undirected import RCON
-from rdag_exact.structure.orientation import directed_form
 
-from .options import BUDGET, Options, pattern_of
-from .threshold_results import ColourProof, Thresholds
+from ..options import Mean, Options, pattern_of
+from .threshold_results import ColourProof, RDAGThresholds
 
 
-def thresholds(
-    model: RDAG | RCON,
-    mean: Literal["zero", "estimate"] = "zero",
-    *,
-    characteristic: int = 0,
-    budget: int = BUDGET,
-) -> Thresholds:
-    """Return the least numbers of samples with which the MLE almost surely exists, and is unique, with a proof.
-
-    Parameters
-    ----------
-    model : RDAG, InvariantModel or RCON
-        An RCON model must have an orientation with the same RDAG model.
-    mean : {"zero", "estimate"}
-        An estimated mean makes every threshold one higher. A known mean counts as zero.
-    characteristic : int
-        0, or a prime p for the same rank conditions over the algebraic closure of F_p.
-    budget : int
-        The steps that each attempt at an upper bound on a rank may take; the default is a few seconds' worth.
-        If every attempt runs out, the result rests on random points and says so.
-
-    Returns
-    -------
-    Thresholds
-
-    Examples
-    --------
-    >>> import rdag_exact as rd
-    >>> result = rd.thresholds(rd.example("5.7-left"))
-    >>> result.existence, result.uniqueness, result.proved
-    (2, 4, True)
-    >>> bool(rd.verify(result.certificate))
-    True
-    """
-    options, model = Options.checked(characteristic, budget), directed_form(model, "thresholds")
-    one_of("mean", mean, ("zero", "estimate"))
+def rdag_thresholds(model: RDAG, mean: Mean, options: Options) -> RDAGThresholds:
+    """Return the thresholds of an RDAG model."""
     graph, colours, stacked = model.numbered, [], None
     try:
         for children in graph.vertex_classes:
@@ -69,7 +30,7 @@ def thresholds(
         raise LimitError(f"{f'colour {keys[0]}' if keys else 'the stacked matrix'}: {error}") from None
     proved = all(colour.proved for colour in colours) and (stacked is None or stacked.short is not None)
     stacked_proof = stacked and (stacked.samples, _evidence(stacked))
-    return Thresholds(model, mean, proved, options, tuple(colours), stacked_proof)
+    return RDAGThresholds(model, mean, proved, options, tuple(colours), stacked_proof)
 
 
 def _colour_proof(graph: Numbered, children: tuple[int, ...], options: Options) -> ColourProof:

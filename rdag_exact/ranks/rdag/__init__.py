@@ -1,0 +1,1 @@
+"""Thresholds and generic ranks of RDAG models."""

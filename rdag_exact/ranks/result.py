@@ -1,0 +1,67 @@
+"""What the thresholds of every kind of model have in common."""
+
+from abc import abstractmethod
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+from rdag_exact.models.coloured_graph import ColouredGraph
+from rdag_exact.proofs.certificate import Certificate
+
+from .options import Mean, Options, RankResult
+from .unknown import bounds_of, threshold_record
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Thresholds(RankResult):
+    """The result of `thresholds`. Each kind of model has a subclass, with the thresholds that it defines.
+
+    A threshold is an ``int``, or an `UnknownThreshold` where the proved bounds do not meet.
+
+    Attributes
+    ----------
+    model, mean, characteristic
+        The question.
+    proved : bool
+        Whether every threshold and bound stated is proved.
+    error_bound : Fraction
+    certificate : dict or None
+    """
+
+    model: ColouredGraph
+    mean: Mean
+    proved: bool
+    _options: Options
+
+    _NAMES: ClassVar[tuple[str, ...]]  # the attributes that are thresholds
+
+    @property
+    def characteristic(self) -> int:
+        """0, or the prime that was asked for."""
+        return self._options.characteristic
+
+    @property
+    @abstractmethod
+    def certificate(self) -> Certificate | None:
+        """The proof as a JSON-ready dict, for `verify`."""
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the thresholds for ``json.dumps``. An unknown one is ``None`` beside its bounds."""
+        return threshold_record(**{name: getattr(self, name) for name in self._NAMES}) | {
+            "proved": self.proved,
+            "error_bound": str(self.error_bound),
+            "mean": self.mean,
+            "characteristic": self.characteristic,
+        }
+
+    def _identity(self) -> tuple[Any, ...]:
+        answer = [bounds_of(getattr(self, name)) for name in self._NAMES]
+        return self.model, self.mean, self.characteristic, self.proved, answer
+
+    @property
+    def _shift(self) -> int:
+        """The samples that the mean costs."""
+        return int(self.mean == "estimate")
+
+    @property
+    def _setting(self) -> str:
+        return f"with {'an estimated' if self._shift else 'a zero'} mean{self._options.field_text}"
