@@ -55,7 +55,7 @@ def test_the_prime_field_is_too_small_for_a_point():
 
 def test_any_number_of_samples():
     assert checked(rd.example("commutator"), "child", 10**12) == (5, 4)
-    with pytest.raises(rd.LimitError, match="samples"):
+    with pytest.raises(rd.LimitError, match="observations"):
         rd.generic_rank(rd.example("commutator"), "child", 10**100)
 
 
