@@ -20,12 +20,14 @@ def test_a_comparison_answers_exactly_where_all_possible_values_agree(relation):
         if len(answers) == 1:
             assert {relation(x, y)} == answers
         else:
-            pytest.raises(rd.UndecidedError, relation, x, y)
+            with pytest.raises(rd.UndecidedError):
+                relation(x, y)
 
 
 @pytest.mark.parametrize("use", [bool, int, range, lambda u: u in {2, 3}, lambda u: u - 1 == 1, lambda u: 4 - u > 1])
 def test_an_unknown_threshold_passes_for_no_number(use):
-    pytest.raises(rd.UndecidedError, use, rd.UnknownThreshold(2, 3))
+    with pytest.raises(rd.UndecidedError):
+        use(rd.UnknownThreshold(2, 3))
 
 
 def test_json_has_null_beside_the_bounds():
@@ -48,7 +50,8 @@ def test_results_are_equal_for_equal_questions_and_have_no_truth(ask):
     assert result == again and hash(result) == hash(again)
     assert result != ask(rd.RDAG.parse(TWO_MAXIMA + "; 5"))
     assert json.loads(json.dumps(result.to_dict()))["proved"]
-    pytest.raises(rd.NotApplicableError, bool, result)
+    with pytest.raises(rd.NotApplicableError):
+        bool(result)
 
 
 def test_verdicts_on_different_questions_are_never_equal():
