@@ -17,9 +17,11 @@ from rdag_exact.errors import ArgumentError, DataError, LimitError
 
 MISSING_TEXT = frozenset({"", ".", "na", "n/a", "#n/a", "<na>", "nan", "null", "none"})
 
-# The relative error that a float may have gathered. Centring in float64 loses a few digits to cancellation.
-ROUNDING = {2: 2.0**-9, 4: 2.0**-21, 8: 2.0**-44}
-_FLOAT_BYTES = {float: 8, np.float64: 8, np.longdouble: 8, np.float32: 4, np.float16: 2}
+# For each type of float, narrowest first: the digits from which a decimal counts as computed and not as measured, and
+# the relative error that it may then have gathered. That of float64 leaves room for cancellation.
+DOUBLE = 14, 2.0**-44
+FLOAT_FORMATS: dict[type, tuple[int, float]] = {np.float16: (4, 2.0**-9), np.float32: (7, 2.0**-21)}
+FLOAT_FORMATS |= dict.fromkeys([float, np.float64, np.longdouble], DOUBLE)
 _BATCH_CELLS = 1 << 16
 
 Place = Callable[[int, int], str]
@@ -55,8 +57,8 @@ class Cells(NamedTuple):
 
     def as_saved_floats(self) -> Cells:
         """Give the rounding of a float to each variable with decimals of 15 digits or more, as programs save them."""
-        long = np.maximum(self.mantissas.max(axis=1), -self.mantissas.min(axis=1)) >= 10**14
-        return self._replace(rounding=ROUNDING[8] * (long & (self.places.max(axis=1) > 0)))
+        long = _has_digits(self.mantissas, DOUBLE[0])
+        return self._replace(rounding=DOUBLE[1] * (long & (self.places.max(axis=1) > 0)))
 
     def without_tails(self) -> Cells:
         """Hold the mantissas as Python integers, with the digits of their tails."""
@@ -118,14 +120,15 @@ def _as_array(columns: Sequence[Any]) -> Array:
 
 
 def _read_array(values: Array, positions: Sequence[int], place: Place) -> Cells:
-    rounding = np.zeros(len(values))
-    if values.dtype.kind == "f":
-        rounding += ROUNDING[min(values.dtype.itemsize, 8)]
-    elif values.dtype == object:
+    kinds = [{values.dtype.type}]
+    if values.dtype == object:
         kinds = [set(map(type, row)) for row in values.tolist()]
-        rounding += [max((ROUNDING[_FLOAT_BYTES[k]] for k in row if k in _FLOAT_BYTES), default=0) for row in kinds]
         values = _narrowed(values, set.union(*kinds))
     mantissas, places, unread, tails = _read_decimals(values)
+    rounding = np.zeros(len(values))
+    for kind, (digits, error) in reversed(FLOAT_FORMATS.items()):
+        if any(present := [kind in row for row in kinds]):
+            rounding[present & _has_digits(mantissas, digits)] = error
     if isinstance(places, int):
         places = np.full((len(values), 1), places, np.int16)
     if unread is None:
@@ -135,14 +138,20 @@ def _read_array(values: Array, positions: Sequence[int], place: Place) -> Cells:
         try:
             number = exact_cell(values[i, j])
         except (ArgumentError, LimitError) as error:
-            kind = LimitError if isinstance(error, LimitError) else DataError
-            raise kind(f"{place(positions[i], j)}: {error}") from None
+            raised = LimitError if isinstance(error, LimitError) else DataError
+            raise raised(f"{place(positions[i], j)}: {error}") from None
         if number is None:
             missing[i, j] = True
         else:
             others = np.zeros(values.shape, object) if others is None else others
             others[i, j] = number
     return Cells(mantissas, places, rounding, others, missing if missing.any() else None, tails)
+
+
+def _has_digits(mantissas: Array, digits: int) -> Array:
+    """Whether each row has a mantissa of so many digits. The first few cells mostly settle that."""
+    found = np.asarray(np.abs(mantissas[:, :8]).max(axis=1) >= 10 ** (digits - 1))
+    return found if found.all() else np.maximum(mantissas.max(axis=1), -mantissas.min(axis=1)) >= 10 ** (digits - 1)
 
 
 def _plainly_missing(values: Array) -> Array:
@@ -179,7 +188,7 @@ def _plain_text(cell: Any) -> str:
     """Return a cell as short text for the quick reader, or as text that it will leave unread."""
     kind = type(cell)
     if kind is not str:
-        short = kind in _FLOAT_BYTES or kind is Decimal or (kind is int and abs(cell) < 10**MANTISSA_DIGITS)
+        short = kind in FLOAT_FORMATS or kind is Decimal or (kind is int and abs(cell) < 10**MANTISSA_DIGITS)
         cell = str(cell) if short else ""
     return cell if len(cell) <= 40 and cell.isascii() and "\0" not in cell else ""
 
@@ -205,3 +214,18 @@ def exact_cell(cell: Any) -> Any:
         irrational_parts(cell)
         return cell
     return to_fmpq(cell)
+
+
+def same_cells(first: Any, second: Any) -> bool:
+    """Whether two columns hold the same numbers, and the same text where they hold none."""
+
+    def value(cell: Any) -> Any:
+        try:
+            return exact_cell(cell)
+        except (ArgumentError, LimitError):
+            return cell.decode(errors="replace") if isinstance(cell, bytes) else str(cell)
+
+    typed = isinstance(first, np.ndarray) and first.dtype != object and first.dtype == getattr(second, "dtype", object)
+    if typed and np.array_equal(first, second):
+        return True
+    return len(first) == len(second) and all(value(x) == value(y) for x, y in zip(first, second, strict=True))

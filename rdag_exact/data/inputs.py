@@ -11,10 +11,11 @@ from typing import Any
 import numpy as np
 
 from rdag_exact.algebra.decimals import scaled_floats
-from rdag_exact.algebra.numbers import is_list_like, matrix_rows, own_values
 from rdag_exact.errors import ArgumentError, DataError
 from rdag_exact.errors.arguments import brief
-from rdag_exact.errors.limits import OBSERVATIONS
+from rdag_exact.errors.limits import CELLS
+
+from .arrays import is_list_like, matrix_rows, own_values
 
 CONSTRUCTORS = (
     "use Sample.from_table for named columns with one row an observation, "
@@ -71,7 +72,7 @@ def _column(name: Any, values: Any) -> Any:
     if not is_list_like(values) or isinstance(values, Mapping) or not hasattr(values, "__len__"):
         raise DataError(f"column {brief(name)} must be a list of values, not {brief(values)}")
     if isinstance(values, range):
-        OBSERVATIONS.check((values.stop - values.start) // values.step)
+        CELLS.check((values.stop - values.start) // values.step, f"column {brief(name)}")
         return values
     return list(values)
 

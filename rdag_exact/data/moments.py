@@ -5,7 +5,8 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from math import lcm
+from functools import cached_property
+from math import isqrt, lcm
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
@@ -33,12 +34,20 @@ class Moments(ABC):
     ring : SymbolicRing or None
         For data that are not rational. Its elements then take the place of the integers.
     is_complex : bool
+    names : list of str
+    estimated_means : int
+        The number of means estimated for each variable. The scatter matrix has ``n`` less that degrees of freedom.
+    literal : bool
+        Whether the user has asked for rounding to be ignored.
     """
 
     n: int
     scale: Any
     ring: SymbolicRing | None = None
     is_complex: bool = False
+    names: Sequence[str] = ()
+    estimated_means = 0
+    literal = False
 
     @abstractmethod
     def products(self, left: Sequence[int], right: Sequence[int]) -> list[Any]:
@@ -54,12 +63,17 @@ class Moments(ABC):
 
     def covariances(self, rows: Sequence[int], columns: Sequence[int]) -> list[Any]:
         """Return some entries of the sample covariance, with divisor n, as sympy numbers."""
-        below, ring = self.scale * self.n, self.ring
-        return [ring.expression(x, below) if ring else as_sympy(fmpq(x, below)) for x in self.products(columns, rows)]
+        scale, ring = self.scale * self.n, self.ring
+        return [ring.expression(x, scale) if ring else as_sympy(fmpq(x, scale)) for x in self.products(columns, rows)]
+
+    @cached_property
+    def squared_errors(self) -> list[int]:
+        """For each variable, ``scale`` times the squared norm of the errors that floats may have left."""
+        return []
 
     def rounding(self) -> list[fmpq]:
         """Return for each variable the norm of the error that floats may have left in it. Empty if there is none."""
-        return []
+        return [fmpq(isqrt(square * self.scale), self.scale) for square in self.squared_errors]
 
     def observations(self) -> list[list[Any]] | None:
         """Return the centred observations of each variable, or ``None`` if only the scatter matrix is known."""
@@ -107,18 +121,18 @@ class RowMoments(Moments):
         means = None if self.means is None else [sum((self.means[k] for k in group), fmpq(0)) for group in groups]
         return RowMoments(rows, self.denominator, [0.0] * len(groups), range(len(groups)), means)
 
-    def rounding(self) -> list[fmpq]:
-        errors = [self.relative_errors[k] for k in self.at]
-        if not any(errors):
+    @cached_property
+    def squared_errors(self) -> list[int]:
+        if not any(errors := [self.relative_errors[k] for k in self.at]):
             return []
         squares = self.rows.products(self._at, self._at, np.arange(self.rows.height)).tolist()
-        norms = []
+        found, unit = [], self.scale // self.denominator**2
         for error, square, total in zip(errors, squares, self.rows.totals[self._at].tolist(), strict=True):
             share = total * total / (self.n * square or 1)
-            # A mean next to zero is what centring in floating point has left behind, however large the numbers were.
-            centred = self.means is not None and share**3 < error**2
-            norms.append(_error(error + centred * 2 * share**0.5, fmpq(square, self.denominator**2)))
-        return norms
+            # A mean far nearer to zero than chance would put it is what centring in floats has left of larger numbers.
+            centred = share**3 < error**2 and share * self.n < 1e-4
+            found.append(_times((error + centred * 2 * share**0.5) ** 2, square * unit))
+        return found
 
     def observations(self) -> list[list[Any]]:
         totals = self.rows.totals[self._at].tolist()
@@ -132,23 +146,22 @@ class RowMoments(Moments):
 
 @dataclass(eq=False)
 class ScatterMoments(Moments):
-    """A scatter matrix given whole: variable k has row and column ``at[k]``."""
+    """A scatter matrix given whole. ``relative_error`` bounds the error in an eigenvalue of its correlations."""
 
     entries: Sequence[Sequence[Any]]
     scale: Any
     n: int
-    at: Sequence[int]
     relative_error: float = 0.0
     ring: SymbolicRing | None = None
     is_complex: bool = False
 
     def products(self, left: Sequence[int], right: Sequence[int]) -> list[Any]:
-        return [self.entries[self.at[j]][self.at[i]] for i, j in zip(left, right, strict=True)]
+        return [self.entries[j][i] for i, j in zip(left, right, strict=True)]
 
-    def rounding(self) -> list[fmpq]:
-        if not self.relative_error:
-            return []
-        return [_error(self.relative_error**0.5, fmpq(self.entries[k][k], self.scale)) for k in self.at]
+    @cached_property
+    def squared_errors(self) -> list[int]:
+        error = self.relative_error
+        return [_times(error, row[k]) for k, row in enumerate(self.entries)] if error else []
 
 
 class SymbolicMoments(Moments):
@@ -165,14 +178,14 @@ class SymbolicMoments(Moments):
         self.ring = SymbolicRing(flat)
         centred = []
         for conjugate in True, False:
-            cells, below = self.ring.cleared(flat, conjugate=conjugate)
+            cells, denominator = self.ring.cleared(flat, conjugate=conjugate)
             rows = [cells[k * n : (k + 1) * n] for k in range(len(values))]
             totals = [sum(row) for row in rows] if means is None else [n * x for x in cells[len(values) * n :]]
-            centred.append(([[n * x - t for x in row] for row, t in zip(rows, totals, strict=True)], n * below))
-        (self._conjugates, mirrored), (self._rows, self._below) = centred
-        self.scale = self.ring.reduced(self.ring.times(mirrored, self._below))
+            centred.append(([[n * x - t for x in row] for row, t in zip(rows, totals, strict=True)], n * denominator))
+        (self._conjugates, mirrored), (self._rows, self._denominator) = centred
+        self.scale = self.ring.reduced(self.ring.times(mirrored, self._denominator))
         self.is_complex = any(
-            self.ring.reduced(x * mirrored - y * self._below)
+            self.ring.reduced(x * mirrored - y * self._denominator)
             for row, conjugates in zip(self._rows, self._conjugates, strict=True)
             for x, y in zip(row, conjugates, strict=True)
         )
@@ -184,9 +197,10 @@ class SymbolicMoments(Moments):
         return [known[pair] for pair in pairs]
 
     def observations(self) -> list[list[Any]]:
-        return [[self.ring.expression(x, self._below) for x in row] for row in self._rows]
+        return [[self.ring.expression(x, self._denominator) for x in row] for row in self._rows]
 
 
-def _error(relative: float, square: fmpq) -> fmpq:
-    """Return about ``relative * sqrt(square)``, for numbers of any size."""
-    return fmpq(*relative.as_integer_ratio()) * fmpq((square.p * square.q << 40).isqrt(), square.q << 20)
+def _times(factor: float, integer: int) -> int:
+    """Multiply an integer that may be past the range of floats."""
+    numerator, denominator = factor.as_integer_ratio()
+    return integer * numerator // denominator

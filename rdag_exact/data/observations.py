@@ -15,9 +15,9 @@ from rdag_exact.algebra.decimals import TAIL_DIGITS, ScaledFloats
 from rdag_exact.algebra.integer_rows import IntegerRows
 from rdag_exact.errors import DataError
 from rdag_exact.errors.arguments import brief, instance
-from rdag_exact.errors.limits import SCALED_DIGITS, SYMBOLIC_CELLS
+from rdag_exact.errors.limits import EXACT_BITS, TERMS
 
-from .cells import ROUNDING, Cells, read_columns, stacked
+from .cells import DOUBLE, Cells, read_columns, same_cells, stacked
 from .moments import Means, Moments, RowMoments, SymbolicMoments
 
 _KEPT_MOMENTS = 4
@@ -62,7 +62,8 @@ class Observations:
             raise DataError("a sample needs at least one observation")
         if isinstance(scaled := self.columns, ScaledFloats):
             rows = IntegerRows.of(scaled.mantissas, scaled.bound)
-            self._recent.append(_Held(range(len(scaled)), rows, 10**scaled.places, [ROUNDING[8]] * len(scaled)))
+            error = DOUBLE[1] if scaled.bound >= 10 ** (DOUBLE[0] - 1) else 0.0
+            self._recent.append(_Held(range(len(scaled)), rows, 10**scaled.places, [error] * len(scaled)))
 
     def moments(self, positions: list[int], means: Means) -> Moments:
         """Return the moments of some columns."""
@@ -108,6 +109,12 @@ class Observations:
         cell = f"{self.nouns[0]} {number}, {self.nouns[1]} {brief(self.names[position])}"
         return f"{self.file}, {cell}" if self.file else cell
 
+    def __eq__(self, other: object) -> bool:
+        """Whether the cells are the same numbers, however they were written."""
+        if not isinstance(other, Observations) or self.drop_incomplete != other.drop_incomplete:
+            return False
+        return all(same_cells(self.columns[k][:], other.columns[k][:]) for k in range(len(self.names)))
+
     def __reduce__(self) -> tuple[Any, ...]:
         return Observations, (self.names, self.columns, self.drop_incomplete, self.nouns, self.file, self.row_numbers)
 
@@ -120,7 +127,7 @@ def _is_rational(cells: Cells, means: Means) -> bool:
 
 def _symbolic_moments(cells: Cells, means: Means) -> SymbolicMoments:
     """Return the moments of cells that are not all rational."""
-    SYMBOLIC_CELLS.check(cells.mantissas.size)
+    TERMS.check(400 * cells.mantissas.size, "a sample with symbols or irrational numbers")
     cells = cells.without_tails()
     others = np.zeros(cells.mantissas.shape, object) if cells.others is None else cells.others
     columns = zip(*(part.tolist() for part in np.broadcast_arrays(cells.mantissas, cells.places, others)), strict=True)
@@ -137,7 +144,8 @@ def _integer_rows(cells: Cells) -> tuple[IntegerRows, int]:
             return IntegerRows.of(cells.mantissas), 10**most
         if rows := IntegerRows.shifted(cells.mantissas, shifts, cells.tails):
             return rows, 10 ** (most + TAIL_DIGITS * (cells.tails is not None))
-    SCALED_DIGITS.check(cells.mantissas.size * (most - int(cells.places.min())))
+    job, size = "the data over their common denominator", cells.mantissas.size
+    EXACT_BITS.check(size * (most - int(cells.places.min())) * 10 // 3, job)
     cells = cells.without_tails()
     most = max(int(cells.places.max()), 0)
     shifts = most - cells.places
@@ -145,8 +153,8 @@ def _integer_rows(cells: Cells) -> tuple[IntegerRows, int]:
     denominator = 10**most
     for below in {int(x.q) for x in others if x}:
         denominator = lcm(denominator, below)
-        SCALED_DIGITS.check(cells.mantissas.size * denominator.bit_length() * 3 // 10)
-    SCALED_DIGITS.check(cells.mantissas.size * int(shifts.max()) + sum(x.height_bits() for x in others if x) * 3 // 10)
+        EXACT_BITS.check(size * denominator.bit_length(), job)
+    EXACT_BITS.check(size * int(shifts.max()) * 10 // 3 + sum(x.height_bits() for x in others if x), job)
     factors = np.zeros(int(shifts.max()) + 1, object)
     for shift in np.unique(shifts).tolist():
         factors[shift] = denominator // 10**most * 10**shift

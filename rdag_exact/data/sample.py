@@ -9,18 +9,19 @@ from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from flint import fmpq
 
-from rdag_exact.algebra.numbers import as_sympy, is_list_like, own_values
+from rdag_exact.algebra.numbers import as_sympy
 from rdag_exact.display.displayed import Displayed
 from rdag_exact.display.parts import Report
 from rdag_exact.errors import ArgumentError, DataError, NotApplicableError
-from rdag_exact.errors.arguments import brief, one_of
-from rdag_exact.errors.limits import COVARIANCE_SIZE
+from rdag_exact.errors.arguments import brief, instance, one_of
+from rdag_exact.errors.limits import DENSE_ROWS
 
+from .arrays import is_list_like, own_values
 from .cells import exact_cell
-from .given_covariance import Scatter, checked_scatter
 from .inputs import CONSTRUCTORS, matrix_columns, row_names, table_columns
 from .moments import Means, Moments
 from .observations import Observations
+from .scatter import Scatter, checked_scatter
 
 if TYPE_CHECKING:
     import sympy
@@ -58,15 +59,20 @@ class Sample(Displayed):
     [ -1/3,  1/3]])
     """
 
-    def __init__(self, source: Observations | Scatter, mean: Mean = "estimate", **options: object) -> None:
+    def __init__(
+        self, source: Observations | Scatter, mean: Mean = "estimate", literal: bool = False, **options: Any
+    ) -> None:
         if options or not isinstance(source, Observations | Scatter):
             raise ArgumentError(f"Sample is not called directly: {CONSTRUCTORS}")
         self._source, self._variables = source, source.names
-        self._file = source.file if isinstance(source, Observations) else ""
+        self._file = source.file
+        self._literal = instance("literal", literal, bool)
         self._mean, self._known_means = _checked_mean(mean)
 
     @classmethod
-    def from_table(cls, columns: Any, mean: Mean = "estimate", *, drop_incomplete: bool = False) -> Sample:
+    def from_table(
+        cls, columns: Any, mean: Mean = "estimate", *, drop_incomplete: bool = False, literal: bool = False
+    ) -> Sample:
         """Build a sample from named columns, one row an observation.
 
         Parameters
@@ -77,12 +83,20 @@ class Sample(Displayed):
             Subtract the sample mean, nothing, or the known mean of each variable.
         drop_incomplete : bool
             Leave out the rows that lack a value which the model uses. Otherwise such a row is an error.
+        literal : bool
+            Take the digits of floats literally. Otherwise columns that are dependent up to rounding are an error.
         """
-        return cls(Observations(*table_columns(columns), drop_incomplete), mean)
+        return cls(Observations(*table_columns(columns), drop_incomplete), mean, literal)
 
     @classmethod
     def from_matrix(
-        cls, Y: Any, variables: Iterable[Any] | None = None, mean: Mean = "zero", *, drop_incomplete: bool = False
+        cls,
+        Y: Any,
+        variables: Iterable[Any] | None = None,
+        mean: Mean = "zero",
+        *,
+        drop_incomplete: bool = False,
+        literal: bool = False,
     ) -> Sample:
         """Build a sample from the matrix Y of Makam, Reichenbach and Seigal: one row a variable.
 
@@ -91,11 +105,11 @@ class Sample(Displayed):
         Y : nested lists, numpy array or sympy matrix
         variables : list
             The name of each row.
-        mean, drop_incomplete
+        mean, drop_incomplete, literal
             As for `from_table`, but the mean is zero by default, as in the paper.
         """
         rows = matrix_columns(Y, "Y")
-        return cls(Observations(row_names(variables, len(rows)), rows, drop_incomplete, _MATRIX_NOUNS), mean)
+        return cls(Observations(row_names(variables, len(rows)), rows, drop_incomplete, _MATRIX_NOUNS), mean, literal)
 
     @classmethod
     def from_covariance(
@@ -106,13 +120,15 @@ class Sample(Displayed):
         divisor: Literal["n", "n-1"] | int | None = None,
         variables: Iterable[Any] | None = None,
         mean: Literal["estimate", "zero"] = "estimate",
+        literal: bool = False,
     ) -> Sample:
         """Build a sample from its covariance matrix.
 
         Parameters
         ----------
         covariance : matrix or pandas frame
-            Symmetric, positive semidefinite, and of a rank that ``n`` observations can give.
+            Symmetric up to rounding. On the variables of a model it must be positive semidefinite, and of a rank that
+            ``n`` observations can give.
         n : int
             The number of observations.
         divisor : "n", "n-1" or int
@@ -121,6 +137,8 @@ class Sample(Displayed):
             The name of each row. A frame brings its own.
         mean : "estimate" or "zero"
             Whether the sample mean was subtracted before the products were taken.
+        literal : bool
+            As for `from_table`.
 
         Examples
         --------
@@ -130,7 +148,7 @@ class Sample(Displayed):
         9/5
         """
         one_of("mean", mean, ("estimate", "zero"))
-        return cls(checked_scatter(covariance, n, divisor, variables, estimated=mean == "estimate"), mean)
+        return cls(checked_scatter(covariance, n, divisor, variables, literal), mean, literal)
 
     @property
     def variables(self) -> tuple[Any, ...]:
@@ -151,9 +169,11 @@ class Sample(Displayed):
         """Return the exact sums of products of some variables, in FLINT's terms, for the library's algorithms."""
         names = list(map(str, variables))
         try:
-            return self._source.moments(self._positions(names), self._means(names))
+            moments = self._source.moments(self._positions(names), self._means(names))
         except ArgumentError as error:
             raise DataError(str(error)) from None
+        moments.names, moments.literal, moments.estimated_means = names, self._literal, int(self._mean == "estimate")
+        return moments
 
     def matrix(self, variables: Iterable[Any] | None = None) -> sympy.ImmutableMatrix:
         """Return the centred matrix Y, one row for each variable, as a sympy matrix."""
@@ -169,7 +189,7 @@ class Sample(Displayed):
         import sympy
 
         size = len(chosen := self._chosen(variables))
-        COVARIANCE_SIZE.check(size)
+        DENSE_ROWS.check(size, "the sample covariance")
         entries = self.moments(chosen).covariances(sorted([*range(size)] * size), [*range(size)] * size)
         return sympy.ImmutableMatrix(size, size, entries)
 
@@ -207,6 +227,10 @@ class Sample(Displayed):
         if absent := [name for name in names if self._known_means.get(name) is None]:
             raise DataError(f"mean gives no value for {brief(absent[0])}")
         return [self._known_means[name] for name in names]
+
+    def _identity(self) -> tuple[Any, ...]:
+        shape = tuple(map(str, self._variables)), self.n, self._mean
+        return shape, self._known_means, self._literal, self._source
 
     def report(self) -> Report:
         """Describe the sample as plain data."""

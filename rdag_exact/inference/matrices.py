@@ -6,46 +6,21 @@ from typing import Any
 import sympy
 from sympy.polys.matrices import DomainMatrix
 
-from rdag_exact.algebra.numbers import matrix_rows
 from rdag_exact.algebra.semidefinite import semidefinite_rank
-from rdag_exact.data.sample import Sample
-from rdag_exact.errors import ArgumentError
-from rdag_exact.errors.arguments import brief, instance
-from rdag_exact.errors.limits import MATRIX_VARIABLES
+from rdag_exact.data.symmetric import read_symmetric
+from rdag_exact.errors.arguments import instance
+from rdag_exact.errors.limits import DENSE_ROWS
 from rdag_exact.models.colouring import Label
 from rdag_exact.models.invariant import InvariantModel
 from rdag_exact.parametrisations.expressions import sparse_matrix
-
-from .expressions import exact
 
 Rows = list[list[sympy.Expr]]
 
 
 def symmetric_rows(model: InvariantModel, matrix: Any, name: str = "matrix") -> Rows:
     """Return the exact rows of a matrix, or of a sample's covariance, in the order of ``model.vertices``."""
-    size = len(instance("model", model, InvariantModel).vertices)
-    MATRIX_VARIABLES.check(size)
-    if isinstance(matrix, Sample):
-        matrix = matrix.covariance(model.vertices)
-    given = matrix_rows(matrix, name)
-    if len(given) != size or len(given[0]) != size:
-        found = f"{len(given)} by {len(given[0]) if given else 0}"
-        raise ArgumentError(f"{name} must be {size} by {size}, with a row for each variable, not {found}")
-    order: Sequence[int] = range(size)
-    if (labels := getattr(matrix, "columns", None)) is not None:
-        row_labels = list(getattr(matrix, "index", labels))
-        if set(row_labels) == set(labels) and row_labels != list(labels):
-            raise ArgumentError(f"{name} lists its rows and its columns in different orders")
-        place = {str(label): k for k, label in enumerate(labels)}
-        if place.keys() != set(map(str, model.vertices)):
-            raise ArgumentError(f"the columns of {name} must be the variables {brief(list(model.vertices))}")
-        order = [place[str(variable)] for variable in model.vertices]
-    rows = [[exact(name, given[i][j]) for j in order] for i in order]
-    for i in range(size):
-        for j in range(i):
-            if not are_equal(rows[i][j], rows[j][i]):
-                raise ArgumentError(f"{name} is not symmetric, at {model.vertices[j]} and {model.vertices[i]}")
-    return rows
+    DENSE_ROWS.check(len(instance("model", model, InvariantModel).vertices), name)
+    return read_symmetric(matrix, name, model.vertices).dense()
 
 
 def are_equal(one: sympy.Expr, other: sympy.Expr) -> bool:

@@ -233,10 +233,10 @@ def test_a_covariance_matrix_gives_the_fit_of_its_data():
         ([[1, sympy.sqrt(2)], [sympy.sqrt(2), 1]], 5, "n", "semidefinite"),
         ([[0, sympy.I], [-sympy.I, 1]], 5, "n", "semidefinite"),
         ([[1, 0.1], [0, 1]], 5, "n", "symmetric"),
-        ([[1, None], [0, 1]], 5, "n", "row 1, column 2"),
+        ([[1, None], [0, 1]], 5, "n", "row x, column y"),
         ([[1, 0]], 5, "n", "square"),
     ],
 )
 def test_what_is_no_sample_covariance_is_refused(matrix, n, divisor, message):
     with pytest.raises(rd.RdagError, match=message):
-        rd.Sample.from_covariance(matrix, n, divisor=divisor, variables=["x", "y"])
+        rd.mle(MODEL, rd.Sample.from_covariance(matrix, n, divisor=divisor, variables=["x", "y"]))

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from rdag_exact.algebra.numbers import is_list_like
+from rdag_exact.data.arrays import is_list_like
 from rdag_exact.data.sample import Mean, Sample
 from rdag_exact.errors import ArgumentError, DataError
 from rdag_exact.errors.arguments import brief, instance, one_of, whole_number
