@@ -62,12 +62,12 @@ def test_floats_roots_and_frames():
     ("matrix", "message"),
     [
         ([[1, 0], [0, 1]], "must be 3 by 3"),
-        ([[1, 0, 0], [1, 1, 0], [0, 0, 1]], "not symmetric, at 1 and 2"),
+        ([[1, 0, 0], [1, 1, 0], [0, 0, 1]], "not symmetric in row 2, column 1"),
         ([[1, 0, 2], [0, 1, 0], [2, 0, 1]], "not positive definite on the block 3"),
         ([[1, 0, 0], [0, "x", 0], [0, 0, 1]], "not a finite number"),
         ([[1, 0, 0], [0, -sympy.sqrt(2), 0], [0, 0, 1]], "not positive definite"),
         ([[1, sympy.I, 0], [sympy.I, 1, 0], [0, 0, 1]], "real"),
-        (pd.DataFrame([[1, 0, 0]] * 3, columns=list("abc")), "columns"),
+        (pd.DataFrame([[1, 0, 0]] * 3, columns=list("abc")), "labels"),
     ],
 )
 def test_refusals(matrix, message):
@@ -75,12 +75,11 @@ def test_refusals(matrix, message):
         rd.completion(FORK, matrix)
 
 
-def test_a_frame_whose_rows_and_columns_differ_in_order_is_refused():
+def test_a_frame_whose_rows_and_columns_differ_in_order_is_read_by_name():
     import pandas as pd
 
     frame = pd.DataFrame([[1, 2], [2, 1]], columns=["a", "b"], index=["b", "a"])
-    with pytest.raises(rd.ArgumentError, match="different orders"):
-        rd.projection(rd.hypotheses.saturated(["a", "b"]), frame)
+    assert rd.projection(rd.hypotheses.saturated(["a", "b"]), frame) == sympy.Matrix([[2, 1], [1, 2]])
 
 
 def test_parents_that_are_singular_in_symbols_are_refused():
