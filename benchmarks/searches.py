@@ -11,7 +11,7 @@ from collections.abc import Iterator
 import rdag_exact as rd
 from rdag_exact.search.enumeration.restrictions import Restrictions
 from rdag_exact.search.enumeration.shards import all_shards, shard_rows
-from rdag_exact.search.tables.census_cells import CensusTask
+from rdag_exact.search.tables.census_cells import shard_census
 
 from .thresholds import arguments, randomised
 from .timing import cpu_time, duration, ratio, table
@@ -94,7 +94,7 @@ def six_vertices() -> str:
         elif (place := rng.randrange(count)) < SAMPLED_SHARDS:
             sample[place] = shard
     planning = time.process_time() - start
-    hours = [cpu_time(CensusTask({}), shard)[0] * count / 3600 for shard in sample]
+    hours = [cpu_time(shard_census, {}, shard)[0] * count / 3600 for shard in sample]
     projected = f"{statistics.mean(hours):.1f} ± {statistics.stdev(hours) / len(hours) ** 0.5:.1f} hours, projected"
     return table(
         "The census on six vertices",

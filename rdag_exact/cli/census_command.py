@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from contextlib import ExitStack
+from contextlib import nullcontext
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Any
@@ -13,13 +13,7 @@ import rdag_exact as rd
 
 from .common import JsonOption, load_model
 
-
-class _Format(StrEnum):
-    text = "text"
-    csv = "csv"
-    json = "json"
-    markdown = "markdown"
-    latex = "latex"
+_Format = StrEnum("_Format", "text csv json markdown latex")
 
 
 def _count_option(what: str) -> Any:
@@ -31,6 +25,7 @@ def _property_option(name: str, what: str) -> Any:
 
 
 def command(
+    context: typer.Context,
     vertices: Annotated[int | None, typer.Argument(help="The number of vertices. Optional with --dag.")] = None,
     by: Annotated[str, typer.Option(help="The columns to count by, between commas.")] = "existence,uniqueness",
     examples: Annotated[bool, typer.Option(help="Give a model with the fewest edges for each row.")] = True,
@@ -58,45 +53,29 @@ def command(
     progress: Annotated[bool, typer.Option(help="Show a progress bar on a long run.")] = True,
 ) -> None:
     """Prove the thresholds of every model on a number of vertices, and count the models."""
+    from rdag_exact.search.enumeration.restrictions import NUMBERS, PROPERTIES, SWITCHES
     from rdag_exact.search.tables.census_cells import COLUMNS
     from rdag_exact.search.tables.census_results import checked_columns
 
     # A misspelt column must not cost a whole run.
     columns = checked_columns(tuple(name.strip() for name in by.split(",")), COLUMNS)
-    graph: Any = None if dag is None else load_model(dag)
-    with ExitStack() as stack:
-        result = rd.census(
-            vertices,
-            workers,
-            None if scheduler is None else stack.enter_context(_dask_client(scheduler)),
-            checkpoint=checkpoint,
-            insist=insist,
-            progress=progress,
-            dag=graph,
-            edges=_numbers("--edges", edges),
-            vertex_colours=_numbers("--vertex-colours", vertex_colours),
-            edge_colours=_numbers("--edge-colours", edge_colours),
-            connected=connected,
-            transitive=transitive,
-            equals_rcon=equals_rcon,
-            is_group=is_group,
-            edges_inside_colours=edges_inside_colours,
-            patterns=patterns,
-            include_incompatible=include_incompatible,
-        )
+    keywords = {name: context.params[name] for name in (*PROPERTIES, *SWITCHES, "checkpoint", "insist", "progress")}
+    keywords |= {name: _numbers(name, context.params[name]) for name in NUMBERS}
+    keywords["dag"] = None if dag is None else load_model(dag)
+    with nullcontext() if scheduler is None else _dask_client(scheduler) as executor:
+        result = rd.census(vertices, workers, executor, **keywords)
     table = result.table(*columns, examples=examples)
-    exports = {"text": table.__repr__, "csv": table.to_csv, "json": table.to_json}
-    exports |= {"markdown": table.to_markdown, "latex": table.to_latex}
-    typer.echo(exports["json" if as_json else output_format]().rstrip("\n"))
+    chosen = "json" if as_json else output_format
+    typer.echo((repr(table) if chosen == "text" else getattr(table, f"to_{chosen}")()).rstrip("\n"))
 
 
-def _numbers(option: str, text: str | None) -> range | None:
+def _numbers(name: str, text: str | None) -> range | None:
     if text is None:
         return None
     try:
         ends = [int(end) for end in text.split("-", 1)]
     except ValueError:
-        raise rd.ArgumentError(f"{option} takes a number or a range such as 2-5, not {text!r}") from None
+        raise rd.ArgumentError(f"--{name.replace('_', '-')} takes a number or a range such as 2-5, not {text!r}") from None
     return range(ends[0], ends[-1] + 1)
 
 

@@ -1,18 +1,20 @@
 """Run shards here, on all cores or on a user's executor, and hand back their results in order."""
 
-from __future__ import annotations
-
+import operator
 import os
 import pickle
 import signal
+from collections import deque
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
+from functools import partial
 from threading import Thread
 from time import monotonic, sleep
 from typing import Any, Self, TypeAlias
 
 from rdag_exact.errors import ArgumentError, RdagError
 from rdag_exact.errors.arguments import brief, instance, whole_number
+from rdag_exact.errors.limits import WORK_FACTOR, more_work
 
 from .checkpoints import Checkpoint
 from .fingerprints import fingerprint
@@ -20,7 +22,7 @@ from .parcels import Parcel, UnsentError, check_opens
 from .progress import progress_bar
 
 Folder: TypeAlias = str | os.PathLike[str] | None
-# A task takes a shard and returns the number of models in it and plain data about them.
+# A task takes a shard and returns the number of items in it and plain data about them.
 Result: TypeAlias = tuple[int, Any]
 Task: TypeAlias = Callable[[Any], Result]
 
@@ -43,6 +45,7 @@ class Runner:
             )
         self._executor: Executor | None = executor
         self._in_flight = 2 * self._workers if self._workers else _IN_FLIGHT_ON_UNKNOWN_EXECUTOR
+        self._work_factor = WORK_FACTOR.get()
         self._pool: Any = None
         self._checkpoint: Checkpoint | None = None
 
@@ -59,63 +62,55 @@ class Runner:
             self._pool.shutdown(kill_workers=True)
 
     def results(
-        self, stage: str, task: Task, shards: Iterable[Any], total: int | None
+        self, stage: str, task: Task, shards: Iterable[Any], total: int | None, unit: str = "models"
     ) -> Generator[Result, None, None]:
-        """Yield each shard's result in the order of the shards, whatever order they finish in."""
-        waiting: dict[int, Result | Future[Result]] = {}
-        turn = 0
-        with progress_bar(total, stage, "models", shown=self._progress) as advance:
-            finished = self._as_finished(stage, task, shards, total)
-            try:
-                for place, result in finished:
-                    waiting[place] = result
-                    advance(0 if isinstance(result, Future) else result[0])
-                    while turn in waiting:
-                        result = waiting.pop(turn)
-                        turn += 1
-                        yield _result(result) if isinstance(result, Future) else result
-            finally:
-                finished.close()
+        """Yield each shard's result, or raise its error, in the order of the shards, whatever order they finish in."""
+        parcel = Parcel(partial(_with_work_factor, self._work_factor, task))
+        in_order: deque[Future[Result]] = deque()
+        running: dict[Future[Result], tuple[str, Any]] = {}
 
-    def _as_finished(
-        self, stage: str, task: Task, shards: Iterable[Any], total: int | None
-    ) -> Generator[tuple[int, Result | Future[Result]], None, None]:
-        """Yield places with results. A failure comes as its future, so that it is raised only in its turn."""
-        running: dict[Future[Result], tuple[int, Any]] = {}
-        parcel = Parcel(task)
-
-        def kept(place: int, shard: Any, result: Result) -> Result:
+        def keep(name: str, shard: Any, result: Result) -> Result:
             if self._checkpoint:
-                self._checkpoint.save(_name(stage, place), shard, result)
+                self._checkpoint.save(name, shard, result)
             return result
 
-        def collect(most: int) -> Iterable[tuple[int, Result | Future[Result]]]:
-            while len(running) > most:
+        def collect(most_running: int) -> Iterable[Result]:
+            while True:
+                while in_order and in_order[0] not in running:
+                    yield in_order.popleft().result()
+                if len(running) <= most_running:
+                    return
                 for future in wait(running, return_when=FIRST_COMPLETED).done:
-                    place, shard = running.pop(future)
-                    yield place, future if future.exception() else kept(place, shard, _result(future))
+                    name, shard = running.pop(future)
+                    advance(0 if future.exception() else keep(name, shard, future.result())[0])
 
-        seconds, computed, left = 0.0, 0, total
-        try:
-            for place, shard in enumerate(shards):
-                result = self._checkpoint.load(_name(stage, place), shard) if self._checkpoint else None
-                if result is None:
-                    pays = seconds > _SECONDS_ALONE and (
-                        left is None or seconds * left > _SECONDS_WORTH_SHARING * computed
-                    )
-                    if executor := self._executor_for(parcel, pays):
-                        running[_submit(executor, parcel, shard)] = place, shard
-                        yield from collect(self._in_flight - 1)
-                        continue
-                    start = monotonic()
-                    result = kept(place, shard, task(shard))
-                    seconds, computed = seconds + monotonic() - start, computed + result[0]
-                left = None if left is None else left - result[0]
-                yield place, result
-            yield from collect(0)
-        finally:
-            for future in running:
-                future.cancel()
+        seconds, computed, left = 0.0, 0, total or float("inf")
+        with progress_bar(total, stage, unit, shown=self._progress) as advance:
+            try:
+                for place, shard in enumerate(shards):
+                    name = f"{stage.replace(' ', '-')}-{place:06}"
+                    result = self._checkpoint.load(name, shard) if self._checkpoint else None
+                    pays = seconds > _SECONDS_ALONE and seconds * left > _SECONDS_WORTH_SHARING * computed
+                    if result is None and (executor := self._executor_for(parcel, pays)):
+                        in_order.append(_submit(executor, parcel, shard))
+                        running[in_order[-1]] = name, shard
+                    else:
+                        if result is None:
+                            start = monotonic()
+                            result = keep(name, shard, parcel(shard))
+                            seconds, computed = seconds + monotonic() - start, computed + result[0]
+                        left -= result[0]
+                        advance(result[0])
+                        in_order.append(Future())
+                        in_order[-1].set_result(result)
+                    yield from collect(self._in_flight - 1)
+                yield from collect(0)
+            except BrokenExecutor as error:
+                advice = "with a checkpoint folder, running again resumes the job"
+                raise RdagError(f"a worker died ({type(error).__name__}); {advice}") from error
+            finally:
+                for future in running:
+                    future.cancel()
 
     def _executor_for(self, parcel: Parcel, pays: bool) -> Executor | None:
         if self._executor is not None or self._workers == 1 or (self._workers is None and not pays):
@@ -128,7 +123,7 @@ class Runner:
                 self._workers, initializer=_follow_parent, initargs=(os.getpid(),), env={"OPENBLAS_NUM_THREADS": "1"}
             )
             try:
-                _result(self._pool.submit(check_opens, parcel.content))
+                self._pool.submit(check_opens, parcel.content).result()
                 self._executor, self._in_flight = self._pool, 3 * self._workers
             except UnsentError:
                 if asked:
@@ -138,36 +133,23 @@ class Runner:
         return self._executor
 
 
-def _name(stage: str, place: int) -> str:
-    return f"{stage.replace(' ', '-')}-{place:06}"
+def _with_work_factor(factor: int, task: Task, shard: Any) -> Result:
+    """Other threads and processes do not inherit `more_work`."""
+    with more_work(factor):
+        return task(shard)
 
 
 def _submit(executor: Executor, parcel: Parcel, shard: Any) -> Future[Result]:
     try:
-        return executor.submit(_call, parcel, shard)
-    except BrokenExecutor as error:
-        raise _lost(error) from error
+        return executor.submit(operator.call, parcel, shard)
+    except BrokenExecutor:
+        raise
     except RuntimeError as error:
         raise ArgumentError(f"the executor takes no work: {error}") from error
     except TypeError:
         # Dask pickles at once, and hides why that failed. Pickling again raises the cause.
         pickle.dumps(parcel)
         raise
-
-
-def _call(task: Task, shard: Any) -> Result:
-    return task(shard)
-
-
-def _result(future: Future[Result]) -> Result:
-    try:
-        return future.result()
-    except BrokenExecutor as error:
-        raise _lost(error) from error
-
-
-def _lost(error: BrokenExecutor) -> RdagError:
-    return RdagError(f"a worker died ({type(error).__name__}); with a checkpoint folder, running again resumes the job")
 
 
 def _follow_parent(parent: int) -> None:

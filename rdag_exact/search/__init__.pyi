@@ -1,7 +1,6 @@
-from .claims.counterexamples import all_counterexamples as all_counterexamples
-from .claims.counterexamples import find_counterexample as find_counterexample
-from .claims.results import Checked as Checked
-from .claims.results import CounterexampleSearch as CounterexampleSearch
+from .claims.refutation import all_counterexamples as all_counterexamples
+from .claims.refutation import find_counterexample as find_counterexample
+from .claims.search_results import CounterexampleSearch as CounterexampleSearch
 from .enumeration.burnside import count_models as count_models
 from .enumeration.listing import all_models as all_models
 from .tables.census_results import Census as Census

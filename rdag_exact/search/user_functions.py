@@ -2,12 +2,13 @@
 
 import operator
 from collections.abc import Callable, Sized
+from math import isfinite
 from typing import Any, TypeVar
 
 import numpy as np
 
 from rdag_exact.display.displayed import Displayed
-from rdag_exact.errors import ArgumentError
+from rdag_exact.errors import ArgumentError, UndecidedError
 from rdag_exact.errors.arguments import brief
 from rdag_exact.models.directed import RDAG
 from rdag_exact.proofs.verdict import Verdict
@@ -22,32 +23,30 @@ def checked_function(name: str, function: T) -> T:
     return function
 
 
-def holds(claim: Callable[[RDAG], Any], model: RDAG) -> bool:
-    """Return the truth of a claim about a model."""
+def holds(claim: Callable[[RDAG], Any], model: RDAG) -> bool | None:
+    """Return the truth of a claim about a model, or ``None`` if what is proved about the model does not decide it."""
     try:
         answer = claim(model)
-        truth = _truth(answer)
+        if _is_truth_value(answer):
+            return _truth(answer)
+    except UndecidedError:
+        return None
     except Exception as error:
         raise _failure("the claim", model, error) from error
-    if truth is None:
-        raise ArgumentError(f"the claim returned {brief(answer)} for {model!r}; it must return True or False")
-    return truth
+    raise ArgumentError(f"the claim returned {brief(answer)} for {model!r}; it must return True or False")
 
 
-def _truth(answer: Any) -> bool | None:
-    """Return ``None`` for what would settle every model alike: a missing return, call or ``all``."""
-    if isinstance(answer, Verdict):
-        if answer.error_bits and not answer.proved:
-            raise ValueError("its verdict is not proved; to accept that, return bool(verdict)")
-    elif isinstance(answer, tuple | list):
-        if answer and isinstance(answer[0], bool | np.bool_ | Verdict):
-            return None
-    elif (
-        (isinstance(answer, Displayed) and type(answer).__bool__ is Displayed.__bool__)
-        or answer is None
-        or not (hasattr(type(answer), "__bool__") or isinstance(answer, Sized))
-    ):
-        return None
+def _is_truth_value(answer: Any) -> bool:
+    """Refuse the usual slips, which would settle every model alike: a missing ``return``, call or ``all``."""
+    if isinstance(answer, tuple | list):
+        return not (answer and isinstance(answer[0], bool | np.bool_ | Verdict))
+    truth = getattr(type(answer), "__bool__", Displayed.__bool__)
+    return answer is not None and (truth is not Displayed.__bool__ or isinstance(answer, Sized))
+
+
+def _truth(answer: Any) -> bool:
+    if isinstance(answer, Verdict) and not answer.proved and answer.error_bits:
+        raise ValueError("its verdict is not proved; to accept that, return bool(verdict)")
     return bool(answer)
 
 
@@ -68,10 +67,10 @@ def _plain(value: Any) -> Any:
         return tuple(map(_plain, value))
     if isinstance(value, np.generic | np.ndarray):
         return _plain(value.tolist())
-    if isinstance(value, float) and value - value == 0:
+    if isinstance(value, float) and isfinite(value):
         return value
     if hasattr(value, "__index__"):
-        # Checkpoints and exports write it in decimal, which raises here if Python will not.
+        # Checkpoints and exports write it in decimal, so an integer too long for that is refused here.
         return int(str(operator.index(value)))
     raise TypeError(
         f"{brief(value)} is not None, a truth value, an integer, a finite float, text or a tuple of those; "

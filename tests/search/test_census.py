@@ -16,7 +16,7 @@ from rdag_exact.display.parts import Figure, HeatMap
 from rdag_exact.search.enumeration.restrictions import Restrictions
 from rdag_exact.search.enumeration.shards import Piece, all_shards, shard_rows
 from rdag_exact.search.tables import colour_thresholds
-from rdag_exact.search.tables.census_cells import COLUMNS, CensusTask
+from rdag_exact.search.tables.census_cells import COLUMNS, shard_census
 from rdag_exact.search.tables.pattern_ranks import rank_bounds
 from tests.search.definitions import RESTRICTIONS, compatible, structure
 
@@ -67,14 +67,14 @@ def test_pieces_of_the_largest_frames_agree_with_the_functions_on_one_model(size
             part = part._replace(prefix=(*part.prefix, rng.randint(first, fresh)))
         shard = (Piece(frame, part),)
         wanted = Counter(values(frame.model(row)) for _, rows in shard_rows(shard) for row in rows.tolist())
-        assert {cell: count for cell, count, _ in CensusTask({})(shard)[1]} == wanted
+        assert {cell: count for cell, count, _ in shard_census({}, shard)[1]} == wanted
 
 
 @pytest.mark.slow
 def test_a_sample_of_the_five_vertex_census_agrees_with_the_functions_on_one_model():
     for shard in islice(all_shards(5, Restrictions(), one_by_one=True), 0, None, 50):
         wanted = Counter(values(frame.model(row)) for frame, rows in shard_rows(shard) for row in rows.tolist())
-        assert {cell: count for cell, count, _ in CensusTask({})(shard)[1]} == wanted
+        assert {cell: count for cell, count, _ in shard_census({}, shard)[1]} == wanted
 
 
 @pytest.mark.parametrize(
@@ -156,6 +156,16 @@ def test_a_census_shows_a_heat_map():
     assert figure.build() == HeatMap("existence", "uniqueness", [*"123"], [*"123"], [[19, 3, 0], [0, 19, 0], [0, 0, 4]])
 
 
+def test_results_are_equal_only_for_one_question_and_are_no_truth_values():
+    result = rd.census(3)
+    assert len({result, rd.census(3), rd.census(3, edges=range(9))}) == 2
+    assert len({result.table(), rd.census(3).table(), result.table("edges")}) == 2
+    assert result.to_dict() == json.loads(result.table().to_json())
+    for whole in (result, result.table()):
+        with pytest.raises(rd.NotApplicableError):
+            bool(whole)
+
+
 def test_a_census_of_nothing():
     result = rd.census(3, edges=7)
     assert (result.total, result.counts("existence")) == (0, {})
@@ -168,8 +178,8 @@ def test_a_census_of_nothing():
         (6, {}, "26,418,553,602 models"),
         (6, {"connected": True}, "about 26,"),
         (5, {"include_incompatible": True, "columns": {"x": len}}, "24,210,729 models"),
-        (8, {}, r"more than 10\^21 models"),
-        (9, {"insist": True}, r"more than 10\^30 models"),
+        (8, {}, "vertex-coloured graphs"),
+        (9, {"insist": True}, "past the limit of 8"),
         (3, {"columns": {"existence": len}}, "taken"),
         (3, {"columns": {"x": 1}}, "must be a function"),
         (3, {"columns": [len]}, "must map names"),

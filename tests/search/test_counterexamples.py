@@ -43,6 +43,32 @@ def test_a_claim_may_return_any_kind_of_truth_value(kind):
     assert len(rd.find_counterexample(lambda g: kind(len(g.edges) < 2), 3).model.edges) == 2
 
 
+def undecided_with_one_edge(model):
+    if len(model.edges) == 1:
+        raise rd.UndecidedError("unknown")
+    return len(model.edges) < 3
+
+
+@pytest.mark.parametrize("keywords", [{}, {"exhaustive_up_to": 0, "trials": 200}])
+def test_an_undecided_model_is_no_counterexample_and_the_search_is_not_exhaustive(tmp_path, keywords):
+    none = rd.find_counterexample(undecided_with_one_edge, 2, checkpoint=tmp_path, **keywords)
+    assert none == rd.find_counterexample(undecided_with_one_edge, 2, checkpoint=tmp_path, **keywords)
+    assert (none.model, none.exhaustive, set(none.undecided)) == (None, False, set(rd.all_models(2, edges=1)))
+    assert "not exhaustive: the claim is undecided" in repr(none)
+    with pytest.raises(rd.UndecidedError):
+        bool(none)
+    found = rd.find_counterexample(undecided_with_one_edge, 3, **keywords)
+    assert (bool(found), len(found.model.edges), found.smallest) == (True, 3, False)
+    assert len({none, found, pickle.loads(pickle.dumps(found))}) == 2
+
+
+def test_a_list_of_counterexamples_does_not_end_quietly_past_an_undecided_model():
+    found = []
+    with pytest.raises(rd.UndecidedError, match="undecided on 7 of the models"):
+        found.extend(rd.all_counterexamples(undecided_with_one_edge, 3))
+    assert found == list(rd.all_models(3, edges=3))
+
+
 def test_no_single_step_shrinks_a_random_find_further():
     def claim(model):
         return len(model.edges) < 20 or len(model.edge_classes) < 3
@@ -134,3 +160,8 @@ def test_the_search_finds_a_rank_that_no_subspace_proves():
 def test_refusals(claim, keywords, message):
     with pytest.raises(rd.RdagError, match=message):
         rd.find_counterexample(claim, **({"max_vertices": 3} | keywords))
+
+
+def test_an_unknown_threshold_is_never_a_counterexample():
+    found = rd.find_counterexample(lambda g: rd.UnknownThreshold(1, 2) == rd.thresholds(g).existence, 2)
+    assert (found.model, found.exhaustive, len(found.undecided)) == (None, False, 5)

@@ -151,7 +151,7 @@ def test_a_shard_travels_between_processes():
 
 
 def test_the_size_of_a_restricted_job_is_close():
-    estimate = job_size(5, Restrictions.read({"connected": True}), one_by_one=False).models
+    estimate = job_size(5, Restrictions.read({"connected": True}), one_by_one=False, insist=False)
     assert estimate == pytest.approx(enumerated(5, connected=True), rel=0.02)
 
 

@@ -80,3 +80,8 @@ def test_tables_resume_from_a_checkpoint(tmp_path):
 def test_refusals(call, message):
     with pytest.raises(rd.RdagError, match=message):
         call()
+
+
+@pytest.mark.parametrize("density", [1e-320, 1e-17, 0])
+def test_a_random_model_of_a_tiny_density_has_no_edges(density):
+    assert not rd.families.random_model(3, density, 2, seed=1).edges

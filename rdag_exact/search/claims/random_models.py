@@ -115,33 +115,24 @@ def shrunk(coded: Coded, fails: Callable[[Coded], bool], restrictions: Restricti
 
 
 def _steps(coded: Coded, restrictions: Restrictions) -> Iterator[Callable[[], Coded]]:
+    """Yield functions that each make the model smaller. Most are skipped, so none is applied here."""
     colour, edges, edge_colour = coded
 
-    def without(vertex: int | None, dropped: set[int]) -> Coded:
+    def without(vertex: int | None = None, edge: int | None = None, of_colour: int | None = None) -> Coded:
         place = {v: k for k, v in enumerate(v for v in range(len(colour)) if v != vertex)}
-        kept = [k for k, edge in enumerate(edges) if k not in dropped and vertex not in edge]
+        kept = [k for k, ends in enumerate(edges) if k != edge and edge_colour[k] != of_colour and vertex not in ends]
         left = tuple((place[edges[k][0]], place[edges[k][1]]) for k in kept)
         colours = layers(Shape(len(place), left)) if restrictions.patterns else _renumbered([colour[v] for v in place])
         return colours, left, _renumbered([edge_colour[k] for k in kept])
 
-    def without_colour(gone: int) -> Coded:
-        return without(None, {k for k, t in enumerate(edge_colour) if t == gone})
+    def merged(of_vertices: dict[int, int], of_edges: dict[int, int]) -> Coded:
+        vertices = _renumbered([of_vertices.get(s, s) for s in colour])
+        return vertices if of_vertices else colour, edges, _renumbered([of_edges.get(t, t) for t in edge_colour])
 
-    def edges_merged(kept: int, gone: int) -> Coded:
-        return colour, edges, _merged(edge_colour, kept, gone)
-
-    def vertices_merged(kept: int, gone: int) -> Coded:
-        return _merged(colour, kept, gone), edges, edge_colour
-
-    if len(colour) > 1:
-        yield from (partial(without, vertex, set()) for vertex in range(len(colour)))
-    yield from (partial(without_colour, gone) for gone, times in Counter(edge_colour).items() if times > 1)
-    yield from (partial(without, None, {edge}) for edge in range(len(edges)))
+    yield from (partial(without, vertex) for vertex in range(len(colour)) if len(colour) > 1)
+    yield from (partial(without, of_colour=t) for t, times in Counter(edge_colour).items() if times > 1)
+    yield from (partial(without, edge=edge) for edge in range(len(edges)))
     # Compatibility lets two edge colours merge only if they enter one vertex colour.
     home = {t: restrictions.include_incompatible or colour[i] for (_, i), t in zip(edges, edge_colour, strict=True)}
-    yield from (partial(edges_merged, s, t) for s, t in combinations(home, 2) if home[s] == home[t])
-    yield from (partial(vertices_merged, *pair) for pair in combinations(sorted(set(colour)), 2))
-
-
-def _merged(colours: tuple[int, ...], kept: int, gone: int) -> tuple[int, ...]:
-    return _renumbered([kept if colour == gone else colour for colour in colours])
+    yield from (partial(merged, {}, {t: s}) for s, t in combinations(home, 2) if home[s] == home[t])
+    yield from (partial(merged, {t: s}, {}) for s, t in combinations(sorted(set(colour)), 2))

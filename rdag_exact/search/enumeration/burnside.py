@@ -8,7 +8,7 @@ from math import comb, factorial, gcd, lcm, prod
 from typing import TypeAlias
 
 from rdag_exact.errors.arguments import instance, whole_number
-from rdag_exact.errors.limits import COUNTED_VERTICES
+from rdag_exact.errors.limits import ENUMERATED_VERTICES
 
 # The lengths of the cycles of a permutation, in increasing order.
 Cycles: TypeAlias = tuple[int, ...]
@@ -33,7 +33,7 @@ def count_models(vertices: int, *, include_incompatible: bool = False) -> int:
     [1, 4, 45, 3085, 2166684, 26418553602]
     """
     vertices = whole_number("vertices", vertices, 1)
-    COUNTED_VERTICES.check(vertices)
+    ENUMERATED_VERTICES.check(vertices)
     instance("include_incompatible", include_incompatible, bool)
     total = 0
     for cycles in _cycle_types(vertices, 1):

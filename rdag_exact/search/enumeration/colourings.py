@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from .restrictions import ANY_NUMBER
 
-Rows: TypeAlias = NDArray[np.uint8]
+Bytes: TypeAlias = NDArray[np.uint8]
 Mask: TypeAlias = NDArray[np.bool_]
 
 
@@ -38,9 +38,31 @@ class Colourings(NamedTuple):
         elif self.size:
             yield self
 
-    def rows(self) -> Rows:
+    @lru_cache(maxsize=192)  # noqa: B019
+    def rows(self) -> Bytes:
         """Return the rows, which are shared between callers and read-only."""
-        return _rows(self)
+        bins, colours, prefix = self
+        rows = np.zeros((1, sum(bins)), dtype=np.uint8)
+        rows[0, : len(prefix)] = prefix
+        first, fresh = (np.array([colour]) for colour in self.open_colours())
+        for item in range(len(prefix), sum(bins)):
+            if item in _starts(bins):
+                first = fresh
+            choices = fresh - first + 1
+            source = np.repeat(np.arange(len(rows)), choices)
+            colour = np.arange(len(source)) - (np.cumsum(choices) - choices - first)[source]
+            first, fresh = first[source], np.maximum(fresh[source], colour + 1)
+            if colours != ANY_NUMBER:
+                states = range(item + 2)
+                alive = [[a <= b and _completions(bins, colours, item + 1, a, b) > 0 for b in states] for a in states]
+                keep = np.array(alive)[first, fresh]
+                source, colour, first, fresh = source[keep], colour[keep], first[keep], fresh[keep]
+            rows = rows[source]
+            rows[:, item] = colour
+        # Most work is on whole columns.
+        rows = np.asfortranarray(rows)
+        rows.flags.writeable = False
+        return rows
 
     def open_colours(self) -> tuple[int, int]:
         """Return the first colour of the next item's bin, and the first colour that is not yet used."""
@@ -63,33 +85,6 @@ def _completions(bins: tuple[int, ...], colours: range, item: int, first: int, f
     return with_new + (fresh > first and (fresh - first) * _completions(bins, colours, item + 1, first, fresh))
 
 
-@lru_cache(maxsize=192)
-def _rows(colourings: Colourings) -> Rows:
-    bins, colours, prefix = colourings
-    size = sum(bins)
-    rows = np.zeros((1, size), dtype=np.uint8)
-    rows[0, : len(prefix)] = prefix
-    first, fresh = (np.array([colour]) for colour in colourings.open_colours())
-    for item in range(len(prefix), size):
-        if item in _starts(bins):
-            first = fresh
-        choices = fresh - first + 1
-        source = np.repeat(np.arange(len(rows)), choices)
-        colour = np.arange(len(source)) - (np.cumsum(choices) - choices - first)[source]
-        first, fresh = first[source], np.maximum(fresh[source], colour + 1)
-        if colours != ANY_NUMBER:
-            states = range(item + 2)
-            alive = [[a <= b and _completions(bins, colours, item + 1, a, b) > 0 for b in states] for a in states]
-            keep = np.array(alive)[first, fresh]
-            source, colour, first, fresh = source[keep], colour[keep], first[keep], fresh[keep]
-        rows = rows[source]
-        rows[:, item] = colour
-    # Most work is on whole columns.
-    rows = np.asfortranarray(rows)
-    rows.flags.writeable = False
-    return rows
-
-
 @cache
 def pairs(size: int) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
     """Return the two ends of each pair of items."""
@@ -97,7 +92,7 @@ def pairs(size: int) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
     return earlier, later
 
 
-def signatures(columns: Rows) -> NDArray[np.uint64]:
+def signatures(columns: Bytes) -> NDArray[np.uint64]:
     """Return words, one column of them for each partition, that depend on the partition and not on colour names.
 
     ``columns`` has a row for each item. A bit says that a pair of items differ in colour, and earlier pairs weigh
@@ -109,7 +104,7 @@ def signatures(columns: Rows) -> NDArray[np.uint64]:
     return np.packbits(bits.ravel()).view(">u8").astype(np.uint64).reshape(len(bits), -1).T
 
 
-def least_in_orbits(rows: Rows, symmetries: NDArray[np.integer]) -> Rows:
+def least_in_orbits(rows: Bytes, symmetries: NDArray[np.integer]) -> Bytes:
     """Keep the rows that no symmetry takes to a partition with a smaller signature: one from each orbit."""
     columns, own = rows.T, signatures(rows.T) if len(symmetries) else None
     done = 0

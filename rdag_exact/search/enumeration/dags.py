@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from itertools import combinations, permutations
 from typing import TypeAlias
 
@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 Edges: TypeAlias = tuple[tuple[int, int], ...]
 
+# What an edge from a smaller to a larger vertex adds to a code, so that only topological orders give small codes.
 _UPHILL = 1 << 40
 # Nearly complete graphs are reached sooner by removing edges than by adding them.
 _MOST_REMOVED = 3
@@ -58,17 +59,13 @@ def _edges(size: int, code: int) -> Edges:
     return tuple(slot for place, slot in enumerate(_slots(size)) if code >> place & 1)
 
 
-def _dense_codes(size: int, missing: int) -> set[int]:
-    """Return the DAGs that lack this many edges of the complete one."""
-    level = {(1 << len(_slots(size))) - 1}
-    for _ in range(missing):
-        graphs, level = [_edges(size, code) for code in level], set()
-        for edges in graphs:
-            codes = _codes(size, edges)
-            orders = np.flatnonzero(codes < 2 * _UPHILL)
-            removed = _relabellings(size)[1][np.ix_(np.array([j * size + i for j, i in edges]), orders)]
-            level.update((codes[orders] - removed).min(axis=1).tolist())
-    return level
+def _neighbours(size: int, edges: Edges, changed: Edges, sign: int) -> list[int]:
+    """Return the canonical codes of the DAGs with one of the ``changed`` edges added (1) or removed (-1)."""
+    codes = _codes(size, edges)
+    # Removing an edge can mend an order in which it alone runs uphill.
+    orders = np.flatnonzero(codes < (2 if sign < 0 else 1) * _UPHILL)
+    change = _relabellings(size)[1][np.ix_(np.array([j * size + i for j, i in changed]), orders)]
+    return [code for code in (codes[orders] + sign * change).min(axis=1).tolist() if code < _UPHILL]
 
 
 def all_dags(size: int, edge_counts: range, worth_growing: Callable[[Edges], bool]) -> Iterator[Dag]:
@@ -77,22 +74,17 @@ def all_dags(size: int, edge_counts: range, worth_growing: Callable[[Edges], boo
     Only graphs that pass ``worth_growing`` are yielded and given further edges. So each graph that passes must have
     an edge without which it still does. Graphs with fewer edges than ``edge_counts`` allows may be left out.
     """
-    slots, weights = _slots(size), _relabellings(size)[1]
-    missing, most_edges = len(slots) - edge_counts[0], edge_counts[-1]
-    if missing < 0:
-        return
-    level = _dense_codes(size, missing) if missing <= _MOST_REMOVED else {0}
+    slots, level = len(_slots(size)), {0}
+    if slots - edge_counts[0] <= _MOST_REMOVED:
+        level = {(1 << slots) - 1} if edge_counts[0] <= slots else set()
+        for _ in range(slots - edge_counts[0]):
+            level = {
+                code for edges in map(partial(_edges, size), level) for code in _neighbours(size, edges, edges, -1)
+            }
     while level:
-        following: set[int] = set()
-        for code in sorted(level):
-            edges = _edges(size, code)
-            if not worth_growing(edges):
-                continue
+        graphs, level = filter(worth_growing, map(partial(_edges, size), sorted(level))), set()
+        for edges in graphs:
             yield with_automorphisms(size, edges)
-            if len(edges) < min(most_edges, len(slots)):
-                codes = _codes(size, edges)
-                orders = np.flatnonzero(codes < _UPHILL)
-                absent = [j * size + i for j, i in permutations(range(size), 2) if (j, i) not in edges]
-                least = (weights[np.ix_(np.array(absent), orders)] + codes[orders]).min(axis=1)
-                following.update(least[least < _UPHILL].tolist())
-        level = following
+            if len(edges) < min(edge_counts[-1], slots):
+                absent = tuple(edge for edge in permutations(range(size), 2) if edge not in edges)
+                level.update(_neighbours(size, edges, absent, 1))

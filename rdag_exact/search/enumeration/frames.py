@@ -9,7 +9,7 @@ import numpy as np
 from rdag_exact.models.directed import RDAG
 from rdag_exact.models.numbered import Numbered
 
-from .colourings import Colourings, Mask, Rows, least_in_orbits, pairs
+from .colourings import Bytes, Colourings, Mask, least_in_orbits, pairs
 from .dags import Dag, Edges, all_dags, with_automorphisms
 from .restrictions import Restrictions, layers
 from .shapes import CRITERIA, Shape, shape_of
@@ -60,7 +60,7 @@ class Frame:
         """Return the model with these edge colours."""
         return decoded(self.coded(row), self.restrictions)
 
-    def rows(self, part: Colourings) -> Rows:
+    def rows(self, part: Colourings) -> Bytes:
         """Return the colourings in a part that stand for their isomorphism class and meet the restrictions."""
         rows = part.rows()
         if len(self.dag.automorphisms) > 1 and len(self.edges) > 2:
@@ -70,7 +70,7 @@ class Frame:
             rows = rows[meeting] if wanted else np.delete(rows, meeting, axis=0)
         return rows
 
-    def meeting(self, name: str, rows: Rows) -> list[int]:
+    def meeting(self, name: str, rows: Bytes) -> list[int]:
         """Return the places of the colourings for which a criterion holds."""
         keys = CRITERIA[name].keys(self.shape, self.colour)
         if keys is None:
@@ -84,7 +84,7 @@ class Frame:
             if failure(Numbered(colour, tails, heads, tuple(row), colours, max(row, default=-1) + 1)) is None
         ]
 
-    def within_keys(self, keys: Sequence[Hashable], rows: Rows) -> Mask:
+    def within_keys(self, keys: Sequence[Hashable], rows: Bytes) -> Mask:
         """Say for each colouring whether edges of one colour share a key. The keys are in the DAG's order."""
         kind = np.array([keys.index(keys[edge]) for edge in self.order], dtype=np.intp)
         earlier, later = pairs(len(kind))
@@ -92,7 +92,7 @@ class Frame:
         within: Mask = (rows.T[earlier[apart]] != rows.T[later[apart]]).all(axis=0)
         return within
 
-    def _edge_symmetries(self) -> Rows:
+    def _edge_symmetries(self) -> Bytes:
         """Return the permutations of the edges, other than the identity, that respect the vertex classes."""
         images, colour = self.dag.automorphisms[1:], np.array(self.colour)
         earlier, later = pairs(self.dag.size)
@@ -102,7 +102,7 @@ class Frame:
         place = np.zeros((self.dag.size, self.dag.size), dtype=np.uint8)
         place[tails, heads] = np.arange(len(tails))
         symmetries = place[images[:, tails], images[:, heads]]
-        moving: Rows = symmetries[(symmetries != np.arange(len(tails))).any(axis=1)]
+        moving: Bytes = symmetries[(symmetries != np.arange(len(tails))).any(axis=1)]
         return moving
 
 

@@ -23,7 +23,8 @@ def all_models(vertices: int | None = None, **restrictions: Unpack[RestrictionKe
     vertices : int
         From 1 to 8. Optional if ``dag`` is given.
     dag : RDAG, optional
-        Only colourings of this graph, with its labels. Its own colours are ignored.
+        Only colourings of this graph, whose own colours are ignored. They carry its labels, but of those that differ
+        by an automorphism of the graph only one is yielded.
     edges, vertex_colours, edge_colours : int or range, optional
         How many there must be.
     connected, transitive, edges_inside_colours, equals_rcon, is_group : bool, optional

@@ -16,9 +16,9 @@ from .dags import Edges
 from .shapes import CRITERIA, Shape
 
 ANY_NUMBER = range(sys.maxsize)
-_NUMBERS = ("edges", "vertex_colours", "edge_colours")
-_PROPERTIES = ("connected", "transitive", "edges_inside_colours", *CRITERIA)
-_SWITCHES = ("include_incompatible", "patterns")
+NUMBERS = ("edges", "vertex_colours", "edge_colours")
+PROPERTIES = ("connected", "transitive", "edges_inside_colours", *CRITERIA)
+SWITCHES = ("include_incompatible", "patterns")
 
 
 class RestrictionKeywords(TypedDict, total=False):
@@ -56,11 +56,11 @@ class Restrictions:
     def read(cls, keywords: Mapping[str, Any]) -> Restrictions:
         """Check a user's keywords."""
         for name in keywords:
-            one_of("a restriction", name, ("dag", *_NUMBERS, *_PROPERTIES, *_SWITCHES))
+            one_of("a restriction", name, ("dag", *NUMBERS, *PROPERTIES, *SWITCHES))
         given = {name: value for name, value in keywords.items() if value is not None}
-        fields: dict[str, Any] = {name: number_range(name, given[name]) for name in _NUMBERS if name in given}
-        fields |= {name: instance(name, given[name], bool) for name in _SWITCHES if name in given}
-        fields["properties"] = {name: instance(name, given[name], bool) for name in _PROPERTIES if name in given}
+        fields: dict[str, Any] = {name: number_range(name, given[name]) for name in NUMBERS if name in given}
+        fields |= {name: instance(name, given[name], bool) for name in SWITCHES if name in given}
+        fields["properties"] = {name: instance(name, given[name], bool) for name in PROPERTIES if name in given}
         if "dag" in given:
             dag = instance("dag", given["dag"], RDAG)
             fields["labels"] = labels = dag.topological_order[::-1]
@@ -131,7 +131,7 @@ class Restrictions:
     def words(self) -> str:
         """Name the models covered, as a plural."""
         terms = [] if self.dag is None else [f"the given DAG with {len(self.dag)} edges"]
-        for name in _NUMBERS:
+        for name in NUMBERS:
             if (numbers := getattr(self, name)) != ANY_NUMBER:
                 terms.append(f"{name} = {numbers_text(numbers)}")
         terms += [f"{name} = {wanted}" for name, wanted in self.properties.items()]

@@ -9,16 +9,10 @@ from itertools import islice
 from typing import NamedTuple, TypeAlias
 
 from rdag_exact.errors import LimitError
-from rdag_exact.errors.limits import (
-    ENUMERATED_VERTICES,
-    EXAMINED_FRAMES,
-    GENERATED_COLOURINGS,
-    TABULATED_MODELS,
-    VISITED_MODELS,
-)
+from rdag_exact.errors.limits import ENUMERATED_VERTICES, LISTED, TABULATED_MODELS, VISITED_MODELS
 
 from .burnside import count_models
-from .colourings import Colourings, Rows
+from .colourings import Bytes, Colourings
 from .dags import Dag
 from .frames import Frame, all_frames, vertex_colourings, visited_dags
 from .restrictions import Restrictions
@@ -62,64 +56,48 @@ def all_shards(size: int, restrictions: Restrictions, *, one_by_one: bool) -> It
         yield tuple(shard)
 
 
-def shard_rows(shard: Shard) -> Iterator[tuple[Frame, Rows]]:
+def shard_rows(shard: Shard) -> Iterator[tuple[Frame, Bytes]]:
     """Yield the models of a shard as edge colourings of frames, at least one at a time."""
     for frame, part in shard:
         if len(rows := frame.rows(part)):
             yield frame, rows
 
 
-class Size(NamedTuple):
-    """How many models a job has, or ``None`` if measuring was cut short, and why it is too large if it is."""
+def job_size(size: int, restrictions: Restrictions, *, one_by_one: bool, insist: bool) -> int | None:
+    """Return the number of models: exact without restrictions, else an estimate, and ``None`` if it is huge.
 
-    models: int | None
-    excess: str | None
-
-    def check(self, insist: bool) -> None:
-        """Refuse a job that is too large."""
-        if self.excess and not insist:
-            raise LimitError(f"{self.excess}. Add restrictions, or run it all the same with insist=True (--insist)")
-
-
-def job_size(size: int, restrictions: Restrictions, *, one_by_one: bool) -> Size:
-    """Measure a job: exactly if nothing is left out, and otherwise roughly."""
-    ENUMERATED_VERTICES.check(size, _astronomical(size, restrictions))
+    Raise `LimitError` if the job is too large, unless ``insist``.
+    """
+    ENUMERATED_VERTICES.check(size)
     most = (VISITED_MODELS if one_by_one or restrictions.criteria else TABULATED_MODELS).most
 
-    def excess(amount: str, limit: int) -> str:
-        return f"on {size} vertices this job has {amount}, past the limit of {limit:,}"
+    def within(limit: int, amount: float, words: str) -> bool:
+        if amount > limit and not insist:
+            raise LimitError(
+                f"on {size} vertices this job has {words.format(f'{int(amount):,}')}, past the limit of {limit:,}. "
+                "Add restrictions, or run it all the same with insist=True"
+            )
+        return amount <= limit
 
-    if not restrictions.narrows:
-        if size == ENUMERATED_VERTICES.most:
-            return Size(None, f"{_astronomical(size, restrictions)}, past the limit of {most:,}")
+    if not restrictions.narrows and size < ENUMERATED_VERTICES.most:
         count = count_models(size, include_incompatible=restrictions.include_incompatible)
-        return Size(count, excess(f"{count:,} models", most) if count > most else None)
+        within(most, count, "{} models")
+        return count
     # Listing graphs is much quicker than colouring them, so this limit is tried first.
-    each = 1 if restrictions.patterns else Colourings((size,)).size
-    dags = list(islice(visited_dags(size, restrictions), EXAMINED_FRAMES.most // each + 1))
-    if len(dags) * each > EXAMINED_FRAMES.most:
-        return Size(None, excess(f"more than {len(dags) * each:,} vertex-coloured graphs", EXAMINED_FRAMES.most))
-    models, labelled, about = 0.0, 0, "about"
+    each, most_frames = 1 if restrictions.patterns else Colourings((size,)).size, LISTED.most * 3 // 2
+    dags = list(islice(visited_dags(size, restrictions), most_frames // each + 1))
+    if not within(most_frames, len(dags) * each, "at least {} vertex-coloured graphs"):
+        return None
+    models, labelled, most_labelled = 0.0, 0, 2 * TABULATED_MODELS.most
     for dag, colourings in _labelled_colourings(dags, restrictions):
         models, labelled = models + colourings / len(dag.automorphisms), labelled + colourings
-        if size > _QUICKLY_MEASURED and (models > most or labelled > GENERATED_COLOURINGS.most):
-            about = "more than"
-            break
-    total = round(models) if about == "about" else None
-    if models > most:
-        return Size(total, excess(f"{about} {int(models):,} models{' to try' * bool(restrictions.criteria)}", most))
-    if labelled > GENERATED_COLOURINGS.most:
-        return Size(total, excess(f"{about} {labelled:,} labelled colourings", GENERATED_COLOURINGS.most))
-    return Size(total, None)
-
-
-def _astronomical(size: int, restrictions: Restrictions) -> str:
-    """A complete DAG has no symmetry, so each partition of its edges is another model."""
-    if restrictions.narrows or size < ENUMERATED_VERTICES.most:
-        return ""
-    size = min(size, ENUMERATED_VERTICES.most + 1)
-    digits = len(str(Colourings((size * (size - 1) // 2,)).size))
-    return f"there are more than 10^{digits - 1} models on {size} vertices"
+        if size > _QUICKLY_MEASURED and not (
+            within(most, models, "at least {} models") and within(most_labelled, labelled, "at least {} colourings")
+        ):
+            return None
+    within(most, models, "about {} models")
+    within(most_labelled, labelled, "{} labelled colourings")
+    return round(models)
 
 
 def _labelled_colourings(dags: list[Dag], restrictions: Restrictions) -> Iterator[tuple[Dag, int]]:

@@ -1,7 +1,6 @@
 """The census of one shard: how many of its models have each combination of values, and the first that has it."""
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
 from functools import cache
 from typing import Any, TypeAlias
 
@@ -9,7 +8,7 @@ import numpy as np
 
 from rdag_exact.models.directed import RDAG
 from rdag_exact.running.runner import Result
-from rdag_exact.search.enumeration.colourings import Rows
+from rdag_exact.search.enumeration.colourings import Bytes
 from rdag_exact.search.enumeration.frames import Coded, Frame
 from rdag_exact.search.enumeration.shapes import CRITERIA
 from rdag_exact.search.enumeration.shards import Shard, shard_rows
@@ -26,7 +25,7 @@ COLUMNS = (
 Values: TypeAlias = tuple[Any, ...]
 Cell: TypeAlias = tuple[Values, int, Coded]
 
-# Bytes of a model's word. The first seven are the maxima of `Outcome` over the vertex colours.
+# A model's values are packed in a word of eight bytes. The first seven are maxima of `Outcome` over its vertex colours.
 _FLAGS, _EDGE_COLOURS = 6, 7
 _UNPROVED, _INCOMPATIBLE, _CRITERION = 1, 2, {"equals_rcon": 4, "is_group": 8}
 
@@ -35,28 +34,23 @@ class Tally:
     """Counts by values, each with the example that came first."""
 
     def __init__(self) -> None:
-        self._counts: dict[Values, int] = {}
-        self._examples: dict[Values, Coded] = {}
+        self._cells: dict[Values, list[Any]] = {}
 
     def add(self, cells: Iterable[Cell]) -> None:
         """Count more models, which come later in the order of `all_models`."""
-        counts = self._counts
         for values, count, example in cells:
-            if values in counts:
-                counts[values] += count
-            else:
-                counts[values], self._examples[values] = count, example
+            self._cells.setdefault(values, [values, 0, example])[1] += count
 
     def cells(self) -> tuple[Cell, ...]:
         """Return the cells in the order of their examples."""
-        return tuple((values, count, self._examples[values]) for values, count in self._counts.items())
+        return tuple(map(tuple, self._cells.values()))
 
     def result(self) -> Result:
         """Return the cells as the result of a shard."""
-        return sum(self._counts.values()), self.cells()
+        return sum(count for _, count, _ in self._cells.values()), self.cells()
 
 
-def distinct(words: Rows) -> Iterable[tuple[int, int, int]]:
+def distinct(words: Bytes) -> Iterable[tuple[int, int, int]]:
     """Return, for each distinct row of eight bytes, where it first comes, its value as a word, and how often."""
     if len(words) == 1:
         return [(0, int.from_bytes(words.tobytes(), "little"), 1)]
@@ -64,33 +58,24 @@ def distinct(words: Rows) -> Iterable[tuple[int, int, int]]:
     return sorted(zip(first.tolist(), found.tolist(), counts.tolist(), strict=True))
 
 
-@dataclass(frozen=True)
-class CensusTask:
+def shard_census(columns: Mapping[str, Callable[[RDAG], Any]], shard: Shard) -> Result:
     """Tally a shard by the built-in columns and the user's."""
-
-    columns: Mapping[str, Callable[[RDAG], Any]]
-
-    def __call__(self, shard: Shard) -> Result:
-        tally = Tally()
-        for frame, rows in shard_rows(shard):
-            tally.add(self._cells(frame, rows))
-        return tally.result()
-
-    def _cells(self, frame: Frame, rows: Rows) -> Iterable[Cell]:
+    tally = Tally()
+    for frame, rows in shard_rows(shard):
         shape, words = frame.shape, _words(frame, rows)
         inside = shape.has_edge_inside(frame.colour)
         shared = len(shape.edges), len(set(frame.colour)), shape.connected, shape.transitive, inside
-        if not self.columns:
-            for first, word, count in distinct(words):
-                yield shared + _values(word), count, frame.coded(rows[first].tolist())
-            return
+        if not columns:
+            tally.add((shared + _values(w), n, frame.coded(rows[k].tolist())) for k, w, n in distinct(words))
+            continue
         for row, word in zip(rows.tolist(), words.view("<u8").ravel().tolist(), strict=True):
             model = frame.model(row)
-            own = tuple([column_value(name, column, model) for name, column in self.columns.items()])
-            yield shared + _values(word) + own, 1, frame.coded(row)
+            own = tuple([column_value(name, column, model) for name, column in columns.items()])
+            tally.add([(shared + _values(word) + own, 1, frame.coded(row))])
+    return tally.result()
 
 
-def _words(frame: Frame, rows: Rows) -> Rows:
+def _words(frame: Frame, rows: Bytes) -> Bytes:
     words = np.zeros((len(rows), 8), dtype=np.uint8)
     for colour in set(frame.colour):
         np.maximum(words, colour_outcomes(frame, colour, rows), out=words)

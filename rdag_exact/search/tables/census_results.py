@@ -17,7 +17,7 @@ from .tabulated import ResultTable, sort_key
 _HEAT_MAP_SIDE = 40
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Census(Displayed):
     """The result of `census`.
 
@@ -26,18 +26,29 @@ class Census(Displayed):
     vertices : int
     columns : tuple of str
         What the models can be counted by.
-    total : int
-        The number of models.
-    proved : bool
-        Whether the thresholds of every model are proved.
     """
 
     vertices: int
     columns: tuple[str, ...]
-    total: int
-    proved: bool
     _cells: tuple[Cell, ...]
     _restrictions: Restrictions
+
+    @property
+    def total(self) -> int:
+        """The number of models."""
+        return sum(count for _, count, _ in self._cells)
+
+    @property
+    def proved(self) -> bool:
+        """Whether the thresholds of every model are proved."""
+        return (False,) not in self.counts("proved")
+
+    def _identity(self) -> tuple[Any, ...]:
+        return (self.vertices, self.columns), self._restrictions, self.counts(*self.columns)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the table by the two thresholds for ``json.dumps``."""
+        return self.table().to_dict()
 
     def counts(self, *columns: str) -> dict[tuple[Any, ...], int]:
         """Return the number of models for each combination of values that occurs, in increasing order.

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from concurrent.futures import Executor
+from functools import partial
 from typing import Any, Unpack
 
 from rdag_exact.errors import ArgumentError
@@ -12,7 +13,7 @@ from rdag_exact.search.enumeration.restrictions import RestrictionKeywords, Rest
 from rdag_exact.search.enumeration.shards import all_shards, job_size
 from rdag_exact.search.user_functions import checked_function
 
-from .census_cells import COLUMNS, CensusTask, Tally
+from .census_cells import COLUMNS, Tally, shard_census
 from .census_results import Census, vertices_text
 
 
@@ -79,16 +80,13 @@ def census(
     size = checked.vertices(vertices)
     tally = Tally()
     with Runner(workers, executor, progress) as runner:
-        job = job_size(size, checked, one_by_one=bool(own))
-        job.check(instance("insist", insist, bool))
+        models = job_size(size, checked, one_by_one=bool(own), insist=instance("insist", insist, bool))
         description = f"a census of the {checked.words()} on {vertices_text(size)}"
         runner.keep_in(checkpoint, description, checked.dag, checked.labels, own)
         shards = all_shards(size, checked, one_by_one=bool(own))
-        for _, cells in runner.results("census", CensusTask(own), shards, job.models):
+        for _, cells in runner.results("census", partial(shard_census, own), shards, models):
             tally.add(cells)
-    total, cells = tally.result()
-    proved = all(values[COLUMNS.index("proved")] for values, _, _ in cells)
-    return Census(size, (*COLUMNS, *own), total, proved, cells, checked)
+    return Census(size, (*COLUMNS, *own), tally.cells(), checked)
 
 
 def _own_columns(columns: Any) -> dict[str, Callable[[RDAG], Any]]:

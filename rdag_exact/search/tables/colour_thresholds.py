@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from rdag_exact.models.families import pattern
 from rdag_exact.ranks.rdag.augmented import generic_rank
 from rdag_exact.ranks.rdag.bounds import colour_bounds
-from rdag_exact.search.enumeration.colourings import Colourings, Rows, signatures
+from rdag_exact.search.enumeration.colourings import Bytes, Colourings, signatures
 from rdag_exact.search.enumeration.frames import Frame
 
 from .pattern_ranks import Support, rank_bounds
@@ -40,7 +40,7 @@ class Outcome(NamedTuple):
     r: int
 
 
-def colour_outcomes(frame: Frame, colour: int, rows: Rows) -> Rows:
+def colour_outcomes(frame: Frame, colour: int, rows: Bytes) -> Bytes:
     """Return an `Outcome` for each colouring, or a single one that holds for all."""
     parents = frame.shape.parents
     children = [vertex for vertex, own in enumerate(frame.colour) if own == colour]
@@ -81,7 +81,7 @@ def _table(support: Support) -> tuple[tuple[Profile, ...], NDArray[np.integer]]:
     return _profiles(support, Colourings((sum(map(len, support)),)).rows())
 
 
-def _profiles(support: Support, colourings: Rows) -> tuple[tuple[Profile, ...], NDArray[np.integer]]:
+def _profiles(support: Support, colourings: Bytes) -> tuple[tuple[Profile, ...], NDArray[np.integer]]:
     """Return the profiles that occur, and the place among them of each colouring's."""
     lower, upper = rank_bounds(support, colourings)
     words = np.ones((len(colourings), 8), dtype=np.uint8)
@@ -103,7 +103,7 @@ def _open_rank(support: Support, colouring: tuple[int, ...], samples: int) -> tu
 
 
 @lru_cache(maxsize=1 << 14)
-def _outcomes(alpha: int, profiles: tuple[Profile, ...]) -> Rows:
+def _outcomes(alpha: int, profiles: tuple[Profile, ...]) -> Bytes:
     return np.array([_outcome(alpha, profile) for profile in profiles], dtype=np.uint8)
 
 

@@ -2,15 +2,15 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import Executor
-from dataclasses import dataclass
+from functools import partial
 from itertools import islice, product
 from math import prod
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from rdag_exact.algebra.characteristic import checked_characteristic
 from rdag_exact.errors import ArgumentError, RdagError
 from rdag_exact.errors.arguments import brief, instance, one_of
-from rdag_exact.errors.limits import FAMILY_MEMBERS
+from rdag_exact.errors.limits import LISTED
 from rdag_exact.models.coloured_graph import ColouredGraph
 from rdag_exact.ranks.any_model import thresholds
 from rdag_exact.ranks.unknown import known
@@ -61,7 +61,8 @@ def threshold_table(
     """
     axes = _axes(parameters)
     characteristic = checked_characteristic(characteristic)
-    task = _Member(checked_function("family", family), one_of("mean", mean, ("zero", "estimate")), characteristic)
+    options = {"mean": one_of("mean", mean, ("zero", "estimate")), "characteristic": characteristic}
+    task = partial(_row, checked_function("family", family), options)
     title = f"Thresholds of {getattr(family, '__name__', '<lambda>').replace('<lambda>', 'a family')}"
     title += " with an estimated mean" if mean == "estimate" else ""
     title += f" in characteristic {characteristic}" if characteristic else ""
@@ -83,14 +84,13 @@ def _axes(parameters: Any) -> dict[str, list[Any]]:
             raise ArgumentError(f"the name {name!r} is taken by a column of the table")
         if isinstance(values, str | set | frozenset) or not isinstance(values, Iterable):
             raise ArgumentError(f"the values of {name} must be a list or a range, not {brief(values)}")
-        given = islice(values, FAMILY_MEMBERS.most + 1)
+        given = islice(values, LISTED.most + 1)
         axes[name] = [value.tolist() if type(value).__module__ == "numpy" else value for value in given]
-        FAMILY_MEMBERS.check(prod(map(len, axes.values())), f"with the values of {name}")
+        LISTED.check(prod(map(len, axes.values())), f"the rows of a table over the values of {name}")
     return axes
 
 
-@dataclass(frozen=True)
-class _Point:
+class _Point(NamedTuple):
     place: int
     keywords: dict[str, Any]
 
@@ -99,22 +99,15 @@ class _Point:
         return f"row {self.place}"
 
 
-@dataclass(frozen=True)
-class _Member:
-    family: Callable[..., Any]
-    mean: Any
-    characteristic: int
-
-    def __call__(self, point: _Point) -> Result:
-        where = ", ".join(f"{name}={brief(value)}" for name, value in point.keywords.items())
-        try:
-            model = self.family(**point.keywords)
-            if model is None:
-                return 1, ()
-            found = thresholds(model, mean=self.mean, characteristic=self.characteristic)
-        except RdagError as error:
-            raise type(error)(f"at {where}: {error}") from error
-        except Exception as error:
-            raise ArgumentError(f"the family failed at {where} with {type(error).__name__}: {error}") from error
-        bounds = (*found.bounds.existence, *(found.bounds.uniqueness or (None, None)))
-        return 1, (found.existence, known(found.uniqueness), *bounds, found.proved and found.bounds.proved)
+def _row(family: Callable[..., Any], options: dict[str, Any], point: _Point) -> Result:
+    where = ", ".join(f"{name}={brief(value)}" for name, value in point.keywords.items())
+    try:
+        if (model := family(**point.keywords)) is None:
+            return 1, ()
+        found = thresholds(model, **options)
+    except RdagError as error:
+        raise type(error)(f"at {where}: {error}") from error
+    except Exception as error:
+        raise ArgumentError(f"the family failed at {where} with {type(error).__name__}: {error}") from error
+    bounds = (*found.bounds.existence, *(found.bounds.uniqueness or (None, None)))
+    return 1, (known(found.existence), known(found.uniqueness), *bounds, found.proved and found.bounds.proved)

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rdag_exact.errors.limits import ENUMERATED_VERTICES
-from rdag_exact.search.enumeration.colourings import Rows
+from rdag_exact.search.enumeration.colourings import Bytes
 
 # The parents of each child that has any. A colouring lists its edges in this order.
 Support: TypeAlias = tuple[tuple[int, ...], ...]
@@ -25,7 +25,7 @@ _POINTS = 10
 _RANKS_AT_ONCE = 4096
 
 
-def rank_bounds(support: Support, colourings: Rows) -> tuple[Rows, Rows]:
+def rank_bounds(support: Support, colourings: Bytes) -> tuple[Bytes, Bytes]:
     """Return a lower and an upper bound as ``[n - 1, colouring]``, up to an n at which every rank is β."""
     upper = _upper_bounds(support, _words(support, colourings, 1))
     lower = np.zeros_like(upper)
@@ -44,14 +44,14 @@ def rank_bounds(support: Support, colourings: Rows) -> tuple[Rows, Rows]:
     return lower, upper
 
 
-def _words(support: Support, colourings: Rows, width: int) -> list[Bits]:
+def _words(support: Support, colourings: Bytes, width: int) -> list[Bits]:
     """Return ``[edge, colouring]`` for each child: the unit vector of the edge's colour, ``width`` bits an entry."""
     word = np.min_scalar_type((1 << width * (int(colourings.max()) + 1)) - 1)
     shifts = (colourings.T * np.uint8(width)).astype(word, order="C")
     return np.split(np.ones_like(shifts) << shifts, np.cumsum([len(parents) for parents in support[:-1]], dtype=int))
 
 
-def _upper_bounds(support: Support, children: list[Bits]) -> Rows:
+def _upper_bounds(support: Support, children: list[Bits]) -> Bytes:
     """The least, over sets of children, of n for each child in the set and 1 for each colour that meets another."""
     repeats = [np.zeros(children[0].shape[1], dtype=np.uint8) for _ in children]
     for one, other in combinations(range(len(children)), 2):
@@ -67,7 +67,7 @@ def _upper_bounds(support: Support, children: list[Bits]) -> Rows:
 
 
 @cache
-def _points(degree: int) -> Rows:
+def _points(degree: int) -> Bytes:
     """Return ``[point, sample, power, parent]``: a field element times each power of the generator.
 
     Which points they are affects the time, never a result.
@@ -82,7 +82,7 @@ def _points(degree: int) -> Rows:
     return np.stack(powers, axis=2)
 
 
-def _ranks_at(points: Rows, support: Support, children: list[Bits]) -> Rows:
+def _ranks_at(points: Bytes, support: Support, children: list[Bits]) -> Bytes:
     """Return the best rank over the points, for each number of samples and each colouring.
 
     A column of M′ is one word. With its multiples by the generator's powers, it spans over F_2 what it spans over
@@ -98,5 +98,5 @@ def _ranks_at(points: Rows, support: Support, children: list[Bits]) -> Rows:
         # The smaller of v and v + pivot is the one without the pivot's leading bit.
         np.minimum(flat[done:], flat[done:] ^ pivot, out=flat[done:])
     independent = (columns != 0).sum(axis=(1, 2), dtype=np.uint8)
-    ranks: Rows = independent.cumsum(axis=0, dtype=np.uint8).max(axis=1) // np.uint8(degree)
+    ranks: Bytes = independent.cumsum(axis=0, dtype=np.uint8).max(axis=1) // np.uint8(degree)
     return ranks

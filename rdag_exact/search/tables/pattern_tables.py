@@ -69,12 +69,9 @@ def pattern_table(
     title += "" if edge_colours is None else f", for β = {numbers_text(colours)}"
     kind = Restrictions(edge_colours=colours, patterns=True)
     stages = {f"patterns {a}x{p}": (a + p, replace(kind, parents=p)) for a in alphas for p in range(most + 1)}
-    tally, totals = Tally(), {}
+    tally, insist = Tally(), instance("insist", insist, bool)
     with Runner(workers, executor, progress) as runner:
-        for name in reversed(stages):
-            job = job_size(*stages[name], one_by_one=False)
-            job.check(instance("insist", insist, bool))
-            totals[name] = job.models
+        totals = {name: job_size(*stages[name], one_by_one=False, insist=insist) for name in reversed(stages)}
         runner.keep_in(checkpoint, title)
         for name, stage in stages.items():
             for _, cells in runner.results(name, _tallied, all_shards(*stage, one_by_one=False), totals[name]):

@@ -8,18 +8,18 @@ from math import isfinite
 from typing import TYPE_CHECKING, Any
 
 from rdag_exact.display import tables
-from rdag_exact.display.displayed import Displayed
 from rdag_exact.display.extras import notebook_module
 from rdag_exact.display.parts import Figure, HeatMap, Report, Table
 from rdag_exact.models.coloured_graph import ColouredGraph
+from rdag_exact.proofs.provable import Doubt, Provable
 
 if TYPE_CHECKING:
     import pandas as pd
 
 
-@dataclass(frozen=True, repr=False)
-class ResultTable(Displayed):
-    """Rows of results, to read or to export.
+@dataclass(frozen=True, eq=False, repr=False)
+class ResultTable(Provable):
+    """Bytes of results, to read or to export.
 
     Attributes
     ----------
@@ -45,11 +45,12 @@ class ResultTable(Displayed):
     rows: tuple[tuple[Any, ...], ...]
     proved: bool
     heat_map: HeatMap | None = None
+    doubt: Doubt = Doubt("some ranks rest on random evaluation")  # noqa: RUF009
 
     def report(self) -> Report:
         """Describe the table as plain data."""
         figures = [Figure(lambda: self.heat_map)] if self.heat_map else []
-        return Report(self.title, self._status, [Table(self.columns, self._cells()), *figures], self.proved)
+        return self._report(self.title, [Table(self.columns, self._cells()), *figures])
 
     def to_pandas(self) -> pd.DataFrame:
         """Return the table as a data frame."""
@@ -67,17 +68,20 @@ class ResultTable(Displayed):
         """Return the table as a LaTeX ``tabular``."""
         return tables.to_latex(self._exported())
 
-    def to_json(self) -> str:
-        """Return a JSON object with ``title``, ``proved`` and ``rows``, each row an object."""
+    def to_dict(self) -> dict[str, Any]:
+        """Return ``title``, ``proved`` and ``rows``, each row a dict."""
         rows = [dict(zip(self.columns, map(_json_value, row), strict=True)) for row in self.rows]
-        return json.dumps({"title": self.title, "proved": self.proved, "rows": rows}, indent=2)
+        return {"title": self.title, "proved": self.proved, "rows": rows}
 
-    @property
-    def _status(self) -> str:
-        return "proved" if self.proved else "not proved: some ranks rest on random evaluation"
+    def to_json(self) -> str:
+        """Return `to_dict` as JSON."""
+        return json.dumps(self.to_dict(), indent=2)
+
+    def _identity(self) -> tuple[Any, ...]:
+        return (self.title, self.columns), self._cells(), self.proved
 
     def _exported(self) -> Table:
-        return Table(self.columns, self._cells(), f"{self.title} ({self._status})")
+        return Table(self.columns, self._cells(), f"{self.title} ({self.status})")
 
     def _cells(self) -> list[list[Any]]:
         return [[_text(cell) if isinstance(cell, ColouredGraph | tuple) else cell for cell in row] for row in self.rows]

@@ -14,6 +14,7 @@ import psutil
 import pytest
 
 import rdag_exact as rd
+from rdag_exact.errors.limits import WORK_FACTOR
 from rdag_exact.running import progress, runner
 
 COLUMNS = {"sources": lambda g: (sum(not g.parents(v) for v in g.vertices), "of", 4)}
@@ -52,6 +53,14 @@ def test_lambdas_run_on_any_executor_with_one_result():
         assert census(executor=threads) == wanted
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as processes:
         assert census(executor=processes) == wanted
+
+
+def test_more_work_reaches_other_threads_and_processes():
+    columns = {"factor": lambda g: rd.errors.limits.WORK_FACTOR.get()}
+    with ThreadPoolExecutor(1) as threads, rd.more_work(7):
+        for where in ({"executor": threads}, {"workers": 2}):
+            assert rd.census(2, columns=columns, **where).counts("factor") == {(7,): 4}
+    assert WORK_FACTOR.get() == 1
 
 
 def test_a_search_does_not_depend_on_which_shard_finishes_first():
@@ -171,11 +180,12 @@ def test_a_bar_shows_only_on_a_long_run_in_a_terminal(monkeypatch):
         monkeypatch.delitem(sys.modules, "ipykernel", raising=False)
         monkeypatch.setattr(progress, "QUIET_SECONDS", quiet)
         rd.census(3, progress=shown)
-        assert ("45/45" in stream.getvalue()) == wanted
+        assert ("/45" in stream.getvalue()) == wanted
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
+@pytest.mark.parametrize("stop", ["SIGINT", "SIGKILL"])
+@pytest.mark.skipif(os.name != "posix", reason="sends POSIX signals")
 def test_the_command_stops_and_resumes(tmp_path, stop):
     program = "from rdag_exact.cli.main import main; main()"
     command = [sys.executable, "-c", program, "census", "5", "--json", "--workers=2", f"--checkpoint={tmp_path}"]
@@ -183,7 +193,7 @@ def test_the_command_stops_and_resumes(tmp_path, stop):
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, preexec_fn=restore) as process:
         wait_for(lambda: len(list(tmp_path.glob("census-*"))) >= 3)
         workers = psutil.Process(process.pid).children()
-        process.send_signal(stop)
+        process.send_signal(signal.Signals[stop])
         assert process.wait(timeout=10) != 0
     wait_for(lambda: not any(worker.is_running() and worker.status() != psutil.STATUS_ZOMBIE for worker in workers))
     resumed = subprocess.run(command, capture_output=True, text=True, check=True)

@@ -3,13 +3,13 @@
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Executor
 from contextlib import closing
-from dataclasses import dataclass
+from functools import partial
 from random import Random
 from typing import Any, TypeAlias, Unpack
 
-from rdag_exact.errors import ArgumentError
-from rdag_exact.errors.arguments import instance, whole_number
-from rdag_exact.errors.limits import ENUMERATED_VERTICES, RANDOM_TRIALS, SAMPLED_VERTICES
+from rdag_exact.errors import ArgumentError, LimitError, UndecidedError
+from rdag_exact.errors.arguments import brief, instance, whole_number
+from rdag_exact.errors.limits import ENUMERATED_VERTICES, LISTED, more_work
 from rdag_exact.models.directed import RDAG
 from rdag_exact.running.runner import Folder, Result, Runner
 from rdag_exact.search.enumeration.frames import Coded, decoded
@@ -19,11 +19,13 @@ from rdag_exact.search.tables.census_results import vertices_text
 from rdag_exact.search.user_functions import checked_function, holds
 
 from .random_models import drawn, shrunk
-from .results import Checked, CounterexampleSearch
+from .search_results import Checked, CounterexampleSearch
 
 Claim: TypeAlias = Callable[[RDAG], Any]
 
 _TRIALS_A_SHARD = 100
+# Follows a model in the result of a shard if the claim was neither true nor false there.
+_UNDECIDED = "undecided"
 
 
 def find_counterexample(
@@ -50,7 +52,7 @@ def find_counterexample(
     claim : callable
         Takes a model and returns whether the claim holds. It sees one model of each isomorphism class, so it must
         not depend on labels or on the names of colours. ``None``, a list of truth values, a value that is always true
-        and a `Verdict` that rests on chance are refused.
+        and a `Verdict` that rests on chance are refused. A model on which it raises `UndecidedError` is set aside.
     max_vertices : int
     exhaustive_up_to : int, optional
         The end of the exhaustive range. By default it ends before the first size with over ten million models: at
@@ -79,37 +81,42 @@ def find_counterexample(
     """
     claim, checked = checked_function("claim", claim), Restrictions.read(restrictions)
     sizes = _sizes(max_vertices, checked)
-    SAMPLED_VERTICES.check(sizes[-1])
+    LISTED.check(sizes[-1] ** 3, f"the steps in shrinking a random model on {brief(sizes[-1])} vertices")
     trials, seed = whole_number("trials", trials, 1), whole_number("seed", seed)
-    RANDOM_TRIALS.check(trials)
-    if seed.bit_length() > 256:
-        raise ArgumentError("seed must be below 2^256")
+    if trials >= 2**40 or seed >= 2**256:
+        raise ArgumentError("trials must be below 2^40, and seed below 2^256")
     end = sizes[-1] if exhaustive_up_to is None else min(whole_number("exhaustive_up_to", exhaustive_up_to), sizes[-1])
     demanded = instance("insist", insist, bool) or exhaustive_up_to is not None
     if demanded and end in sizes:
-        job_size(end, checked, one_by_one=True).check(insist)
+        job_size(end, checked, one_by_one=True, insist=insist)
     exhausted: dict[int, int] = {}
+    undecided: list[Coded] = []
+
+    def result(found: Coded | None, *covered: Any) -> CounterexampleSearch:
+        model, set_aside = found and decoded(found, checked), tuple(decoded(coded, checked) for coded in undecided)
+        return CounterexampleSearch(model, Checked(checked.words(), exhausted, *covered), set_aside)
+
     with Runner(workers, executor, progress) as runner:
         job = f"a search of the {checked.words()} on up to {vertices_text(sizes[-1])}"
         runner.keep_in(checkpoint, job, checked.dag, checked.labels, claim, end, demanded, trials, seed)
         for size in range(sizes[0], min(end, ENUMERATED_VERTICES.most) + 1):
-            models, excess = job_size(size, checked, one_by_one=True)
-            if excess and not demanded:
+            try:
+                # More work on each model must not move the end of the default range.
+                with more_work(1):
+                    models = job_size(size, checked, one_by_one=True, insist=demanded)
+            except LimitError:
                 break
-            task, shards = _Failures(claim, first_only=True), all_shards(size, checked, one_by_one=True)
-            tested, found = _first(runner.results(vertices_text(size), task, shards, models))
+            task, shards = partial(_failures, claim, first_only=True), all_shards(size, checked, one_by_one=True)
+            tested, found = _first(runner.results(vertices_text(size), task, shards, models), undecided)
             if found:
-                return CounterexampleSearch(
-                    decoded(found, checked), Checked(checked.words(), exhausted, (size, tested))
-                )
+                return result(found, (size, tested))
             exhausted[size] = tested
-        sampled = sizes[len(exhausted) :]
-        if not sampled:
-            return CounterexampleSearch(None, Checked(checked.words(), exhausted))
+        if not (sampled := sizes[len(exhausted) :]):
+            return result(None)
         batches = (range(start, min(start + _TRIALS_A_SHARD, trials)) for start in range(0, trials, _TRIALS_A_SHARD))
-        draws, found = _first(runner.results("random search", _Draws(claim, checked, sampled, seed), batches, trials))
-    covered = Checked(checked.words(), exhausted, None, sampled, draws, seed)
-    return CounterexampleSearch(decoded(found, checked) if found else None, covered)
+        task = partial(_random_failure, claim, checked, sampled, seed)
+        draws, found = _first(runner.results("random search", task, batches, trials), undecided)
+    return result(found, None, sampled, draws, seed)
 
 
 def all_counterexamples(
@@ -125,16 +132,8 @@ def all_counterexamples(
     """Yield every model on which a claim fails, lazily: fewest vertices first, then in the order of `all_models`.
 
     The search is always exhaustive, and goes only as far as the iterator is advanced, so no size is refused for its
-    number of models.
-
-    Parameters
-    ----------
-    claim, max_vertices, workers, executor, checkpoint, progress, **restrictions
-        As for `find_counterexample`.
-
-    Returns
-    -------
-    iterator of RDAG
+    number of models. If the claim was undecided on some, the iterator ends by raising `UndecidedError`.
+    The arguments are those of `find_counterexample`.
 
     Examples
     --------
@@ -150,12 +149,17 @@ def all_counterexamples(
     runner.keep_in(checkpoint, job, checked.dag, checked.labels, claim)
 
     def failures() -> Generator[RDAG, None, None]:
+        task, undecided = partial(_failures, claim, first_only=False), []
         with runner:
             for size in sizes:
-                task, shards = _Failures(claim, first_only=False), all_shards(size, checked, one_by_one=True)
-                total = job_size(size, checked, one_by_one=True).models
+                shards = all_shards(size, checked, one_by_one=True)
+                total = job_size(size, checked, one_by_one=True, insist=True)
                 with closing(runner.results(vertices_text(size), task, shards, total)) as results:
-                    yield from (decoded(coded, checked) for _, found in results for coded in found)
+                    for _, found in results:
+                        yield from (decoded(coded, checked) for coded in _decided(found, undecided))
+        if undecided:
+            first = decoded(undecided[0], checked)
+            raise UndecidedError(f"the claim is undecided on {len(undecided):,} of the models, first on {first!r}")
 
     return failures()
 
@@ -170,48 +174,43 @@ def _sizes(max_vertices: int, restrictions: Restrictions) -> range:
     return range(size, size + 1)
 
 
-def _first(results: Generator[Result, None, None]) -> tuple[int, Coded | None]:
+def _decided(found: Iterable[Any], undecided: list[Coded]) -> list[Coded]:
+    """Return the counterexamples in the result of a shard, and add its other models to ``undecided``."""
+    undecided += [coded[:-1] for coded in found if coded[-1] == _UNDECIDED]
+    return [coded for coded in found if coded[-1] != _UNDECIDED]
+
+
+def _first(results: Generator[Result, None, None], undecided: list[Coded]) -> tuple[int, Coded | None]:
     """Return the number of models tested up to the first failure, and that failure."""
     tested = 0
     with closing(results):
         for count, found in results:
             tested += count
-            if found:
-                return tested, found[0]
+            if failures := _decided(found, undecided):
+                return tested, failures[0]
     return tested, None
 
 
-@dataclass(frozen=True)
-class _Failures:
-    claim: Claim
-    first_only: bool
-
-    def __call__(self, shard: Shard) -> Result:
-        tested, found = 0, []
-        for frame, row in ((frame, row) for frame, rows in shard_rows(shard) for row in rows.tolist()):
-            tested += 1
-            if not holds(self.claim, frame.model(row)):
-                found.append(frame.coded(row))
-                if self.first_only:
-                    break
-        return tested, tuple(found)
+def _failures(claim: Claim, shard: Shard, *, first_only: bool) -> Result:
+    tested, found = 0, []
+    for frame, row in ((frame, row) for frame, rows in shard_rows(shard) for row in rows.tolist()):
+        tested += 1
+        if not (truth := holds(claim, frame.model(row))):
+            found.append((*frame.coded(row), _UNDECIDED) if truth is None else frame.coded(row))
+            if first_only and truth is False:
+                break
+    return tested, tuple(found)
 
 
-@dataclass(frozen=True)
-class _Draws:
-    claim: Claim
-    restrictions: Restrictions
-    sizes: range
-    seed: int
+def _random_failure(claim: Claim, restrictions: Restrictions, sizes: range, seed: int, trials: range) -> Result:
+    def truth(coded: Coded) -> bool | None:
+        return holds(claim, decoded(coded, restrictions))
 
-    def __call__(self, trials: Iterable[int]) -> Result:
-        tested = 0
-        for trial in trials:
-            if coded := drawn(Random(f"{self.seed} {trial}"), self.sizes, self.restrictions):
-                tested += 1
-                if self._fails(coded):
-                    return tested, (shrunk(coded, self._fails, self.restrictions),)
-        return tested, ()
-
-    def _fails(self, coded: Coded) -> bool:
-        return not holds(self.claim, decoded(coded, self.restrictions))
+    tested, undecided = 0, []
+    for coded in filter(None, (drawn(Random(f"{seed} {trial}"), sizes, restrictions) for trial in trials)):
+        tested += 1
+        if (answer := truth(coded)) is None:
+            undecided.append((*coded, _UNDECIDED))
+        elif not answer:
+            return tested, (*undecided, shrunk(coded, lambda smaller: truth(smaller) is False, restrictions))
+    return tested, tuple(undecided)

@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 from rdag_exact.display.displayed import Displayed
 from rdag_exact.display.parts import Figure, Part, Report
+from rdag_exact.errors import UndecidedError
 from rdag_exact.models.directed import RDAG
 from rdag_exact.models.pictures import drawing
 from rdag_exact.search.tables.census_results import vertices_text
@@ -19,7 +21,7 @@ class Checked:
     models : str
         Which models the restrictions allow.
     exhausted : dict
-        ``{vertices: number of models}`` for each size on which the claim holds for every model.
+        ``{vertices: number of models}`` for each size that was searched whole without a counterexample.
     unfinished : (int, int) or None
         The size at which a counterexample ended the exhaustive search, and the models of that size tested.
     random_sizes : range
@@ -54,7 +56,7 @@ def _sizes_text(sizes: range) -> str:
     return vertices_text(sizes[0]) if len(sizes) == 1 else f"{sizes[0]} to {sizes[-1]} vertices"
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class CounterexampleSearch(Displayed):
     """The result of `find_counterexample`. It is true when a counterexample was found.
 
@@ -64,15 +66,18 @@ class CounterexampleSearch(Displayed):
         A model on which the claim fails.
     checked : Checked
         What was searched.
+    undecided : tuple of RDAG
+        The models on which the claim was neither true nor false, such as by an unknown threshold.
     """
 
     model: RDAG | None
     checked: Checked
+    undecided: tuple[RDAG, ...]
 
     @property
     def exhaustive(self) -> bool:
-        """Whether the answer rests on no sampling: the model is a smallest one, or there is none in the range."""
-        return not self.checked.random_sizes
+        """Whether no model was skipped or undecided: the model is a smallest one, or there is none in the range."""
+        return not self.checked.random_sizes and not self.undecided
 
     @property
     def smallest(self) -> bool:
@@ -80,18 +85,26 @@ class CounterexampleSearch(Displayed):
         return self.model is not None and self.exhaustive
 
     def __bool__(self) -> bool:
+        if self.model is None and self.undecided:
+            raise UndecidedError(f"no counterexample was found, but the claim is undecided on {self.undecided[0]!r}")
         return self.model is not None
+
+    def _identity(self) -> tuple[Any, ...]:
+        return self.model, self.checked, self.undecided
 
     def report(self) -> Report:
         """Describe the search as plain data."""
         parts: list[Part] = [str(self.checked)]
         if self.model is None:
             title = "No counterexample among the models checked"
-            status = "exhaustive" if self.exhaustive else "not exhaustive: partly a random search"
+            status = "not exhaustive: partly a random search"
         else:
             edges = len(self.model.edges)
             size = f"{vertices_text(len(self.model.vertices))} and {edges} edge{'s' * (edges != 1)}"
             title = f"{'A smallest' if self.smallest else 'A'} counterexample has {size}"
-            status = "exhaustive" if self.exhaustive else "found at random and shrunk: a smaller one may exist"
+            status = "found at random and shrunk: a smaller one may exist"
             parts = [Figure(partial(drawing, self.model)), repr(self.model), *parts]
-        return Report(title, status, parts, certain=self.exhaustive)
+        if self.undecided:
+            status = f"not exhaustive: the claim is undecided on {len(self.undecided):,} of the models"
+            parts.append(f"The first undecided model is {self.undecided[0]!r}.")
+        return Report(title, "exhaustive" if self.exhaustive else status, parts, certain=self.exhaustive)
