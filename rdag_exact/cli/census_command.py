@@ -25,7 +25,6 @@ def _property_option(name: str, what: str) -> Any:
 
 
 def command(
-    context: typer.Context,
     vertices: Annotated[int | None, typer.Argument(help="The number of vertices. Optional with --dag.")] = None,
     by: Annotated[str, typer.Option(help="The columns to count by, between commas.")] = "existence,uniqueness",
     examples: Annotated[bool, typer.Option(help="Give a model with the fewest edges for each row.")] = True,
@@ -57,10 +56,11 @@ def command(
     from rdag_exact.search.tables.census_cells import COLUMNS
     from rdag_exact.search.tables.census_results import checked_columns
 
+    given = locals()
     # A misspelt column must not cost a whole run.
     columns = checked_columns(tuple(name.strip() for name in by.split(",")), COLUMNS)
-    keywords = {name: context.params[name] for name in (*PROPERTIES, *SWITCHES, "checkpoint", "insist", "progress")}
-    keywords |= {name: _numbers(name, context.params[name]) for name in NUMBERS}
+    keywords = {name: given[name] for name in (*PROPERTIES, *SWITCHES, "checkpoint", "insist", "progress")}
+    keywords |= {name: _numbers(name, given[name]) for name in NUMBERS}
     keywords["dag"] = None if dag is None else load_model(dag)
     with nullcontext() if scheduler is None else _dask_client(scheduler) as executor:
         result = rd.census(vertices, workers, executor, **keywords)
@@ -75,7 +75,7 @@ def _numbers(name: str, text: str | None) -> range | None:
     try:
         ends = [int(end) for end in text.split("-", 1)]
     except ValueError:
-        raise rd.ArgumentError(f"--{name.replace('_', '-')} takes a number or a range such as 2-5, not {text!r}") from None
+        raise rd.ArgumentError(f"{name}= takes a number or a range such as 2-5, not {text!r}") from None
     return range(ends[0], ends[-1] + 1)
 
 

@@ -143,7 +143,9 @@ def random_model(size: int, density: float, edge_colours: int, *, seed: int) -> 
     size = _size("size", size, lambda size: round(_pairs(size) * density))
     edge_colours = whole_number("edge_colours", edge_colours, 1)
     rng = random.Random(whole_number("seed", seed))
-    pairs = sorted(map(sorted, nx.fast_gnp_random_graph(size, float(density), seed=rng).edges))
+    # networkx divides by log(1 - density), which is 0 for a density below the spacing of floats.
+    chance = float(density) if 1 - float(density) < 1 else 0
+    pairs = sorted(map(sorted, nx.fast_gnp_random_graph(size, chance, seed=rng).edges))
     edges: dict[Edge, Colour] = {(j + 1, i + 1): f"t{rng.randrange(edge_colours) + 1}" for i, j in pairs}
     alike, first_child = nx.utils.UnionFind(), {}
     for (_, child), colour in edges.items():

@@ -27,6 +27,7 @@ def values(model):
     record = structure(model) | {"compatible": compatible(model), "proved": found.proved}
     for name in ("existence", "uniqueness"):
         value, bounds = getattr(found, name), getattr(found.bounds, name)
+        value = value if bounds else None
         gaps = (None, None) if value is None else (value - bounds[0], bounds[1] - value)
         record |= {name: value, f"{name}_lower_gap": gaps[0], f"{name}_upper_gap": gaps[1]}
     return tuple(record[name] for name in COLUMNS)

@@ -149,7 +149,8 @@ def all_counterexamples(
     runner.keep_in(checkpoint, job, checked.dag, checked.labels, claim)
 
     def failures() -> Generator[RDAG, None, None]:
-        task, undecided = partial(_failures, claim, first_only=False), []
+        task = partial(_failures, claim, first_only=False)
+        undecided: list[Coded] = []
         with runner:
             for size in sizes:
                 shards = all_shards(size, checked, one_by_one=True)

@@ -78,9 +78,7 @@ def all_dags(size: int, edge_counts: range, worth_growing: Callable[[Edges], boo
     if slots - edge_counts[0] <= _MOST_REMOVED:
         level = {(1 << slots) - 1} if edge_counts[0] <= slots else set()
         for _ in range(slots - edge_counts[0]):
-            level = {
-                code for edges in map(partial(_edges, size), level) for code in _neighbours(size, edges, edges, -1)
-            }
+            level = {code for old in map(partial(_edges, size), level) for code in _neighbours(size, old, old, -1)}
     while level:
         graphs, level = filter(worth_growing, map(partial(_edges, size), sorted(level))), set()
         for edges in graphs:
