@@ -1,4 +1,4 @@
-"""Bounds on the rank of a pattern that peeling cannot shrink, each with its evidence."""
+"""Bounds on the rank of a core, a pattern that `Reduction` cannot shrink, each with its evidence."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -20,7 +20,7 @@ from .subspace import Subspace, WongSearch
 # A result has fewer than 2^32 cores, and each is wrong with a chance of at most 2^-160.
 _ERROR_BITS_A_CORE = 160
 
-# A square matrix over F_2 is singular more often than not, but seldom by more than this.
+# By chance, the rank at a point over a small field is often up to 3 below the generic rank, and almost never 12.
 _USUAL_LOSS = 3
 _HOPELESS_LOSS = 12
 _TRIES = 8
@@ -79,7 +79,8 @@ class Core:
     def best_subspace(self, budget: int) -> Subspace:
         """Return a subspace whose bound no other subspace beats.
 
-        Every subspace bounds the rank at k × k matrices too, by k times its bound. So one that meets it is the best.
+        With k × k matrices for the variables, the rank is at most k times any subspace's bound. So a subspace for
+        which equality holds is the best.
         """
         search = WongSearch(self.pattern, Budget(budget))
         return next(filter(None, (self._subspace(search, MatrixPoint, size) for size in count(1))))
@@ -110,21 +111,21 @@ class Core:
             # Rows over F_2 are packed into integers, so its extensions reach dense sizes that no other field does.
             for degree in (1,) if self._fits(pattern, _SMALL_PRIME, 1) else (1, 2, 3, 4):
                 if self._fits(pattern, 2, degree):
-                    yield from self._while_close(pattern, 2, degree)
+                    yield from self._repeated_points(pattern, 2, degree)
                 if self.lower < self.upper - _HOPELESS_LOSS:
                     break
         degrees = sorted({degree_for(prime, order) for order in (3, 2**4, 2**8)})
         for degree, larger in zip_longest(degrees, degrees[1:]):
             before = self.lower
             if larger and self._fits(pattern, prime, degree) and not self._fits(pattern, prime, larger):
-                yield from self._while_close(pattern, prime, degree)
+                yield from self._repeated_points(pattern, prime, degree)
             else:
                 yield Point(pattern, self.samples, prime, degree, self._rng)
             if self.lower == before and prime**degree >= 2**4:
                 return
 
-    def _while_close(self, pattern: Pattern, prime: int, degree: int) -> Iterator[Point]:
-        """Yield points in one small field, for as long as luck may close the gap."""
+    def _repeated_points(self, pattern: Pattern, prime: int, degree: int) -> Iterator[Point]:
+        """Yield points in one small field, while the gap between the bounds is small enough to be due to chance."""
         for attempt in range(_TRIES):
             yield Point(pattern, self.samples, prime, degree, self._rng)
             if self.lower < self.upper - (_USUAL_LOSS if attempt else _HOPELESS_LOSS):
@@ -150,7 +151,7 @@ class Core:
 
     def _attempts(self, goal: int | None, budget: int) -> Iterator[bool]:
         """Try each way to lower the upper bound, cheapest first, and pause after each."""
-        # A small field is cheap, but its points are often special.
+        # Small fields come first: they are cheap, though their points are often not generic.
         for degree in [degree_for(self.characteristic, 2**bits) for bits in (1, 4, 12)] if self.characteristic else [1]:
             with suppress(OverBudget):
                 self._adopt(self._subspace(WongSearch(self.pattern, Budget(4 * budget)), Point, degree))
@@ -204,11 +205,11 @@ class Core:
 
     def _evaluate_until_sure(self) -> None:
         """Evaluate until a minor that is not zero would have been missed with a chance below 2^-160."""
-        # Points that depend on the whole pattern cannot be prepared for.
+        # Seeding by the whole pattern makes it impractical to build a pattern for which these points are special.
         self._rng.seed(f"{self.samples} {self.lower} {self.pattern.columns}")
         bits = 0
         while bits < _ERROR_BITS_A_CORE and self.lower < self.upper:
-            # Even the least field halves the chance of a miss.
+            # With at least 2r elements in the field, each point halves the chance of missing a minor of size r.
             point = self._point(self.upper << 16, 2 * self.upper)
             self._try(point)
             # Schwartz and Zippel: a minor of degree r vanishes at no more than the share r/q of the points.

@@ -8,7 +8,7 @@ from .reduction import Reduction
 
 
 class Boundary(NamedTuple):
-    """The lines are independent with ``samples`` samples, and dependent one step beyond.
+    """The rows or columns are independent with ``samples`` samples, and dependent one step beyond.
 
     ``full`` proves the first. ``short`` proves the second, and is ``None`` if that rests on chance.
     """
@@ -19,7 +19,7 @@ class Boundary(NamedTuple):
 
 
 class FullnessSearch:
-    """Fullness is monotone in n. The boundary is usually next to where counting puts it, so gallop from there."""
+    """An exponential search in n. It starts at the bound from counting, which is usually attained."""
 
     def __init__(self, pattern: Pattern, characteristic: int, budget: int) -> None:
         self.pattern, self.characteristic, self.budget = pattern, characteristic, budget
@@ -27,24 +27,24 @@ class FullnessSearch:
 
     def last_with_independent_columns(self, columns: int) -> Boundary:
         """Find the largest n with rank n·``columns``, where ``columns`` counts empty and repeated ones too."""
-        hopeless = len(self.pattern.rows) // columns + 1 if len(self.pattern.columns) == columns else 1
-        return self._boundary(lambda samples: samples * columns, sure=0, hopeless=hopeless)
+        ruled_out = len(self.pattern.rows) // columns + 1 if len(self.pattern.columns) == columns else 1
+        return self._boundary(lambda samples: samples * columns, certain=0, ruled_out=ruled_out)
 
     def first_with_independent_rows(self, least: int) -> Boundary:
         """Find the smallest n from ``least`` on at which the rank is the number of rows."""
         rows, columns = self.pattern.shape(1)
-        hopeless = max(least - 1, (rows - 1) // columns)
-        return self._boundary(lambda _: rows, sure=max(self.pattern.tallest, least), hopeless=hopeless)
+        ruled_out = max(least - 1, (rows - 1) // columns)
+        return self._boundary(lambda _: rows, certain=max(self.pattern.tallest, least), ruled_out=ruled_out)
 
     def _at(self, samples: int) -> Reduction:
         if samples not in self._reductions:
             self._reductions[samples] = Reduction(self.pattern, samples, self.characteristic)
         return self._reductions[samples]
 
-    def _boundary(self, full_rank: Callable[[int], int], sure: int, hopeless: int) -> Boundary:
+    def _boundary(self, full_rank: Callable[[int], int], certain: int, ruled_out: int) -> Boundary:
         """Search between an n that needs no arithmetic to be full, and one that the shape alone rules out."""
-        toward = 1 if sure > hopeless else -1
-        good, bad, misses = sure, hopeless, 0
+        toward = 1 if certain > ruled_out else -1
+        good, bad, misses = certain, ruled_out, 0
         while abs(good - bad) > 1:
             samples = bad + toward * min(1 << max(misses - 2, 0), abs(good - bad) // 2)
             reduction, rank = self._at(samples), full_rank(samples)
@@ -59,7 +59,7 @@ class FullnessSearch:
                 bad = max(min(samples * likely // rank, samples - 1), good) + 1
         # Only the last failure needs a proof. Looking for it may show that the failure was bad luck.
         short: Evidence | None = {"struck": [], "parts": []}
-        while (bad := good - toward) != hopeless:
+        while (bad := good - toward) != ruled_out:
             reduction, rank = self._at(bad), full_rank(bad)
             reduction.prove_short_of(rank, self.budget)
             if reduction.lower < rank:

@@ -48,7 +48,7 @@ class SparseMatrix:
             before = len(self.pivots)
             self._sweep(most)
             self.rows = {k: row for k, row in self.rows.items() if row}
-            self.columns = {column: holders for column, holders in self.columns.items() if holders}
+            self.columns = {column: meeting for column, meeting in self.columns.items() if meeting}
             size = len(self.rows) * len(self.columns) * entry_cost
             if (len(self.pivots) - before) * 50 <= len(self.rows):
                 most *= 2
@@ -59,8 +59,8 @@ class SparseMatrix:
         """Take each pivot that changes at most that many entries. One of its two lines must be short."""
         rows, columns = self.rows, self.columns
         for column in list(columns):
-            if (holders := columns.get(column)) and (len(holders) - 1) ** 2 <= most:
-                self._pivot(min(holders, key=lambda k: len(rows[k])), column, most)
+            if (meeting := columns.get(column)) and (len(meeting) - 1) ** 2 <= most:
+                self._pivot(min(meeting, key=lambda k: len(rows[k])), column, most)
         for k in list(rows):
             if (row := rows[k]) and (len(row) - 1) ** 2 <= most:
                 self._pivot(k, min(row, key=lambda column: len(columns[column])), most)

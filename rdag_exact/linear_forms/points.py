@@ -15,8 +15,8 @@ from rdag_exact.errors.limits import RANK_ENTRIES, rank_entries
 from .modular_rank import ENTRIES_A_STEP, SparseMatrix, rank_of_bit_rows
 from .pattern import Evidence, Pattern
 
-# The entries of a small square matrix that are not zero, as (row, column, entry).
-Square: TypeAlias = list[tuple[int, int, int]]
+# The entries of a small matrix that are not zero, as (row, column, entry).
+Block: TypeAlias = list[tuple[int, int, int]]
 
 PRIME_BITS = 62
 
@@ -99,27 +99,27 @@ class Point:
         digits = _digits(self.values[variable], self.prime, self.degree * self.samples)
         return [self.element(*digits[start : start + self.degree]) for start in range(0, len(digits), self.degree)]
 
-    def square(self, element: Any) -> Square:
+    def multiplication_matrix(self, element: Any) -> Block:
         """Return the matrix of multiplication by an element."""
         if self.degree == 1:
             return [(0, 0, int(element))]
         rows = (map(int, (element * power).to_list()) for power in self._powers)
         return [(a, b, entry) for a, row in enumerate(rows) for b, entry in enumerate(row) if entry]
 
-    def strip(self, variable: int) -> Square:
-        """Return the squares of a variable's samples, side by side."""
+    def block_row(self, variable: int) -> Block:
+        """Return the multiplication matrices of a variable's samples, side by side."""
         if self.degree == 1:
             return [(0, b, x) for b, x in enumerate(_digits(self.values[variable], self.prime, self.samples)) if x]
-        squares = enumerate(map(self.square, self.elements(variable)))
-        return [(a, sample * self.degree + b, x) for sample, square in squares for a, b, x in square]
+        blocks = enumerate(map(self.multiplication_matrix, self.elements(variable)))
+        return [(a, sample * self.degree + b, x) for sample, block in blocks for a, b, x in block]
 
     def rows(self) -> list[Vector]:
         """Return the pattern at this point, over F_p."""
-        strips = {variable: self.strip(variable) for variable in self.values}
+        block_rows = {variable: self.block_row(variable) for variable in self.values}
         rows: list[Vector] = [defaultdict(int) for _ in range(self.height)]
         for row, column, variable in self.pattern.terms():
             top, left = row * self.degree, column * self.samples * self.degree
-            for a, b, entry in strips[variable]:
+            for a, b, entry in block_rows[variable]:
                 rows[top + a][left + b] += entry
         return rows
 
@@ -138,7 +138,7 @@ class Point:
 
     @property
     def _sparse_cost(self) -> int:
-        """An entry held in Python takes the room of many in FLINT."""
+        """The entries to count against `RANK_ENTRIES`: one in a Python dict takes the memory of eight in FLINT."""
         return 8 * rank_entries(self.pattern.size, self.samples, self.prime, packed=False)
 
     def _sparse_rank(self) -> int:
@@ -152,7 +152,7 @@ class Point:
         rest = matrix([{}] * (len(sparse.rows) * k), len(place) * k, self.prime)
         for top, row in zip(count(0, k), sparse.rows.values()):
             for column, element in row.items():
-                for a, b, entry in self.square(element):
+                for a, b, entry in self.multiplication_matrix(element):
                     rest[top + a, place[column] + b] = entry
         return len(sparse.pivots) + int(rest.rank()) // k
 
@@ -188,7 +188,7 @@ class MatrixPoint(Point):
         super().__init__(pattern, samples, prime, degree, rng)
         self.rng = rng
 
-    def strip(self, variable: int) -> Square:
-        """Return new random squares, side by side."""
+    def block_row(self, variable: int) -> Block:
+        """Return new random k × k matrices, side by side."""
         width = self.samples * self.degree
         return [(a, b, self.rng.randrange(self.prime)) for a in range(self.degree) for b in range(width)]

@@ -77,7 +77,7 @@ class KernelSearch:
         for k, vector in enumerate(vectors):
             for (number, monomial), coefficient in vector.items():
                 term = prod(map(value.__getitem__, monomial), start=point.element(coefficient))
-                for a, b, entry in point.square(term):
+                for a, b, entry in point.multiplication_matrix(term):
                     rows[k * degree + a][place[number] * degree + b] += entry
         pivots = pivot_columns(*matrix(rows, len(place) * degree, point.prime).transpose().rref())
         return [vectors[k // degree] for k in pivots[::degree]]

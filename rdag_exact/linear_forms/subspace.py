@@ -53,7 +53,7 @@ class WongSearch:
 
     def tight_subspace(self, point: Point) -> Subspace | None:
         """Return the subspace over the point's prime field, or ``None`` if none meets the rank there."""
-        prime, degree, strip = point.prime, point.degree, point.samples * point.degree
+        prime, degree, span = point.prime, point.degree, point.samples * point.degree
         transposed = matrix(point.rows(), point.width, prime).transpose()
         kernel = dense_kernel(transposed, self.budget)
         rank, right = point.height - len(kernel), None
@@ -63,7 +63,7 @@ class WongSearch:
                 break
             right = smaller
             pay_for_matrix(point.height, point.width, prime, self.budget)
-            combinations = [{i * strip + s: x for i, x in vector.items()} for vector in right for s in range(strip)]
+            combinations = [{i * span + s: x for i, x in vector.items()} for vector in right for s in range(span)]
             pay_for_matrix(len(combinations), point.width, prime, self.budget)
             kernel = dense_kernel(matrix(combinations, point.width, prime) * transposed, self.budget)
         found = Subspace(self._annihilator(right, self.from_columns, len(self.from_rows), prime), right)

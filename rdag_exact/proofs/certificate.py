@@ -1,6 +1,5 @@
 """The envelope of a certificate, which `docs/certificates.md` specifies."""
 
-from collections.abc import Sequence
 from typing import Any, TypeAlias
 
 from rdag_exact.models.coloured_graph import ColouredGraph
@@ -14,19 +13,15 @@ def model_record(model: ColouredGraph) -> dict[str, Any]:
     """Return a model as JSON-ready columns. Vertices and colours are positions; names are text for the reader."""
     graph = model.numbered
     return {
-        "kind": "RDAG" if model.directed else "RCON",
-        "vertices": _names(model.vertices),
+        "kind": model.kind,
+        "vertices": list(map(str, model.vertices)),
         "vertex_colours": list(graph.vertex_colour),
         "tails": list(graph.tails),
         "heads": list(graph.heads),
         "edge_colours": list(graph.edge_colour),
-        "vertex_colour_names": _names(model.vertex_colour_keys),
-        "edge_colour_names": _names(model.edge_colour_keys),
+        "vertex_colour_names": list(model.vertex_colour_names.values()),
+        "edge_colour_names": list(model.edge_colour_names.values()),
     }
-
-
-def _names(keys: Sequence[Any]) -> list[str]:
-    return [f"{key}" for key in keys]
 
 
 def certificate(model: ColouredGraph, claim: dict[str, Any], evidence: Any) -> Certificate:

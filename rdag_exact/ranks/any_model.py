@@ -31,10 +31,6 @@ def thresholds(
         The steps that each attempt at an upper bound on a rank may take; the default is a few seconds' worth.
         If every attempt runs out, the result rests on random points and says so.
 
-    Returns
-    -------
-    Thresholds
-
     Examples
     --------
     >>> import rdag_exact as rd

@@ -1,7 +1,7 @@
 """What the rank functions share: their options, a colour's pattern, and the words for what a result rests on."""
 
 from collections.abc import Iterable
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple, SupportsInt, TypeAlias
 
 from rdag_exact.algebra.characteristic import checked_characteristic
 from rdag_exact.errors.arguments import whole_number
@@ -41,3 +41,13 @@ class RankResult(Provable):
     """A result that is proved unless the search for an upper bound on a rank ran out of budget."""
 
     doubt = RANDOM_POINTS
+
+
+class RankNumber(RankResult, SupportsInt):
+    """A result that stands for one integer, and is equal to it."""
+
+    def __eq__(self, other: object) -> bool:
+        return int(self) == other
+
+    def __hash__(self) -> int:
+        return hash(int(self))

@@ -23,8 +23,6 @@ class Thresholds(RankResult):
         The question.
     proved : bool
         Whether every threshold and bound stated is proved.
-    error_bound : Fraction
-    certificate : dict or None
     """
 
     model: ColouredGraph

@@ -1,1 +1,6 @@
-"""The certificate checker, one module a claim. It calls FLINT itself and shares no code with the search."""
+"""The certificate checker. It calls FLINT itself and shares no code with the search.
+
+Start at the `check` of the claim's module, which `proofs/verification.py` names: it is a list of `require` calls, and
+the claim holds if all pass. `reading` parses the JSON. An `Allowance` only ever rejects, so a reader who checks
+soundness can skip every line that spends one. `docs/certificates/` specifies each claim and says why it follows.
+"""

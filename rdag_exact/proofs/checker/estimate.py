@@ -1,6 +1,6 @@
 """Check a maximum likelihood estimate from the normal equations (Makam, Reichenbach and Seigal, Theorem 4.4)."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
@@ -12,7 +12,7 @@ _TOP = -1
 _MOST_STEPS = 30_000_000
 _MOST_BLOCK = 3_000
 _MOST_EXACT_BLOCK = 100
-_STRETCH = 256
+_LONGEST_PRODUCT = 256
 _PRIMES = (2**62 - 57, 2**62 - 87)
 
 # From groups of vertices to the Gram matrix of the sums of their centred observations.
@@ -24,7 +24,6 @@ Vector: TypeAlias = dict[int, fmpq]
 
 def check(model: Model, claim: Any, evidence: Any) -> str:
     """Return what the evidence proves, or raise `Rejected`."""
-    require(model.directed, "the model is not an RDAG")
     if claim["mle"] == "none":
         _, data = fields(claim, "mle", "data")
         colour, dependency = fields(evidence, "vertex_colour", "dependency")
@@ -39,18 +38,16 @@ def check(model: Model, claim: Any, evidence: Any) -> str:
         claim, "mle", "data", "coefficients", "variances", "directions"
     )
     require(is_compatible(model), "the colouring is not compatible")
-    require(isinstance(directions, list) and kind == ("family" if directions else "unique"), "mle misnames the claim")
+    require(isinstance(directions, list), "the directions must be a list")
+    require(kind == ("family" if directions else "unique"), "mle must be family with directions, and else unique")
     grams, n, sample = _grams(model, data)
     point = dict(enumerate(_numbers(coefficients, len(model.edge_colour_names)))) | {_TOP: fmpq(-1)}
-    sizes = [0] * len(grams)
-    for colour in model.vertex_colours:
-        sizes[colour] += 1
+    sizes = Counter(model.vertex_colours)
     normal: Gram = {}
-    for gram, size, variance in zip(grams, sizes, _numbers(variances, len(grams)), strict=True):
+    for colour, (gram, variance) in enumerate(zip(grams, _numbers(variances, len(grams)), strict=True)):
+        # Inner products of the rows of M with minus the residual. If those of M′ are 0, the top one is −|residual|².
         scores = {t: _dot(list(row.values()), [point[u] for u in row]) for t, row in gram.items()}
-        require(
-            variance > 0 and scores.pop(_TOP) == -variance * size * n, "a variance is not the mean squared residual"
-        )
+        require(0 < variance == -scores.pop(_TOP) / (sizes[colour] * n), "a variance is not the mean squared residual")
         require(not any(scores.values()), "the coefficients do not solve the normal equations")
         normal |= {t: row for t, row in gram.items() if t != _TOP}
     _check_kernel(model, normal, directions, *fields(evidence, "blocks"))
@@ -63,7 +60,10 @@ def check(model: Model, claim: Any, evidence: Any) -> str:
 
 
 def _check_kernel(model: Model, normal: Gram, directions: list[Any], blocks: Any) -> None:
-    """The directions are a basis of the kernel: each has its own free colour, and the other colours are independent."""
+    """Reject unless the directions are a basis of the kernel of the normal equations.
+
+    Each has a colour outside the blocks to itself, so they are independent. The blocks are nonsingular, so they span.
+    """
     count = len(model.edge_colour_names)
     require(isinstance(blocks, list), "blocks must be a list")
     block_of = {t: k for k, block in enumerate(blocks) for t in positions(block, count)}
@@ -82,8 +82,8 @@ def _check_kernel(model: Model, normal: Gram, directions: list[Any], blocks: Any
 
 
 def _dot(left: list[fmpq], right: list[fmpq]) -> fmpq:
-    """Multiply in stretches, each over one denominator."""
-    if (size := len(left)) > _STRETCH:
+    """Return a dot product. FLINT takes a common denominator, which is only small for short vectors."""
+    if (size := len(left)) > _LONGEST_PRODUCT:
         return _dot(left[: size // 2], right[: size // 2]) + _dot(left[size // 2 :], right[size // 2 :])
     return (fmpq_mat(1, size, left) * fmpq_mat(size, 1, right))[0, 0]
 
@@ -96,6 +96,7 @@ def _square(gram: Gram, vector: Vector) -> Any:
 
 
 def _grams(model: Model, data: Any) -> tuple[list[Gram], int, str]:
+    """Return M Mᵀ for each vertex colour, the number of observations, and the sample in words."""
     products, n, sample = _read_data(data, len(model.labels))
     rows: list[dict[int, list[int]]] = [{_TOP: [vertex]} for vertex in range(len(model.labels))]
     for parent, child, colour in model.edges:
@@ -133,11 +134,8 @@ def _read_data(data: Any, size: int) -> tuple[Products, int, str]:
         sums = fmpq_mat([sum((rows[v] for v in others), rows[first]).entries() for first, *others in groups])
         return (sums * sums.transpose()).tolist()
 
-    return (
-        from_rows,
-        n,
-        f"the {n} stated observations, with {'estimated' if mean == 'estimate' else 'the stated'} means",
-    )
+    centring = "estimated" if mean == "estimate" else "the stated"
+    return from_rows, n, f"the {n} stated observations, with {centring} means"
 
 
 def _numbers(texts: Any, length: int) -> list[fmpq]:

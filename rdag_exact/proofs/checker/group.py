@@ -2,15 +2,14 @@
 
 from typing import Any
 
-from .products import Product, check_pattern, dimension, general_matrix
-from .reading import Model, characteristic, fields, require
+from .monomial_matrices import Product, check_pattern, dimension, general_matrix
+from .reading import Model, characteristic, fields
 
 
 def check(model: Model, claim: Any, evidence: Any) -> str:
     """Return what is proved, or raise `Rejected`."""
     holds, written = fields(claim, "is_group", "characteristic")
     (entries,) = fields(evidence, "entries")
-    require(model.directed, "the model must be an RDAG")
     modulus = characteristic(written)
     g, h = (general_matrix(model, symmetric=False, shift=shift) for shift in (0, dimension(model)))
     check_pattern(holds, entries, Product(g, h), model, symmetric=False, modulus=modulus)

@@ -5,12 +5,14 @@ Y[j, s] over the edges j → i of colour t. `docs/certificates/ranks.md` says wh
 """
 
 from collections import Counter, defaultdict
+from functools import lru_cache
 from math import prod
+from operator import itemgetter
 from typing import Any
 
 from rdag_exact.errors.limits import RANK_ENTRIES, rank_entries
 
-from .points import Point
+from .finite_fields import Point
 from .reading import Allowance, Model, fields, integer, positions, require, whole
 
 # {child: {parent: edge colour}}
@@ -19,7 +21,6 @@ Children = dict[int, dict[int, int]]
 
 def children_by_colour(model: Model) -> list[Children]:
     """Return the children of each vertex colour, with their incoming edges."""
-    require(model.directed, "the model is not an RDAG")
     colours: list[Children] = [{} for _ in model.vertex_colour_names]
     for vertex, colour in enumerate(model.vertex_colours):
         colours[colour][vertex] = {}
@@ -34,6 +35,7 @@ def rows_of(children: Children) -> set[int]:
 
 
 def _part(children: Children, chosen: Any, struck: set[int]) -> Children:
+    """Return the submatrix of the chosen children without the struck rows."""
     require(all(type(child) is int and child in children for child in chosen), "a column is no vertex of the colour")
     require(len(set(chosen)) == len(chosen), "a column is named twice")
     return {i: {j: colour for j, colour in children[i].items() if colour not in struck} for i in chosen}
@@ -54,6 +56,7 @@ def lower_bound(children: Children, n: int, characteristic: int, steps: Any) -> 
 
 
 def _rank_at(part: Children, n: int, characteristic: int, step: Any) -> int:
+    """Return the rank at the step's point, which is at most the generic rank."""
     _, record, pivots = fields({"pivots": None} | step, "columns", "point", "pivots")
     point, place = Point(record, n, characteristic), {colour: k for k, colour in enumerate(sorted(rows_of(part)))}
     edges = [(place[colour], k * n, j) for k, column in enumerate(part.values()) for j, colour in column.items()]
@@ -61,20 +64,14 @@ def _rank_at(part: Children, n: int, characteristic: int, step: Any) -> int:
         return point.rank_modulo_2(len(place), n * len(part), edges)
     cost = rank_entries(len(edges), n, point.prime, packed=False)
     Allowance(4 * RANK_ENTRIES.most).spend(cost * (point.degree**2 if pivots is None else 32))
-    edges_from = defaultdict(list)
-    for row, column, j in edges:
-        edges_from[j].append((row, column))
-    terms = (
-        (row, column + s, x)
-        for j, places in edges_from.items()
-        for s, x in enumerate(point.row_of(j))
-        for row, column in places
-    )
-    return point.rank(len(place), n * len(part), terms) if pivots is None else point.rank_after(pivots, terms)
+    samples_of = lru_cache(maxsize=1)(point.samples_of)
+    by_parent = sorted(edges, key=itemgetter(2))
+    terms = ((row, column + s, x) for row, column, j in by_parent for s, x in enumerate(samples_of(j)))
+    return point.rank(len(place), n * len(part), terms) if pivots is None else point.sparse_rank(pivots, terms)
 
 
 def upper_bound(children: Children, n: int, characteristic: int, evidence: Any) -> int:
-    """Count the struck rows, and add a bound for each part of the remaining columns."""
+    """Rank is subadditive: each struck row adds at most 1, and each part of the columns at most its own bound."""
     struck_rows, parts = fields(evidence, "struck", "parts")
     struck = {integer(row) for row in struck_rows}
     # Equal columns add no rank, so a column is covered once an equal one is.
@@ -106,14 +103,14 @@ def _subspace_bound(part: Children, n: int, characteristic: int, record: Any) ->
     left, right = fields(record, "left", "right")
     rows = rows_of(part)
     left_basis, right_basis = _basis(left, rows, characteristic), _basis(right, set(part), characteristic)
-    left_at = defaultdict(list)
+    left_at = defaultdict(list)  # for each row, the vectors u that are not zero there
     for number, vector in enumerate(left_basis):
         for row, x in vector.items():
             left_at[row].append((number, x))
     words = 1 + max((x.bit_length() for vector in left_basis + right_basis for x in vector.values()), default=0) // 64
     allowance = Allowance(10 * RANK_ENTRIES.most // words)
     for vector in right_basis:
-        images = defaultdict[int, Counter[int]](Counter)
+        images = defaultdict[int, Counter[int]](Counter)  # for each parent j, the coefficient of Y[j] in M′w
         for i, y in vector.items():
             allowance.spend(len(part[i]))
             for j, colour in part[i].items():
@@ -143,7 +140,8 @@ def _kernel_bound(part: Children, n: int, characteristic: int, record: Any) -> i
     require(side in ("left", "right"), "a kernel's side must be left or right")
     point, allowance = Point(point_record, n, characteristic), Allowance(RANK_ENTRIES.most)
     allowance.spend(4 * n * sum(map(len, part.values())))
-    # Sample s of vertex v has the number v·n + s. A line is a row on the left, and a column on the right.
+    # A left vector combines rows and a right one columns. Each such line lists its terms as (position, variable),
+    # where sample s of vertex v has the number v·n + s.
     lines = defaultdict(list)
     for i, edges in part.items():
         for j, colour in edges.items():
@@ -151,14 +149,14 @@ def _kernel_bound(part: Children, n: int, characteristic: int, record: Any) -> i
                 line, position = (colour, i * n + s) if side == "left" else (i * n + s, colour)
                 lines[line].append((position, j * n + s))
     parents = {j for edges in part.values() for j in edges}
-    value = {j * n + s: x for j in parents for s, x in enumerate(point.row_of(j))}
+    value = {j * n + s: x for j in parents for s, x in enumerate(point.samples_of(j))}
     place, evaluated = {line: k for k, line in enumerate(lines)}, []
     for k, vector in enumerate(vectors):
-        image, room = Counter[tuple[int, ...]](), Allowance(RANK_ENTRIES.most // 4)
+        image, memory = Counter[tuple[int, ...]](), Allowance(RANK_ENTRIES.most // 4)
         for line, text, variables in vector:
             coefficient, monomial = whole(text), positions(variables, 2**53)
             require(integer(line) in place and all(v in value for v in monomial), "a term is out of place")
-            for limit in allowance, room:
+            for limit in allowance, memory:
                 limit.spend(len(lines[line]) * (1 + len(monomial) // 16 + len(text) // 256))
             for position, variable in lines[line]:
                 image[position, *sorted([*monomial, variable])] += coefficient

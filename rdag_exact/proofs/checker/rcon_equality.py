@@ -2,15 +2,14 @@
 
 from typing import Any
 
-from .products import check_pattern, concentration
-from .reading import Model, characteristic, fields, require
+from .monomial_matrices import check_pattern, concentration
+from .reading import Model, characteristic, fields
 
 
 def check(model: Model, claim: Any, evidence: Any) -> str:
     """Return what is proved, or raise `Rejected`."""
     holds, written = fields(claim, "equals_rcon", "characteristic")
     (entries,) = fields(evidence, "entries")
-    require(model.directed, "the model must be an RDAG")
     modulus = characteristic(written)
     check_pattern(holds, entries, concentration(model), model, symmetric=True, modulus=modulus)
     fact = f"Ψ {'has every' if holds else 'lacks a'} zero or equality of the RCON model, as a polynomial identity"

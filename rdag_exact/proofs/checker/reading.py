@@ -129,6 +129,11 @@ def read_model(record: Any) -> Model:
 
 def is_compatible(model: Model) -> bool:
     """Whether edges of one colour always have children of one colour."""
-    return len({(colour, model.vertex_colours[head]) for _, head, colour in model.edges}) == len(
-        model.edge_colour_names
-    )
+    child_colours = {(colour, model.vertex_colours[head]) for _, head, colour in model.edges}
+    return len(child_colours) == len(model.edge_colour_names)
+
+
+def samples_for_mean(mean: Any) -> int:
+    """Return the number of samples that the mean of a claim costs."""
+    require(mean in ("zero", "estimate"), "the mean must be zero or estimate")
+    return int(mean == "estimate")

@@ -8,7 +8,7 @@ monotone in n, so it is enough to look at each threshold and one sample below it
 from typing import Any
 
 from .rank_bounds import Children, children_by_colour, lower_bound, rows_of, upper_bound
-from .reading import Model, characteristic, fields, integer, is_compatible, require
+from .reading import Model, characteristic, fields, integer, is_compatible, require, samples_for_mean
 
 
 def check(model: Model, claim: Any, evidence: Any) -> str:
@@ -17,48 +17,46 @@ def check(model: Model, claim: Any, evidence: Any) -> str:
         claim, "existence", "uniqueness", "uniqueness_lower_bound", "by_colour", "mean", "characteristic"
     )
     proofs, stacked_proof = fields(evidence, "by_colour", "stacked")
-    require(mean in ("zero", "estimate"), "the mean must be zero or estimate")
-    shift, p, compatible = int(mean == "estimate"), characteristic(field), is_compatible(model)
+    shift, p, compatible = samples_for_mean(mean), characteristic(field), is_compatible(model)
     colours = children_by_colour(model)
     require(len(by_colour) == len(proofs) == len(colours), "each vertex colour needs its thresholds and its evidence")
     for name, children, (e, u), proof in zip(model.vertex_colour_names, colours, by_colour, proofs, strict=True):
-        place = f"colour {name[:80]}"
-        require(compatible or u is None, "no uniqueness threshold is known for a colouring that is not compatible")
+        require((u is not None) == compatible, "a colour has a uniqueness threshold only in a compatible colouring")
         e, u = integer(e, 1 + shift) - shift, integer(u, 1 + shift) - shift if compatible else None
-        if proof is None:
-            beta = len(rows_of(children))
-            require(len(children) == 1 or beta == 0, f"{place} needs evidence")
-            require(e == beta + 1 and u in (e, None), f"the thresholds of {place} are {beta + 1 + shift}")
-            continue
-        columns, rows = fields(proof, "columns", "rows")
-        _check_existence(children, e, p, columns, place)
-        if u is not None:
-            _check_row_threshold(children, e, u, p, rows, place)
+        _check_colour(children, e, u, p, proof, f"colour {name[:80]}")
     require(integer(existence) == max(e for e, _ in by_colour), "the existence threshold is not the colours' largest")
-    setting = f"with {'an estimated' if shift else 'a zero'} mean, in characteristic {p}"
     if compatible:
-        largest = max(u for _, u in by_colour)
-        require(
-            integer(uniqueness) == integer(lower) == largest, "the uniqueness threshold is not the colours' largest"
-        )
-        return f"The existence threshold is {existence} and the uniqueness threshold is {uniqueness}, {setting}."
-    everyone = {child: edges for children in colours for child, edges in children.items()}
-    _check_row_threshold(everyone, existence - shift, integer(lower) - shift, p, stacked_proof, "the stacked matrix")
+        upper = max(u for _, u in by_colour)
+        require(integer(uniqueness) == upper, "the uniqueness threshold is not the colours' largest")
+    else:
+        # Uniqueness needs independent rows in M′ for all vertices at once, and never more samples than without colours.
+        stacked = {child: edges for children in colours for child, edges in children.items()}
+        _check_rows(stacked, existence - shift, integer(lower) - shift, p, stacked_proof, "the stacked matrix")
+        upper = max(map(len, stacked.values())) + 1 + shift
+    setting = f"with {'an estimated' if shift else 'a zero'} mean, in characteristic {p}"
     if uniqueness is None:
         return f"The existence threshold is {existence} and uniqueness needs at least {lower} samples, {setting}."
-    uncoloured = max(map(len, everyone.values())) + 1 + shift
-    require(integer(uniqueness) == lower == uncoloured, "the bounds on the uniqueness threshold do not meet")
+    require(integer(uniqueness) == integer(lower) == upper, "the bounds on the uniqueness threshold do not meet")
     return f"The existence threshold is {existence} and the uniqueness threshold is {uniqueness}, {setting}."
 
 
-def _check_existence(children: Children, e: int, p: int, proof: Any, place: str) -> None:
-    full, short = fields(proof, "full", "short")
+def _check_colour(children: Children, e: int, u: int | None, p: int, proof: Any, place: str) -> None:
+    if proof is None:
+        beta = len(rows_of(children))
+        require(len(children) == 1 or beta == 0, f"{place} needs evidence")
+        require(e == beta + 1 and u in (e, None), f"with a zero mean, the thresholds of {place} are {beta + 1}")
+        return
+    columns, rows = fields(proof, "columns", "rows")
+    full, short = fields(columns, "full", "short")
     alpha = len(children)
     require(lower_bound(children, e - 1, p, full) >= alpha * (e - 1), f"{place}: ρ(e − 1) = α(e − 1) is not shown")
     require(upper_bound(children, e, p, short) < alpha * e, f"{place}: ρ(e) < αe is not shown")
+    if u is not None:
+        _check_rows(children, e, u, p, rows, place)
 
 
-def _check_row_threshold(children: Children, e: int, u: int, p: int, proof: Any, place: str) -> None:
+def _check_rows(children: Children, e: int, u: int, p: int, proof: Any, place: str) -> None:
+    """Reject unless u is the least n from e on at which the rows of M′ are independent."""
     full, short = fields(proof, "full", "short")
     beta = len(rows_of(children))
     require(u >= e, f"{place}: uniqueness cannot come before existence")

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from heapq import heapify, heappop, heappush
-from typing import Literal
 
 from rdag_exact.display.parts import Report
 from rdag_exact.errors.arguments import instance, one_of, whole_number
@@ -11,11 +10,11 @@ from rdag_exact.linear_forms.pattern import Pattern
 from rdag_exact.models.undirected import RCON
 from rdag_exact.parametrisations.products import pattern_of
 
-from ..options import BUDGET, RankResult
+from ..options import BUDGET, Mean, RankNumber
 
 
-@dataclass(frozen=True, repr=False)
-class CompletionRank(RankResult):
+@dataclass(frozen=True, eq=False, repr=False)
+class CompletionRank(RankNumber):
     """The result of `generic_completion_rank`. ``int()`` gives the rank.
 
     Attributes
@@ -25,14 +24,12 @@ class CompletionRank(RankResult):
     upper_bound : int
         With this many samples the MLE almost surely exists and is unique. The threshold can be lower.
         It is the rank, or one more for an estimated mean, and is a proved bound even where ``proved`` is false.
-    mean : {"zero", "estimate"}
     proved : bool
         Whether it is also proved that no smaller n has that independence.
-    error_bound : Fraction
     """
 
     rank: int
-    mean: Literal["zero", "estimate"]
+    mean: Mean
     proved: bool
 
     @property
@@ -51,12 +48,10 @@ class CompletionRank(RankResult):
             f"n = {self.upper_bound}, the MLE almost surely exists and is unique. Fewer samples may do."
         ]
         parts += [] if self.proved else ["The bound is proved; that the rank is no lower is not."]
-        return Report(f"Generic completion rank {self.rank}", self.status, parts, self.proved)
+        return self._report(f"Generic completion rank {self.rank}", parts)
 
 
-def generic_completion_rank(
-    model: RCON, mean: Literal["zero", "estimate"] = "zero", *, budget: int = BUDGET
-) -> CompletionRank:
+def generic_completion_rank(model: RCON, mean: Mean = "zero", *, budget: int = BUDGET) -> CompletionRank:
     """Return the generic completion rank, which is an upper bound on the threshold of any RCON model.
 
     Where `find_orientation` succeeds, `thresholds` gives the threshold itself.
@@ -66,10 +61,6 @@ def generic_completion_rank(
     model : RCON
     mean, budget
         As for `thresholds`.
-
-    Returns
-    -------
-    CompletionRank
 
     Examples
     --------

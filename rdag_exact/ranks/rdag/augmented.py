@@ -14,7 +14,7 @@ from rdag_exact.models.undirected import RCON
 from rdag_exact.proofs.certificate import Certificate, certificate
 from rdag_exact.structure.orientation import directed_form
 
-from ..options import BUDGET, Options, RankResult, pattern_of
+from ..options import BUDGET, Options, RankNumber, RankResult, pattern_of
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -25,10 +25,7 @@ class GenericRank(RankResult):
     ----------
     rank_m, rank_m_prime : int
         The generic ranks of M, which is (β + 1) × αn, and of M′, which is M without its top row.
-    colour, n, alpha, beta
-    proved : bool
-    error_bound : Fraction
-    certificate : dict or None
+    model, colour, n, alpha, beta, proved, error_bound, certificate
     """
 
     model: RDAG
@@ -68,10 +65,6 @@ def generic_rank(
     budget : int
         As for `thresholds`.
 
-    Returns
-    -------
-    GenericRank
-
     Examples
     --------
     >>> import rdag_exact as rd
@@ -95,18 +88,16 @@ def generic_rank(
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class SubspaceBound(RankResult):
+class SubspaceBound(RankNumber):
     """The result of `subspace_bound`. ``int()`` gives the bound.
 
     Attributes
     ----------
-    bound : int
-    colour, n
+    bound, colour, n
     proved : bool
         Always true: a subspace attains the bound, and an evaluation shows that none does better.
     """
 
-    model: RDAG
     colour: Colour
     n: int
     bound: int
@@ -121,9 +112,6 @@ class SubspaceBound(RankResult):
         setting = f"colour {self.colour} with n = {self.n}{self._options.field_text}"
         return self._report(f"The best subspace bound on the rank of M′ is {self.bound}, for {setting}")
 
-    def _identity(self) -> tuple[Any, ...]:
-        return self.model, self.colour, self.n, self._options.characteristic, self.bound
-
 
 def subspace_bound(
     model: RDAG | RCON, colour: Colour, n: int, *, characteristic: int = 0, budget: int = BUDGET
@@ -137,10 +125,6 @@ def subspace_bound(
     ----------
     model, colour, n, characteristic, budget
         As for `generic_rank`.
-
-    Returns
-    -------
-    SubspaceBound
 
     Raises
     ------
@@ -157,7 +141,7 @@ def subspace_bound(
     options, model = Options.checked(characteristic, budget), directed_form(model, "subspace_bound")
     *_, reduction = _reduce(model, colour, n, options)
     try:
-        return SubspaceBound(model, colour, reduction.samples, reduction.best_subspace_bound(options.budget), options)
+        return SubspaceBound(colour, reduction.samples, reduction.best_subspace_bound(options.budget), options)
     except OverBudget:
         raise LimitError(f"colour {colour}: the best subspace was not found within budget={budget:,}") from None
 

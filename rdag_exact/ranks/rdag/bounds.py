@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from rdag_exact.display.parts import Report, Table
 
@@ -37,7 +38,7 @@ class Bounds(RankResult):
             "uniqueness, by Proposition 5.10": self.sharper_uniqueness,
         }
         table = Table(("threshold", "lower", "upper"), [(name, *pair) for name, pair in named.items() if pair])
-        return Report("Bounds of Theorem 5.3", self.status, [table], self.proved)
+        return self._report("Bounds of Theorem 5.3", [table])
 
 
 def colour_bounds(alpha: int, beta: int, r: int, *, shift: int, compatible: bool, proved: bool) -> Bounds:
@@ -52,13 +53,10 @@ def colour_bounds(alpha: int, beta: int, r: int, *, shift: int, compatible: bool
 
 def largest(bounds: Sequence[Bounds]) -> Bounds:
     """Return the bounds for a model from those of its colours."""
-    existence, uniqueness, sharper = (
-        _largest([pair for each in bounds if (pair := getattr(each, name))])
-        for name in ("existence", "uniqueness", "sharper_uniqueness")
-    )
-    assert existence
+
+    def over(pairs: list[Any]) -> Any:
+        return pairs[0] and tuple(map(max, zip(*pairs, strict=True)))
+
+    existence, uniqueness = over([each.existence for each in bounds]), over([each.uniqueness for each in bounds])
+    sharper = over([each.sharper_uniqueness for each in bounds])
     return Bounds(existence, uniqueness, sharper, all(each.proved for each in bounds))
-
-
-def _largest(pairs: list[tuple[int, int]]) -> tuple[int, int] | None:
-    return (max(lower for lower, _ in pairs), max(upper for _, upper in pairs)) if pairs else None

@@ -40,16 +40,9 @@ class ColourThresholds(RankResult):
 
     Attributes
     ----------
-    colour
+    colour, existence, uniqueness, proved
     alpha, beta : int
         The numbers of its vertices and of the edge colours that lead into them.
-    existence : int
-    uniqueness : int or UnknownThreshold
-    proved : bool
-    r : int
-        The generic rank of M′ with one sample, computed when asked for. ``bounds.proved`` says whether it is proved.
-    bounds : Bounds
-        Propositions 5.9 and 5.10.
     """
 
     colour: Colour
@@ -63,7 +56,7 @@ class ColourThresholds(RankResult):
 
     @property
     def r(self) -> int:
-        """The generic rank of M′ with one sample."""
+        """The generic rank of M′ with one sample. ``bounds.proved`` says whether it is proved."""
         return self._rank_with_one_sample[0]
 
     @property
@@ -80,9 +73,8 @@ class ColourThresholds(RankResult):
         if self.alpha == 1 or self.beta == 0:
             return min(self.beta, samples), True
         graph = self._whole.model.numbered
-        reduction = Reduction(
-            pattern_of(graph, graph.vertex_classes[self._number]), samples, self._whole.characteristic
-        )
+        pattern = pattern_of(graph, graph.vertex_classes[self._number])
+        reduction = Reduction(pattern, samples, self._whole.characteristic)
         reduction.settle(budget)
         return reduction.lower, reduction.lower == reduction.upper
 
@@ -93,24 +85,22 @@ class ColourThresholds(RankResult):
     def report(self) -> Report:
         """Describe the colour's thresholds as plain data."""
         parts: list[Part] = [self._whole._table([self]), Figure(self._plot)]
-        return Report(f"Thresholds of colour {self.colour}, {self._whole._setting}", self.status, parts, self.proved)
+        return self._report(f"Thresholds of colour {self._name}, {self._whole._setting}", parts)
 
     def to_dict(self) -> dict[str, Any]:
         """Return the colour's thresholds for ``json.dumps``."""
         thresholds = threshold_record(existence=self.existence, uniqueness=self.uniqueness)
-        return {"colour": str(self.colour), "alpha": self.alpha, "beta": self.beta, **thresholds, "proved": self.proved}
+        return {"colour": self._name, "alpha": self.alpha, "beta": self.beta, **thresholds, "proved": self.proved}
 
     def _identity(self) -> tuple[Any, ...]:
         return self._whole, self._number
 
+    @property
+    def _name(self) -> str:
+        return self._whole.model.vertex_colour_names[self.colour]
+
     def _row(self, *, details: bool) -> list[Any]:
-        row = [
-            str(self.colour),
-            self.alpha,
-            self.beta,
-            self.existence,
-            str(self.uniqueness) if known(self.uniqueness) is None else self.uniqueness,
-        ]
+        row = [self._name, self.alpha, self.beta, self.existence, known(self.uniqueness) or str(self.uniqueness)]
         if not details:
             return row
         r, proved = self._rank(1, _BUDGET_FOR_DETAILS)
@@ -126,7 +116,7 @@ class ColourThresholds(RankResult):
         last = (known(self.uniqueness) or self.existence) - shift + 1
         samples = sorted({*range(0, last, -(-last // _MOST_POINTS_PLOTTED)), last - 1, last})
         ranks = [self._rank(n, _BUDGET_FOR_DETAILS) if n else (0, True) for n in samples]
-        name = f"rank of M′ for {self.colour}" + ("" if all(proved for _, proved in ranks) else " (not proved)")
+        name = f"rank of M′ for {self._name}" + ("" if all(proved for _, proved in ranks) else " (not proved)")
         full = min(last, (self.beta + 1) / self.alpha)
         series = [
             Series(name, [n + shift for n in samples], [rank for rank, _ in ranks], "points"),
@@ -141,27 +131,7 @@ class ColourThresholds(RankResult):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class RDAGThresholds(Thresholds):
-    """The thresholds of an RDAG model.
-
-    Attributes
-    ----------
-    existence : int
-        The least number of samples with which an MLE exists almost surely.
-    uniqueness : int or UnknownThreshold
-        The least from which on it is almost surely unique. It is always known for a compatible colouring.
-    uniqueness_lower_bound : int
-        The least n from ``existence`` on at which the stacked matrix M′ of all colours has independent rows.
-    existence_colour, uniqueness_colour
-        The first vertex colour that needs that many samples.
-    by_colour : dict
-        ``{vertex colour: ColourThresholds}``.
-    bounds : Bounds
-        Theorem 5.3, computed when asked for.
-    uncoloured : int
-        Both thresholds of the same DAG without colours.
-    model : RDAG
-        What the certificate speaks of: for an RCON model, its orientation.
-    """
+    """The thresholds of an RDAG model. For an RCON model with an orientation, ``model`` is that orientation."""
 
     model: RDAG
     _colours: tuple[ColourProof, ...]
@@ -171,17 +141,17 @@ class RDAGThresholds(Thresholds):
 
     @cached_property
     def existence(self) -> int:
-        """The existence threshold."""
+        """The least number of samples with which an MLE exists almost surely."""
         return max(colour.existence for colour in self._colours) + self._shift
 
     @cached_property
     def uniqueness(self) -> Threshold:
-        """The uniqueness threshold. No colouring needs more samples than the DAG without colours."""
+        """The least from which on it is almost surely unique. It is at most that of the DAG without colours."""
         return between(self.uniqueness_lower_bound, self.uncoloured) if self._stacked else self.uniqueness_lower_bound
 
     @cached_property
     def uniqueness_lower_bound(self) -> int:
-        """A number of samples below which the MLE is almost surely not unique."""
+        """The least n from ``existence`` on at which the stacked matrix M′ of all colours has independent rows."""
         bound = self._stacked[0] if self._stacked else max(colour.uniqueness or 0 for colour in self._colours)
         return bound + self._shift
 
@@ -189,14 +159,12 @@ class RDAGThresholds(Thresholds):
     def by_colour(self) -> dict[Colour, ColourThresholds]:
         """The thresholds of each vertex colour."""
         shift, most = self._shift, bounds_of(self.uniqueness)[1]
-        return {
-            key: ColourThresholds(
-                key, alpha, beta, e + shift, u + shift if u else between(e + shift, most), proved, self, number
-            )
-            for number, (key, (alpha, beta, e, u, proved, _)) in enumerate(
-                zip(self.model.vertex_colour_keys, self._colours, strict=True)
-            )
-        }
+        result = {}
+        for number, key in enumerate(self.model.vertex_colour_keys):
+            alpha, beta, e, u, proved, _ = self._colours[number]
+            uniqueness = u + shift if u else between(e + shift, most)
+            result[key] = ColourThresholds(key, alpha, beta, e + shift, uniqueness, proved, self, number)
+        return result
 
     @property
     def existence_colour(self) -> Colour:
@@ -205,7 +173,7 @@ class RDAGThresholds(Thresholds):
 
     @property
     def uniqueness_colour(self) -> Colour | None:
-        """The first vertex colour whose uniqueness threshold is the model's, where that is known."""
+        """The first vertex colour whose uniqueness threshold is the model's, for a compatible colouring."""
         return None if self._stacked else max(self.by_colour.values(), key=attrgetter("uniqueness")).colour
 
     @cached_property
@@ -245,7 +213,7 @@ class RDAGThresholds(Thresholds):
         colours = sorted(self.by_colour.values(), key=lambda c: (-bounds_of(c.uniqueness)[0], -c.existence))
         source = "are Propositions 5.9 and 5.10" if self._shows_details else "of a model this large are left to .bounds"
         parts: list[Part] = [*sentences, self._table(colours), f"The bounds {source}.", Figure(colours[0]._plot)]
-        return Report(title, self.status, parts, self.proved)
+        return self._report(title, parts)
 
     def to_dict(self) -> dict[str, Any]:
         """Return the thresholds for ``json.dumps``, with those of each colour."""

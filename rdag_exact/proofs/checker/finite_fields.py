@@ -34,30 +34,30 @@ class Point:
         require(self.degree == 1 or self.degree * self.prime.bit_length() <= 128, "a point's field is past the limit")
         Allowance(32 * RANK_ENTRIES.most).spend(samples**2 * self.degree * self.prime.bit_length() // 2)
         self.modulus = tuple(whole(entry) % self.prime for entry in modulus)
-        self.field, self.size = _field(self.prime, self.modulus), self.prime ** (self.degree * samples)
+        self.field, self.value_bound = _field(self.prime, self.modulus), self.prime ** (self.degree * samples)
         self.in_a_word = self.degree == 1 and self.prime < 2**64
 
     def element(self, *coefficients: int) -> Any:
         """Return the element with these coefficients, the constant first."""
         return nmod(coefficients[0], self.prime) if self.in_a_word else self.field(list(coefficients))
 
-    def number(self, vertex: int) -> int:
-        """Return the value of a vertex. Its digits in base p are the coefficients of its samples."""
+    def packed(self, vertex: int) -> int:
+        """Return the integer whose digits in base p are the coefficients of all the samples of a vertex."""
         text = self.values.get(str(vertex))
         require(isinstance(text, str) and re.fullmatch("[0-9a-f]+", text), f"a point has no value for vertex {vertex}")
-        require((number := int(text, 16)) < self.size, f"a point's value for vertex {vertex} is too long")
+        require((number := int(text, 16)) < self.value_bound, f"a point's value for vertex {vertex} is too long")
         return number
 
-    def row_of(self, vertex: int) -> list[Any]:
+    def samples_of(self, vertex: int) -> list[Any]:
         """Return the samples of a vertex."""
-        number, digits, k = self.number(vertex), [], self.degree
+        number, digits, k = self.packed(vertex), [], self.degree
         for _ in range(self.samples * k):
             number, digit = divmod(number, self.prime)
             digits.append(digit)
         return [self.element(*digits[start : start + k]) for start in range(0, len(digits), k)]
 
     def rank(self, height: int, width: int, terms: Terms) -> int:
-        """Return the rank. It is k times as large over F_p, with each entry as the matrix that multiplies by it."""
+        """Return the rank. Replacing each entry x by the k × k matrix of y ↦ xy over F_p multiplies it by k."""
         k, small = self.degree, self.prime < 2**64
         Allowance(RANK_ENTRIES.most).spend(rank_entries(height * k, max(width, 1) * k, self.prime, packed=False))
         modulus: Any = self.prime if small else fmpz_mod_ctx(self.prime)
@@ -72,47 +72,53 @@ class Point:
                     matrix[row * k + a, column * k + b] += entry
         return int(matrix.rank()) // k
 
-    def rank_after(self, pivots: Any, terms: Terms) -> int:
-        """Return the rank of a sparse matrix: eliminate at each of the pivots, then take the rank of the rest."""
+    def sparse_rank(self, pivots: Any, terms: Terms) -> int:
+        """Return the rank by Gaussian elimination at the given pivots, each of which adds 1, and `rank` on the rest."""
         rows: dict[int, dict[int, Any]] = defaultdict(dict)
-        holders, allowance = defaultdict(set), Allowance(RANK_ENTRIES.most // 2)
+        rows_meeting, allowance = defaultdict(set), Allowance(RANK_ENTRIES.most // 2)
         for row, column, element in terms:
             rows[row][column] = element + rows[row].get(column, 0)
-            holders[column].add(row)
+            rows_meeting[column].add(row)
         for row, column in pivots:
             pivot_row = {place: x for place, x in rows.pop(integer(row), {}).items() if x != 0}
             require(integer(column) in pivot_row, "a pivot is zero")
             inverse = -1 / pivot_row.pop(column)
-            for other in holders.pop(column):
+            for other in rows_meeting.pop(column):
                 if other in rows and (factor := inverse * rows[other].pop(column)) != 0:
                     allowance.spend(len(pivot_row))
                     for place, x in pivot_row.items():
                         rows[other][place] = factor * x + rows[other].get(place, 0)
-                        holders[place].add(other)
+                        rows_meeting[place].add(other)
         rest = [nonzero for row in rows.values() if (nonzero := {place: x for place, x in row.items() if x != 0})]
         places = {place: k for k, place in enumerate(set().union(*rest))}
         terms = ((k, places[place], x) for k, row in enumerate(rest) for place, x in row.items())
         return len(pivots) + self.rank(len(rest), len(places), terms)
 
     def rank_modulo_2(self, height: int, width: int, edges: list[tuple[int, int, int]]) -> int:
-        """Do as `rank` does, with rows of bits. An edge (row, column, vertex) adds all the samples of the vertex."""
+        """Do as `rank` does for p = 2, with each row as the bits of an integer.
+
+        An edge (row, column, vertex) adds the samples of the vertex to that row, from that column on.
+        """
         k, rows, pivots = self.degree, defaultdict[int, int](int), {0: 0}
         Allowance(RANK_ENTRIES.most).spend(rank_entries(max(height, len(edges) // 1000) * k, width * k, 2))
-        strips = {vertex: self._bit_strip(self.number(vertex)) for vertex in {vertex for *_, vertex in edges}}
+        blocks = {vertex: self._times_powers_of_x(self.packed(vertex)) for vertex in {vertex for *_, vertex in edges}}
         for row, column, vertex in edges:
-            for a, bits in enumerate(strips[vertex]):
+            for a, bits in enumerate(blocks[vertex]):
                 rows[row * k + a] ^= bits << column * k
+        # Gaussian elimination. `pivots` holds a reduced row for each leading position, and the zero row at 0.
         for row in sorted(rows.values()):
             while row and row.bit_length() in pivots:
                 row ^= pivots[row.bit_length()]
             pivots[row.bit_length()] = row
         return (len(pivots) - 1) // k
 
-    def _bit_strip(self, bits: int) -> list[int]:
-        """Return the samples times 1, x, x², …: each step shifts them all, and replaces x^k by the rest of f."""
-        k, strip = self.degree, [bits]
+    def _times_powers_of_x(self, bits: int) -> list[int]:
+        """Return the packed samples times 1, x, …, x^(k − 1), modulo f."""
+        k, products = self.degree, [bits]
+        constant_terms = self.value_bound // (2**k - 1)  # the lowest of the k bits of each sample
+        x_to_the_k = sum(bit << b for b, bit in enumerate(self.modulus))
         for _ in range(k - 1):
-            carries = bits >> (k - 1) & self.size // (2**k - 1)
-            bits = (bits << 1) ^ (carries << k) ^ carries * sum(bit << b for b, bit in enumerate(self.modulus))
-            strip.append(bits)
-        return strip
+            overflows = bits >> (k - 1) & constant_terms
+            bits = (bits << 1) ^ (overflows << k) ^ overflows * x_to_the_k
+            products.append(bits)
+        return products

@@ -1,18 +1,19 @@
 """Expand a product of matrices of monomials, and compare it with the zeros and equalities of a coloured graph.
 
 A variable is a number: vertex colours first, then edge colours. A monomial is a sorted tuple of variables.
+A *pattern* is a general matrix: another matrix has it if it is zero where that is, and equal where that is equal.
 """
 
 from collections import Counter
 from collections.abc import Set
 from typing import Any, NamedTuple, TypeAlias
 
-from .reading import Model, positions, require
+from .reading import Allowance, Model, positions, require
 
 MOST_TERMS = 100_000_000
 
 Monomial: TypeAlias = tuple[int, ...]
-Terms: TypeAlias = dict[Monomial, int]
+Terms: TypeAlias = dict[Monomial, int]  # a polynomial
 Matrix: TypeAlias = list[dict[int, Monomial]]
 
 
@@ -23,7 +24,7 @@ class Product(NamedTuple):
     right: Matrix
 
     def row(self, i: int, skipped: Set[int] = frozenset(), dropped: Set[int] = frozenset()) -> dict[int, Terms]:
-        """Return row ``i`` of their product, but for the columns ``skipped`` and the summands ``dropped``."""
+        """Return row ``i`` of their product, without the columns ``skipped`` and the inner indices ``dropped``."""
         row: dict[int, Terms] = {}
         for k, x in self.left[i].items():
             for j in () if k in dropped else self.right[k].keys() - skipped:
@@ -52,7 +53,7 @@ def dimension(model: Model) -> int:
 
 
 def concentration(model: Model) -> Product:
-    """Return Ψ: I times the RCON matrix, or (I − Λ)ᵀΩ⁻¹ times I − Λ in the variables 1/ω and −λ."""
+    """Return Ψ as a product: I·K for an RCON model, and (I − Λ)ᵀΩ⁻¹·(I − Λ) in 1/ω and −λ for an RDAG."""
     general = general_matrix(model, symmetric=not model.directed)
     if not model.directed:
         return Product([{i: ()} for i in range(len(general))], general)
@@ -64,7 +65,7 @@ def concentration(model: Model) -> Product:
     return Product(left, right)
 
 
-def lone_variables(model: Model) -> set[Monomial]:
+def unshared_variables(model: Model) -> set[Monomial]:
     """Return the variables that belong to one vertex or edge only, and so impose nothing."""
     uses = Counter(x for row in general_matrix(model, symmetric=False) for x in row.values())
     return {x for x, count in uses.items() if count == 1}
@@ -76,18 +77,17 @@ def _reduced(terms: Terms, modulus: int) -> Terms:
 
 def require_pattern(product: Product, model: Model, pattern: Matrix, modulus: int = 0) -> None:
     """Reject unless the product is zero off a pattern of the model and constant on each colour, as polynomials."""
-    lone = lone_variables(model)
+    unshared = unshared_variables(model)
     values: dict[Monomial, Terms] = {}
-    work = 0
+    allowance = Allowance(MOST_TERMS)
     for i, allowed in enumerate(pattern):
-        free = {j for j, x in allowed.items() if x in lone}
+        free = {j for j, x in allowed.items() if x in unshared}
         row = product.row(i, free)
         for j in (row.keys() | allowed.keys()) - free:
             terms = _reduced(row.get(j, {}), modulus)
             expected = values.setdefault(allowed[j], terms) if j in allowed else {}
             require(terms == expected, f"the identity at the entry ({i}, {j}) fails")
-        work += sum(sum(terms.values()) for terms in row.values())
-        require(work <= MOST_TERMS, f"the product has more than {MOST_TERMS:,} terms, which is the checker's limit")
+        allowance.spend(sum(sum(terms.values()) for terms in row.values()))
 
 
 def check_pattern(
@@ -95,15 +95,15 @@ def check_pattern(
 ) -> None:
     """Reject unless the product has the model's pattern, or breaks it at the ``entries``, as ``holds`` claims."""
     require(type(holds) is bool, "the answer must be true or false")
-    require(
-        isinstance(entries, list) and len(entries) in ((0,) if holds else (1, 2)), "the entries do not fit the answer"
-    )
+    require(isinstance(entries, list), "the entries must be a list")
+    require(len(entries) in ((0,) if holds else (1, 2)), "the entries do not fit the answer")
     pattern = general_matrix(model, symmetric=symmetric)
     if holds:
         require_pattern(product, model, pattern, modulus)
         return
     places = [positions(entry, len(pattern)) for entry in entries]
-    # A lone entry is compared with zero, which is what every place off the graph holds.
-    sides = [(pattern[i].get(j), _reduced(product.entry(i, j), modulus)) for i, j in places] + [(None, {})]
-    require(sides[0][0] == sides[1][0], "the model does not require these entries to be equal")
-    require(sides[0][1] != sides[1][1], "the entries are equal as polynomials")
+    sides = [(pattern[i].get(j), _reduced(product.entry(i, j), modulus)) for i, j in places]
+    # A single entry is compared with a place off the graph, which has no colour and is zero.
+    (colour, value), (other_colour, other_value), *_ = *sides, (None, {})
+    require(colour == other_colour, "the model does not require these entries to be equal")
+    require(value != other_value, "the entries are equal as polynomials")
