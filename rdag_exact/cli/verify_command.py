@@ -23,9 +23,7 @@ def command(
         raise rd.DataError(f"{certificate} is not a certificate in JSON: {error}") from None
     verdict = rd.verify(record)
     if as_json:
-        print_json(
-            {"valid": verdict.holds, "proved": verdict.proved, "reason": verdict.reason} | _claim(verdict, record)
-        )
+        print_json({"valid": verdict.holds} | verdict.to_dict() | _claim(verdict, record))
     else:
         typer.echo(verdict)
     raise typer.Exit(0 if verdict else 1)

@@ -186,6 +186,10 @@ def test_a_short_certificate_cannot_ask_for_endless_work(evidence):
     assert "past the limit" in rd.verify(certificate).reason
 
 
+def test_the_most_samples_that_a_rank_takes_are_checked():
+    assert rd.verify(rd.generic_rank(rd.example("5.2"), "blue", 10**18).certificate)
+
+
 def test_a_claim_cannot_carry_more_than_is_checked():
     certificate = certificate_of("counting")
     certificate["claim"]["is_unicorn"] = True

@@ -41,7 +41,6 @@ def test_json_has_null_beside_the_bounds():
         rd.thresholds,
         lambda model: rd.thresholds(model).by_colour["A"],
         lambda model: rd.generic_rank(model, "A", 1),
-        lambda model: rd.subspace_bound(model, "A", 1),
     ],
 )
 def test_results_are_equal_for_equal_questions_and_have_no_truth(ask):
@@ -52,6 +51,11 @@ def test_results_are_equal_for_equal_questions_and_have_no_truth(ask):
     assert json.loads(json.dumps(result.to_dict()))["proved"]
     with pytest.raises(rd.NotApplicableError):
         bool(result)
+
+
+def test_a_result_that_stands_for_a_number_equals_it():
+    assert rd.subspace_bound(rd.example("commutator"), "child", 1) == 4
+    assert 2 != rd.generic_completion_rank(rd.RCON.parse("1 -- 2 -- 3 -- 4 -- 1")) == 3
 
 
 def test_verdicts_on_different_questions_are_never_equal():

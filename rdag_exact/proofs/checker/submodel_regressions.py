@@ -123,7 +123,7 @@ def _reach(
 
 
 def _variable(x: int) -> Any:
-    """Return x/1 as `_schur_row` writes a quotient. A polynomial is a tuple of (((variable, power), …), coefficient)."""
+    """Return x/1 as `_schur_row` would, with each polynomial as a tuple of (((variable, power), …), coefficient)."""
     numerator, denominator = ((((x, 1),), 1),), (((), 1),)
     return numerator, denominator
 
