@@ -27,33 +27,10 @@ def command(
     test = rd.lrt(load_model(null), load_model(alternative), load_sample(data, **data_options), digits=digits)
     estimate = None if bootstrap is None else test.bootstrap(bootstrap, seed=seed)
     if as_json:
-        print_json(_record(test, estimate))
+        print_json(test.to_dict() | {"bootstrap": None if estimate is None else estimate.to_dict()})
         return
     typer.echo(test)
     if test.p_value is not None:
         typer.echo(f"p-value: {test.p_value.str(digits)}")
     if estimate is not None:
         typer.echo(estimate)
-
-
-def _record(test: rd.LikelihoodRatioTest, estimate: rd.Bootstrap | None) -> dict[str, Any]:
-    """Decimals are text, as they may lie outside a float's range."""
-    from rdag_exact.algebra.number_records import NumberWriter
-
-    p, approximations = test.p_value, test.approximations._asdict() if test.approximations else {}
-    approximations["chi_squared"] = test.chi_squared_p_value
-    counted = ("p_value", "standard_error", "exceedances", "replicates", "seed")
-    return {
-        "n": test.n,
-        "mean": test.mean,
-        "df": test.df,
-        "ratio": NumberWriter().exact(test.ratio),
-        "statistic": test.statistic_ball.str(test.digits, radius=False),
-        "proved": test.proved,
-        "reason": test.reason,
-        "p_value": None if p is None else p.str(test.digits, radius=False),
-        "p_value_ball": None if p is None else p.str(test.digits),
-        "approximations": {name: str(value) for name, value in approximations.items()},
-        "bootstrap": None if estimate is None else {name: getattr(estimate, name) for name in counted},
-        "within_rounding": list(map(str, test.alternative_fit.within_rounding)),
-    }

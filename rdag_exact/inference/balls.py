@@ -1,10 +1,10 @@
 """Exact numbers as balls, to any accuracy."""
 
 from collections.abc import Callable
+from functools import partial
 from math import ceil, log2
 from typing import Any, TypeAlias
 
-import mpmath
 import sympy
 from flint import arb
 
@@ -36,7 +36,7 @@ def accurate(number: Real, bits: int) -> arb:
     """Return a ball with this relative accuracy. The number must not be a zero that only cancellation shows."""
     extra = 16
     while True:
-        WORKING_BITS.check(extra)
+        WORKING_BITS.check(extra, "telling a number from zero")
         with working_precision(bits + extra):
             if (ball := number()).rel_accuracy_bits() >= bits:
                 return ball
@@ -49,25 +49,12 @@ def as_real(name: str, value: Any) -> Real:
         if not value.is_finite():
             raise ArgumentError(f"{name} must be finite, not {brief(value)}")
         return value.mid
-    if isinstance(value, sympy.Basic) and not value.is_Number:
-        if not _enclosure(name, value).is_finite() and value.is_real is not True:
-            raise ArgumentError(f"{name} must be a real number, not {brief(value)}")
-        return lambda: _enclosure(name, value)
+    is_expression = isinstance(value, sympy.Basic) and not value.is_Number
     try:
-        rational = to_fmpq(value)
+        number = partial(to_ball, value if is_expression else to_fmpq(value))
+        with working_precision(64):
+            if not number().is_finite() and value.is_real is not True:
+                raise ArgumentError(f"{brief(value)} is not a real number")
     except ArgumentError as error:
         raise ArgumentError(f"{name}: {error}") from None
-    return lambda: arb(rational)
-
-
-def _enclosure(name: str, value: sympy.Basic) -> arb:
-    try:
-        return to_ball(value)
-    except ArgumentError as error:
-        raise ArgumentError(f"{name}: {error}") from None
-
-
-def as_float(ball: arb) -> sympy.Float:
-    """Return the centre of a ball as a sympy decimal, which claims no rigour and cannot underflow."""
-    mantissa, exponent = ball.mid().man_exp()
-    return sympy.Float(mpmath.mpf((int(mantissa), int(exponent)), prec=53), 15)
+    return number

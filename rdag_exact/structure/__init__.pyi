@@ -1,17 +1,11 @@
 from .containment.submodels import is_same_model as is_same_model
 from .containment.submodels import is_submodel as is_submodel
 from .criteria.compatibility import is_compatible as is_compatible
-from .criteria.group_witnesses import GroupCounterexample as GroupCounterexample
-from .criteria.group_witnesses import MultiplicationTable as MultiplicationTable
 from .criteria.groups import is_group as is_group
-from .criteria.local_graphs import LocalGraph as LocalGraph
 from .criteria.local_graphs import butterfly_graph as butterfly_graph
 from .criteria.local_graphs import edge_graph as edge_graph
 from .criteria.local_graphs import vertex_graph as vertex_graph
 from .criteria.rcon_equality import equals_rcon as equals_rcon
-from .criteria.rcon_witnesses import RconCounterexample as RconCounterexample
-from .criteria.rcon_witnesses import RconIdentities as RconIdentities
-from .isomorphism.canonical import Automorphisms as Automorphisms
 from .isomorphism.canonical import automorphisms as automorphisms
 from .isomorphism.canonical import canonical_form as canonical_form
 from .isomorphism.canonical import is_isomorphic as is_isomorphic

@@ -52,15 +52,20 @@ def test_an_rcon_equal_model_is_oriented_again_whatever_its_labels():
 def test_only_condition_c_stands_in_the_way():
     model = rd.RCON.parse("x: 1, 2; y: 3, 4; z: 5, 6; c: 1 -- 3, 2 -- 4; s: 1 -- 5, 2 -- 6; t: 3 -- 5; u: 4 -- 6")
     assert not check(model)
-    assert "condition" in rd.find_orientation(model).reason
+    assert "unequal entries" in rd.find_orientation(model).reason
 
 
 def test_thresholds_take_an_rcon_model_or_say_why_not():
     model = rd.example("0.1")
     assert directed_form(model, "this") is model
     assert rd.thresholds(model.to_rcon()).uniqueness == rd.thresholds(model).uniqueness
-    with pytest.raises(rd.NotApplicableError, match=r"unshielded collider.*generic_completion_rank"):
-        rd.thresholds(rd.RCON.parse("1 -- 2 -- 3 -- 4 -- 1"))
+    cycle = rd.RCON.parse("1 -- 2 -- 3 -- 4 -- 1")
+    with pytest.raises(rd.NotApplicableError, match="no orientation"):
+        directed_form(cycle, "this")
+    assert rd.find_orientation(cycle).reason == (
+        "None of the vertex colours [1, 2, 3, 4] can come last among them: "
+        "for 1, 2 -> 1 <- 4 would be an unshielded collider."
+    )
     with pytest.raises(rd.ArgumentError, match="this needs a model"):
         directed_form("1 -- 2", "this")
 

@@ -66,7 +66,7 @@ def saddlepoint_tail(ratio: GammaRatio, point: Real) -> arb:
     x = accurate(point, 16)
     with working_precision(64):
         guard = ratio.guard_bits(ratio.variation / x) + int(1.45 * float((x + 2).log()))
-    WORKING_BITS.check(200 + guard)
+    WORKING_BITS.check(200 + guard, "the saddlepoint approximation")
     with working_precision(200 + guard):
         x, origin = accurate(point, ctx.prec), arb(ratio.origin)
         s = increasing_root(lambda t: x + ratio.log_derivative(t.exp(), 1), -x.log(), arb(1), 160).exp()

@@ -5,84 +5,39 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import sympy
 from flint import arb, fmpq
 
-from rdag_exact.algebra.numbers import to_fmpq, to_sympy
+from rdag_exact.algebra.numbers import to_sympy
 from rdag_exact.algebra.precision import working_precision
+from rdag_exact.algebra.root_expression import to_float
+from rdag_exact.data.sample import MEAN_TEXT
 from rdag_exact.display.displayed import Displayed
-from rdag_exact.display.parts import Report
-from rdag_exact.errors import ArgumentError, NotApplicableError
-from rdag_exact.errors.arguments import brief, whole_number
-from rdag_exact.errors.limits import CUMULANT_ORDER, GAMMA_FACTORS
-from rdag_exact.inference.balls import Real, accurate, as_float, as_real, bits_for
+from rdag_exact.display.parts import Figure, Formula, Part, Plot, Report, Table
+from rdag_exact.errors import NotApplicableError, UndecidedError
+from rdag_exact.errors.arguments import whole_number
+from rdag_exact.errors.limits import STEPS
+from rdag_exact.inference.balls import Real, accurate, as_real, bits_for
 from rdag_exact.inference.expressions import Mean, exact, gamma_quotient, is_large, lost_to, power, sample_size
-from rdag_exact.models.coloured_graph import ColouredGraph
 from rdag_exact.models.directed import RDAG
-from rdag_exact.structure.orientation import directed_form
+from rdag_exact.ranks.any_model import thresholds
 
 from .approximations import Approximations, box_shift, box_tail, chi_squared_tail, saddlepoint_tail
-from .conditions import gamma_factors, grounds_for_law, require_nested
+from .critical_tables import CriticalValues, checked_level, chi_squared_critical_value, one_or_more
+from .densities import density_plot
 from .gamma_ratio import GammaFactor, GammaRatio, degrees_of_freedom
 from .inversion import probability
 from .quantiles import upper_quantile
 
-if TYPE_CHECKING:
-    from .critical_tables import CriticalValues
-
-
+_MOST_FACTORS_IN_A_FORMULA = 6
+_MOST_FACTORS_IN_A_PLOT = 100
 # Below this, each approximation is 1 to all its digits.
 _NEGLIGIBLE_POINT = 1e-60
 
 
-def null_law(
-    null: ColouredGraph, alternative: ColouredGraph, n: int | sympy.Symbol | None = None, mean: Mean = "zero"
-) -> BoxLaw:
-    """Return the exact law of the likelihood ratio statistic under the null model. It needs no data.
-
-    Parameters
-    ----------
-    null, alternative : InvariantModel, RDAG or RCON
-    n : int, optional
-        The number of observations. Without it, moments and cumulants hold the symbol n.
-    mean : {"zero", "estimate"}
-        Known means count as zero. Estimated means cost one observation.
-
-    Returns
-    -------
-    BoxLaw
-
-    Raises
-    ------
-    NotApplicableError
-        If the models are not nested, no law is proved for them, or n is too small for a unique MLE.
-
-    Examples
-    --------
-    >>> import rdag_exact as rd
-    >>> law = rd.null_law(rd.hypotheses.sphericity(["x", "y"]), rd.hypotheses.saturated(["x", "y"]), n=5)
-    >>> law.df, law.moment(2)
-    (2, 2/7)
-    >>> law.tail(6).str(12, radius=False)
-    '0.0907179532894'
-    """
-    lost_to(mean)
-    small, large = directed_form(null, "null_law"), directed_form(alternative, "null_law")
-    grounds = grounds_for_law(small, large, require_nested(null, alternative))
-    if not grounds.proved:
-        raise NotApplicableError(f"{grounds.reason} The asymptotic χ² value and a bootstrap come with lrt.")
-    return law_of(small, large, sympy.Symbol("n"), mean).at(n)
-
-
-def law_of(null: RDAG, alternative: RDAG, n: int | sympy.Symbol, mean: Mean) -> BoxLaw:
-    """Return the law for a pair of models, and an n, that are known to have it."""
-    factors = gamma_factors(null, alternative) if null.dimension < alternative.dimension else ()
-    return BoxLaw(factors, n, mean, alternative)
-
-
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class BoxLaw(Displayed):
     """The law of W = −2 log Q = −n log R under the null model. Get one from `null_law` or `lrt`.
 
@@ -111,11 +66,9 @@ class BoxLaw(Displayed):
     @cached_property
     def least_n(self) -> int:
         """The smallest n with which the alternative almost surely has a unique MLE."""
-        from rdag_exact.ranks.any_model import thresholds
-
         least = thresholds(self.alternative, self.mean).uniqueness
         if not isinstance(least, int):
-            raise NotApplicableError("the uniqueness threshold is not known for a colouring that is not compatible")
+            raise UndecidedError("the uniqueness threshold of the alternative is not known")
         return least
 
     def at(self, n: int | sympy.Symbol | None) -> BoxLaw:
@@ -146,7 +99,8 @@ class BoxLaw(Displayed):
 
     def cumulant(self, order: int) -> sympy.Expr:
         """Return a cumulant of the statistic: its mean for order 1, and its variance for order 2."""
-        CUMULANT_ORDER.check(order := whole_number("order", order, 1))
+        order = whole_number("order", order, 1)
+        STEPS.check(2_000 * order**2, "a cumulant of this order")
         terms = [-p * a * sympy.log(a) for a, _, p in self.factors if order == 1]
         for a, b, p in self.factors:
             argument = self._argument(a, b)
@@ -183,14 +137,19 @@ class BoxLaw(Displayed):
         self, sizes: Iterable[int] | int | None = None, levels: Any = ("0.1", "0.05", "0.01"), digits: int = 15
     ) -> CriticalValues:
         """Return a table of critical values, one row for each n. By default that is this law's n, or a range."""
-        from .critical_tables import critical_table
-
-        return critical_table(self, sizes, levels, digits)
+        bits_for(digits)
+        if sizes is None and isinstance(self.n, int):
+            sizes = [self.n]
+        elif sizes is None:
+            sizes = [self.least_n + more for more in range(3)]
+            sizes += [n for n in (10, 15, 20, 30, 50, 100, 200, 1000) if n > self.least_n + 2]
+        ns, chosen = one_or_more("sizes", sizes), one_or_more("levels", levels)
+        STEPS.check(2_000 * len(ns) * len(chosen), f"a table of {len(ns) * len(chosen):,} critical values")
+        ns = tuple(self.at(whole_number("n", n, 1)).n for n in ns)
+        return CriticalValues(self, ns, tuple(to_sympy(checked_level("level", level)) for level in chosen), digits)
 
     def chi_squared_size(self, level: Any = "0.05", digits: int = 15) -> arb:
         """Return, as a ball, the true size of the test that takes its critical value from the χ² law."""
-        from .critical_tables import chi_squared_critical_value
-
         nominal, bits = checked_level("level", level), bits_for(digits)
         if not self.df:
             return arb(0)
@@ -209,16 +168,44 @@ class BoxLaw(Displayed):
             return Approximations(*[sympy.Float(int(self.df > 0 or not rough > 0))] * 3)
         box = box_tail(self.factors, self._effective_size, lambda: w() / n)
         return Approximations(
-            as_float(chi_squared_tail(self.df, w)),
-            sympy.nan if box is None else as_float(box),
-            as_float(saddlepoint_tail(self._ratio, lambda: w() / n)),
+            to_float(chi_squared_tail(self.df, w)),
+            sympy.nan if box is None else to_float(box),
+            to_float(saddlepoint_tail(self._ratio, lambda: w() / n)),
         )
 
     def report(self) -> Report:
         """Describe the law as plain data."""
-        from rdag_exact.inference.ratio_tests.reports import law_report
+        size = (
+            f"n = {self.n:,}"
+            if isinstance(self.n, int)
+            else f"any {self.n}" + (f" ≥ {self.least_n:,}" if self.df else "")
+        )
+        parts: list[Part] = [f"For {size}, {MEAN_TEXT[self.mean]}; df = {self.df:,}."]
+        if len(self.factors) <= _MOST_FACTORS_IN_A_FORMULA:
+            parts.append(Formula("E Q^t", self.moment()))
+        else:
+            caption = "E R^h = G(N/2 + h)/G(N/2), where G(z) is the product of these powers of α^(−αz) Γ(αz − β/2)"
+            effective = "n − 1" if self.mean == "estimate" else "n"
+            parts.append(Table(("α", "β", "power"), self.factors, f"{caption} and N = {effective}."))
+        if isinstance(self.n, int) and self.df:
+            mean, deviation = self.mean_and_deviation()
+            with working_precision(53):
+                rows = [["mean", mean], ["standard deviation", deviation], ["Bartlett factor", mean / self.df]]
+            if len(self.factors) <= _MOST_FACTORS_IN_A_PLOT:
+                rows.append(["5% critical value", self.critical_value(digits=8)])
+                rows.append(["true size of the 5% χ² test", self.chi_squared_size(digits=8)])
+            parts += [Table(("quantity", "value"), rows), Figure(self.plot)]
+        return Report("Null law of −2 log Q", "exact", parts)
 
-        return law_report(self)
+    def plot(self, observed: float | None = None) -> Plot | None:
+        """Describe the density beside that of χ² as plain data, with a mark at an observed statistic."""
+        if not self.df or len(self.factors) > _MOST_FACTORS_IN_A_PLOT:
+            return None
+        mean, deviation = map(float, self.mean_and_deviation())
+        return density_plot(f"exact, n = {self.n}", lambda w: self.tail(w, 5), self.df, mean, deviation, observed)
+
+    def _identity(self) -> tuple[Any, ...]:
+        return self.factors, self.n, self.mean
 
     @property
     def _effective_size(self) -> Any:
@@ -238,11 +225,11 @@ class BoxLaw(Displayed):
         return GammaRatio(self.factors, self._known_n - lost_to(self.mean))
 
     def _tails(self, point: Real, bits: int, upper: bool) -> arb:
-        GAMMA_FACTORS.check(len(self.factors))
+        STEPS.check(10_000 * len(self.factors), f"a probability from {len(self.factors):,} gamma functions")
         n, sign = self._known_n, accurate(point, 8)
         if not (sign > 0 and self.df):
             return arb(int(not sign > 0 if upper else sign > 0 or (sign == 0 and not self.df)))
-        # The tail is monotone, and the precision that a smaller point would need has no bound.
+        # Points near 0 need ever more precision. Their tail lies between that of a fixed small point and 1.
         if upper and sign < (small := fmpq(1, 2 ** (2 * bits + 40))):
             with working_precision(bits + 16):
                 ball = probability(self._ratio, lambda: arb(small / n), bits + 4, upper=True).union(arb(1))
@@ -274,11 +261,3 @@ class BoxLaw(Displayed):
             accurate(lambda: -n * ratio.log_derivative(arb(ratio.origin), 1), 53),
             accurate(lambda: n * ratio.log_derivative(arb(ratio.origin), 2).sqrt(), 53),
         )
-
-
-def checked_level(name: str, value: Any) -> fmpq:
-    """Return a probability strictly between 0 and 1."""
-    level = to_fmpq(exact(name, value))
-    if not 0 < level < 1:
-        raise ArgumentError(f"{name} must lie strictly between 0 and 1, not {brief(value)}")
-    return level

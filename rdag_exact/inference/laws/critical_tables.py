@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from math import sqrt
+from typing import Any, Protocol
 
 import sympy
 from flint import arb, fmpq
@@ -13,17 +14,27 @@ from rdag_exact.display.displayed import Displayed
 from rdag_exact.display.numbers import decimal_value, short_text
 from rdag_exact.display.parts import Report, Table
 from rdag_exact.errors import ArgumentError
-from rdag_exact.errors.arguments import brief, whole_number
-from rdag_exact.errors.limits import TABLE_CELLS
+from rdag_exact.errors.arguments import brief
 from rdag_exact.inference.balls import Recomputed, bits_for
+from rdag_exact.inference.expressions import exact
 from rdag_exact.models.invariant.block_graph import listed
 
 from .approximations import chi_squared_tail
-from .box_law import BoxLaw, checked_level
 from .quantiles import upper_quantile
 
 
-@dataclass(frozen=True, repr=False)
+class _Law(Protocol):
+    """What a table needs of a `BoxLaw`."""
+
+    @property
+    def df(self) -> int: ...
+    @property
+    def mean(self) -> str: ...
+    def at(self, n: int) -> "_Law": ...
+    def critical_value(self, level: Any, digits: int) -> arb: ...
+
+
+@dataclass(frozen=True, eq=False, repr=False)
 class CriticalValues(Recomputed, Displayed):
     """Critical values of one test. ``table[n, level]`` is the ball for one of them.
 
@@ -35,7 +46,7 @@ class CriticalValues(Recomputed, Displayed):
     digits : int
     """
 
-    law: BoxLaw
+    law: _Law
     sizes: tuple[int, ...]
     levels: tuple[sympy.Rational, ...]
     digits: int
@@ -60,6 +71,9 @@ class CriticalValues(Recomputed, Displayed):
             raise KeyError(key)
         return self.rows[n][self.levels.index(level)]
 
+    def _identity(self) -> tuple[Any, ...]:
+        return tuple(map(self.law.at, self.sizes)), self.levels, self.digits
+
     def report(self) -> Report:
         """Describe the table as plain data."""
         header = ["n", *(f"level {_level_text(level)}" for level in self.levels)]
@@ -75,23 +89,16 @@ def _level_text(level: sympy.Rational) -> str:
     return decimal[1] if decimal and decimal[0] == "=" else short_text(level)
 
 
-def critical_table(law: BoxLaw, sizes: Iterable[int] | int | None, levels: Any, digits: int) -> CriticalValues:
-    """Return the table, with each argument checked."""
-    bits_for(digits)
-    if sizes is None and isinstance(law.n, int):
-        sizes = [law.n]
-    elif sizes is None:
-        sizes = [law.least_n + more for more in range(3)]
-        sizes += [n for n in (10, 15, 20, 30, 50, 100, 200, 1000) if n > law.least_n + 2]
-    ns = tuple(whole_number("n", n, 1) for n in _one_or_more("sizes", sizes))
-    chosen = _one_or_more("levels", levels)
-    TABLE_CELLS.check(len(ns) * len(chosen))
-    for n in ns:
-        law.at(n)
-    return CriticalValues(law, ns, tuple(to_sympy(checked_level("level", level)) for level in chosen), digits)
+def checked_level(name: str, value: Any) -> fmpq:
+    """Return a probability strictly between 0 and 1."""
+    level = to_fmpq(exact(name, value))
+    if not 0 < level < 1:
+        raise ArgumentError(f"{name} must lie strictly between 0 and 1, not {brief(value)}")
+    return level
 
 
-def _one_or_more(name: str, values: Any) -> tuple[Any, ...]:
+def one_or_more(name: str, values: Any) -> tuple[Any, ...]:
+    """Return the members of a list, or a single value as the only one."""
     return listed(name, values) if isinstance(values, Iterable) and not isinstance(values, str) else (values,)
 
 
@@ -99,8 +106,6 @@ def chi_squared_critical_value(df: int, level: fmpq, bits: int) -> arb:
     """Return the point at which the χ² law has this upper tail."""
     if not df:
         return arb(0)
-
-    def tails(point: arb, bits: int, upper: bool) -> arb:
-        return chi_squared_tail(df, lambda: point, bits, upper)
-
-    return upper_quantile(tails, level, arb(df), arb(2 * df).sqrt(), bits)
+    return upper_quantile(
+        lambda w, *how: chi_squared_tail(df, lambda: w, *how), level, arb(df), arb(sqrt(2 * df)), bits
+    )

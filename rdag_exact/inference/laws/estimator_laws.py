@@ -17,9 +17,10 @@ from rdag_exact.inference.matrices import Rows, are_equal, family, free_entries,
 from rdag_exact.models.coloured_graph import ColouredGraph
 from rdag_exact.models.colouring import Colour, Label
 from rdag_exact.models.invariant import InvariantModel
+from rdag_exact.ranks import generic_rank, thresholds
 from rdag_exact.structure.orientation import directed_form
 
-from .conditions import chi_squared_obstacle
+from .null_laws import chi_squared_obstacle
 from .projections import completion, invariant_matrix
 from .riesz import BlockLaw, RieszLaw
 
@@ -132,6 +133,9 @@ class MleLaw(Displayed):
         """The law of the Cholesky parameters of the MLE, by the representative of each orbit (Theorem 5.2)."""
         return self.joint.by_block
 
+    def _identity(self) -> tuple[Any, ...]:
+        return self.model, self.n, self.mean, self.joint
+
     def on_orbits(self, matrix: Any) -> sympy.ImmutableMatrix:
         """Return an invariant matrix, such as a fitted covariance, as a point of ``joint``."""
         return _on_orbits(self.model, self.joint.model, symmetric_rows(self.model, matrix))
@@ -157,7 +161,7 @@ class VarianceLaw(NamedTuple):
     degrees_of_freedom: int
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class VarianceLaws(Displayed):
     """The result of `variance_laws`. The estimates of different colours are independent.
 
@@ -174,6 +178,9 @@ class VarianceLaws(Displayed):
     n: int
     mean: Mean
     proved: bool
+
+    def _identity(self) -> tuple[Any, ...]:
+        return self.n, self.mean, self.by_colour
 
     def report(self) -> Report:
         """Describe the laws as plain data."""
@@ -211,8 +218,6 @@ def variance_laws(model: ColouredGraph, n: int, mean: Mean = "zero") -> Variance
     >>> rd.variance_laws(rd.example("0.1"), 5).by_colour["blue"]
     VarianceLaw(factor=10, degrees_of_freedom=9)
     """
-    from rdag_exact.ranks import generic_rank, thresholds
-
     directed, effective = directed_form(model, "variance_laws"), whole_number("n", n, 1) - lost_to(mean)
     if obstacle := chi_squared_obstacle(directed):
         raise NotApplicableError(f"no law is proved for the variances of this model, as {obstacle}")

@@ -10,7 +10,7 @@ import math
 from flint import acb, arb, ctx
 
 from rdag_exact.algebra.precision import working_precision
-from rdag_exact.errors.limits import POINT_DIGITS, WORKING_BITS
+from rdag_exact.errors.limits import STEPS, WORKING_BITS
 from rdag_exact.inference.balls import Real, accurate
 
 from .gamma_ratio import GammaRatio
@@ -24,11 +24,12 @@ def probability(ratio: GammaRatio, point: Real, bits: int, *, upper: bool) -> ar
     """Return P(X > x) if ``upper``, else P(X ≤ x), at a point x > 0, with ``bits`` of relative accuracy."""
     x = accurate(point, 16)
     with working_precision(64):
-        POINT_DIGITS.check(int(float(x.log_base(10))))
+        digits = max(int(float(x.log_base(10))), 0)
+        STEPS.check(200 * digits**2, f"a probability at a statistic of {digits:,} digits")
         guard = ratio.guard_bits(arb(ratio.variation + bits) ** 2 / x) + int(1.45 * float((x + 2).log()))
     wanted = bits + 3
     while True:
-        WORKING_BITS.check(2 * wanted + guard)
+        WORKING_BITS.check(2 * wanted + guard, "a probability")
         with working_precision(2 * wanted + guard):
             integrand = _Integrand(ratio, accurate(point, ctx.prec), guard)
         with working_precision(guard + 20):

@@ -13,7 +13,7 @@ from rdag_exact.algebra.semidefinite import semidefinite_rank
 from rdag_exact.data.sample import Sample, checked_sample
 from rdag_exact.errors import ArgumentError, NotApplicableError
 from rdag_exact.errors.arguments import brief, instance
-from rdag_exact.errors.limits import MATRIX_VARIABLES, PARENT_SYMBOLS
+from rdag_exact.errors.limits import DENSE_ROWS, TERMS
 from rdag_exact.inference.matrices import (
     Rows,
     family,
@@ -164,7 +164,7 @@ def cholesky_parameters(model: InvariantModel, matrix: Any) -> dict[Label, Chole
 def regression(model: InvariantModel, rows: Rows, block: Label) -> CholeskyParameters:
     """Return B and C for one block, or refuse a matrix outside P(U)."""
     chosen, q = family(model, block), len(model.parent_variables(block))
-    PARENT_SYMBOLS.check(symbol_count(rows, chosen[:q]), f"the block {brief(block)}")
+    TERMS.check(4 ** symbol_count(rows, chosen[:q]), f"the symbolic regression of the block {brief(block)}")
     refusal = ArgumentError(f"the matrix is not positive definite on the block {brief(block)} with its parents")
     if not is_positive_definite(rows, chosen):
         raise refusal
@@ -245,7 +245,7 @@ def madsen_criterion(model: InvariantModel, sample: Sample) -> Verdict:
     for first, orbit in zip(model.representatives, model.orbits, strict=True):
         # Proposition 5.1: on a family, ψ is the average over the orbit. Positive factors do not matter here.
         families = [family(model, block) for block in orbit]
-        MATRIX_VARIABLES.check(size := len(families[0]))
+        DENSE_ROWS.check(size := len(families[0]), f"the block {brief(first)} with its parents")
         pairs = [(own[i], own[j]) for i in range(size) for j in range(size) for own in families]
         products = moments.products(*map(list, zip(*pairs, strict=True)))
         sums = [int(sum(products[k : k + len(orbit)])) for k in range(0, len(pairs), len(orbit))]

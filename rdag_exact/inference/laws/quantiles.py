@@ -51,7 +51,7 @@ def upper_quantile(tails: Tails, level: fmpq, mean: arb, deviation: arb, bits: i
 
     working = bits + 12
     while True:
-        WORKING_BITS.check(working)
+        WORKING_BITS.check(working, "a quantile")
         with working_precision(working + 40):
             centre = increasing_root(excess, mean.log(), 2 * deviation / mean, working - 4).exp().mid()
             low, high = ((centre * (1 + sign * arb(2) ** -(bits + 2))).mid() for sign in (-1, 1))

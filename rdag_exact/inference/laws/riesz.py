@@ -16,7 +16,7 @@ from rdag_exact.display.numbers import short_text
 from rdag_exact.display.parts import Formula, Report, Table
 from rdag_exact.errors import ArgumentError, NotApplicableError
 from rdag_exact.errors.arguments import brief, instance, whole_number
-from rdag_exact.errors.limits import SAMPLED_ENTRIES
+from rdag_exact.errors.limits import CELLS
 from rdag_exact.inference.expressions import exact, gamma, gamma_quotient, power
 from rdag_exact.inference.matrices import family, is_positive_definite, over_a_field, submatrix, symmetric_rows
 from rdag_exact.models.colouring import Label
@@ -132,7 +132,7 @@ class RieszLaw(Displayed):
     def sample(self, size: int, *, seed: int) -> NDArray[np.float64]:
         """Return ``size`` random matrices in floating point, with zeros off the graph. One seed gives one result."""
         rows = len(self.model.vertices)
-        SAMPLED_ENTRIES.check(whole_number("size", size, 1) * rows**2)
+        CELLS.check(whole_number("size", size, 1) * rows**2, "a sample of matrices")
         if self.mean.free_symbols or any(shape.free_symbols for shape in self.shape.values()):
             raise NotApplicableError("sampling needs numbers for the mean and the shape, not symbols")
         generator, draws = np.random.default_rng(whole_number("seed", seed)), np.zeros((size, rows, rows))
@@ -169,6 +169,9 @@ class RieszLaw(Displayed):
     def report(self) -> Report:
         """Describe the law as plain data."""
         return Report("Generalised Riesz law", "exact", [self.table("block"), Formula("mean", self.mean)])
+
+    def _identity(self) -> tuple[Any, ...]:
+        return self.model, self.mean, self.shape
 
     def table(self, title: str) -> Table:
         """Return each block's sizes and shape as plain data."""

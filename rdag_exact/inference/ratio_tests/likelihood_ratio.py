@@ -3,24 +3,27 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import cached_property
-from typing import TYPE_CHECKING
+from functools import cached_property, partial
+from typing import Any
 
 import sympy
 from flint import arb
 
-from rdag_exact.data.sample import Sample, checked_sample
+from rdag_exact.algebra.number_records import NumberWriter
+from rdag_exact.algebra.root_expression import to_float
+from rdag_exact.data.sample import MEAN_TEXT, Sample, checked_sample
 from rdag_exact.display.displayed import Displayed
-from rdag_exact.display.parts import Report
+from rdag_exact.display.numbers import short_text
+from rdag_exact.display.parts import Figure, Formula, Part, Report, Table, WithDecimal
 from rdag_exact.errors import NoEstimateError, NotApplicableError
 from rdag_exact.errors.arguments import brief
 from rdag_exact.estimation.estimator import mle
 from rdag_exact.estimation.fit import Fit
 from rdag_exact.estimation.fit_report import unbounded_text
-from rdag_exact.inference.balls import Recomputed, accurate, as_float, as_real, bits_for
+from rdag_exact.inference.balls import Recomputed, accurate, as_real, bits_for
 from rdag_exact.inference.laws.approximations import Approximations, chi_squared_tail
-from rdag_exact.inference.laws.box_law import BoxLaw, law_of
-from rdag_exact.inference.laws.conditions import grounds_for_law, require_nested
+from rdag_exact.inference.laws.box_law import BoxLaw
+from rdag_exact.inference.laws.null_laws import grounds_for_law, law_of, require_nested
 from rdag_exact.models.coloured_graph import ColouredGraph
 from rdag_exact.models.colouring import Label
 from rdag_exact.models.invariant import InvariantModel
@@ -29,9 +32,7 @@ from rdag_exact.structure.orientation import directed_form
 
 from .homomorphisms import homomorphism
 from .ratios import determinant_ratio, statistic_of
-
-if TYPE_CHECKING:
-    from .resampling import Bootstrap
+from .resampling import Bootstrap, parametric_bootstrap
 
 
 def lrt(null: ColouredGraph, alternative: ColouredGraph, sample: Sample, *, digits: int = 15) -> LikelihoodRatioTest:
@@ -159,7 +160,7 @@ class LikelihoodRatioTest(Recomputed, Displayed):
         """The asymptotic χ² approximation to the p-value. In small samples it can be far too small."""
         if self.ratio == 1:
             return sympy.Float(1)
-        return as_float(chi_squared_tail(self.df, as_real("statistic", self.statistic)))
+        return to_float(chi_squared_tail(self.df, as_real("statistic", self.statistic)))
 
     @cached_property
     def approximations(self) -> Approximations | None:
@@ -176,12 +177,52 @@ class LikelihoodRatioTest(Recomputed, Displayed):
 
     def bootstrap(self, replicates: int = 999, *, seed: int = 0) -> Bootstrap:
         """Estimate the p-value by repeating the test on samples from the fitted null model. The result is random."""
-        from .resampling import parametric_bootstrap
-
-        return parametric_bootstrap(self, replicates, seed)
+        return parametric_bootstrap(self.null_fit, self.alternative_fit, float(self.statistic_ball), replicates, seed)
 
     def report(self) -> Report:
         """Describe the test as plain data."""
-        from .reports import likelihood_ratio_report
+        freedom = f"{self.df:,} degree{'' if self.df == 1 else 's'} of freedom"
+        parts: list[Part] = [
+            f"n = {self.n:,}, {MEAN_TEXT[self.mean]}; {freedom}.",
+            Formula("R = det Σ̂ / det Σ̂₀", WithDecimal(self.ratio)),
+            f"Statistic −2 log Q = −n log R ≈ {short_text(self.statistic_ball)}",
+        ]
+        if colours := self.alternative_fit.within_rounding:
+            parts.append(
+                f"The alternative is within rounding of having no MLE, at the vertex colours {brief(list(colours))}. "
+                "The test is exact for the decimals given, which may not be the numbers meant."
+            )
+        rows: list[list[Any]] = [["asymptotic χ²", self.chi_squared_p_value.evalf(6), "approximation"]]
+        if self.law is None or self.approximations is None:
+            parts += [Table(("method", "p-value", "kind"), rows), self.reason]
+            parts.append("For a parametric bootstrap, call .bootstrap() or give --bootstrap.")
+            return Report("Likelihood ratio test", "exact ratio; no exact p-value", parts, certain=False)
+        rows[:0] = [
+            ["exact law", self.p_value, "rigorous ball"],
+            ["saddlepoint", self.approximations.saddlepoint.evalf(6), "approximation"],
+            ["Box's expansion", self.approximations.box.evalf(6), "approximation"],
+        ]
+        parts += [Table(("method", "p-value", "kind"), rows), self.reason]
+        parts.append(Figure(partial(self.law.plot, float(self.statistic_ball))))
+        return Report(f"Likelihood ratio test: p = {short_text(self.p_value)}", "exact", parts)
 
-        return likelihood_ratio_report(self)
+    def to_dict(self) -> dict[str, Any]:
+        """Return the test for ``json.dumps``. Decimals are text, as they may lie outside a float's range."""
+        p, approximations = self.p_value, self.approximations._asdict() if self.approximations else {}
+        approximations["chi_squared"] = self.chi_squared_p_value
+        return {
+            "n": self.n,
+            "mean": self.mean,
+            "df": self.df,
+            "ratio": NumberWriter().exact(self.ratio),
+            "statistic": self.statistic_ball.str(self.digits, radius=False),
+            "proved": self.proved,
+            "reason": self.reason,
+            "p_value": None if p is None else p.str(self.digits, radius=False),
+            "p_value_ball": None if p is None else p.str(self.digits),
+            "approximations": {name: str(value) for name, value in approximations.items()},
+            "within_rounding": list(map(str, self.alternative_fit.within_rounding)),
+        }
+
+    def _identity(self) -> tuple[Any, ...]:
+        return self.null_fit, self.alternative_fit

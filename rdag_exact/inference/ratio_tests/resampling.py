@@ -1,9 +1,7 @@
 """The parametric bootstrap of a likelihood ratio test."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import Any
 
 import numpy as np
 
@@ -11,16 +9,14 @@ from rdag_exact.display.displayed import Displayed
 from rdag_exact.display.parts import Report
 from rdag_exact.errors import NotApplicableError
 from rdag_exact.errors.arguments import whole_number
-from rdag_exact.errors.limits import REPLICATES
+from rdag_exact.errors.limits import LISTED
 from rdag_exact.estimation.estimator import mle
+from rdag_exact.estimation.fit import Fit
 from rdag_exact.estimation.simulation import simulate
 from rdag_exact.inference.balls import accurate, as_real
 from rdag_exact.running.progress import progress_bar
 
 from .ratios import determinant_ratio, statistic_of
-
-if TYPE_CHECKING:
-    from .likelihood_ratio import LikelihoodRatioTest
 
 
 @dataclass(frozen=True, repr=False)
@@ -60,6 +56,10 @@ class Bootstrap(Displayed):
         """The error that comes from drawing finitely many replicates. That from fitting the null is not in it."""
         return float((self.p_value * (1 - self.p_value) / self.replicates) ** 0.5)
 
+    def to_dict(self) -> dict[str, Any]:
+        """Return the estimate for ``json.dumps``."""
+        return {key: getattr(self, key) for key in ("p_value", "standard_error", "exceedances", "replicates", "seed")}
+
     def report(self) -> Report:
         """Describe the estimate as plain data."""
         counts = f"{self.exceedances:,} of {self.replicates:,} replicates reach the observed statistic"
@@ -67,11 +67,11 @@ class Bootstrap(Displayed):
         return Report(f"Parametric bootstrap: p ≈ {self.p_value:.3g}", "random estimate", [details], certain=False)
 
 
-def parametric_bootstrap(test: LikelihoodRatioTest, replicates: int, seed: int) -> Bootstrap:
+def parametric_bootstrap(null_fit: Fit, alternative_fit: Fit, observed: float, replicates: int, seed: int) -> Bootstrap:
     """Repeat a test on samples from the null's MLE, or from the first of them if there are several."""
-    REPLICATES.check(replicates := whole_number("replicates", replicates, 1))
+    LISTED.check(replicates := whole_number("replicates", replicates, 1), "a bootstrap")
     seeds = np.random.default_rng(seed := whole_number("seed", seed)).integers(2**63, size=replicates).tolist()
-    null, alternative, truth = test.null_fit.rdag, test.alternative_fit.rdag, test.null_fit.solutions[0]
+    null, alternative, truth = null_fit.rdag, alternative_fit.rdag, null_fit.solutions[0]
     if truth.free_symbols:
         raise NotApplicableError("a bootstrap needs values for the null's coefficients, but the data leave some free")
     statistics = []
@@ -79,15 +79,15 @@ def parametric_bootstrap(test: LikelihoodRatioTest, replicates: int, seed: int) 
         for own in seeds:
             sample = simulate(
                 null,
-                test.n,
+                null_fit.n,
                 seed=own,
                 coefficients=truth.coefficients,
                 variances=truth.variances,
-                mean="estimate" if test.mean == "estimate" else "zero",
+                mean="estimate" if null_fit.mean == "estimate" else "zero",
             )
             if not (fit := mle(alternative, sample)).exists:
-                raise NotApplicableError(f"a simulated sample of n = {test.n:,} has no MLE in the alternative")
-            statistic = statistic_of(determinant_ratio(mle(null, sample), fit), test.n)
+                raise NotApplicableError(f"a simulated sample of n = {null_fit.n:,} has no MLE in the alternative")
+            statistic = statistic_of(determinant_ratio(mle(null, sample), fit), null_fit.n)
             statistics.append(float(accurate(as_real("statistic", statistic), 53)))
             advance(1)
-    return Bootstrap(float(test.statistic_ball), tuple(statistics), seed)
+    return Bootstrap(observed, tuple(statistics), seed)

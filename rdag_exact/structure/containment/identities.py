@@ -16,17 +16,22 @@ from rdag_exact.structure.criteria.failures import rcon_failure
 from .blocks import proving_blocks
 from .separation import at_random_point
 
-# Each vertex of a reversed chain reaches all that went before it, which is slow even with nothing to expand.
+# A regression that sums out more variables than this is slow even with nothing to expand, so other proofs go first.
 _LONG_REACH = 50
 
 
 class Decision(NamedTuple):
     """The answer, and what it rests on.
 
-    ``method`` is "linear" for conditions on Ψ, "regressions" for conditions on the regressions in ``order``,
-    "blocks" for a yes by `proving_blocks`, and "point" for one random point, which proves only a failure. ``suspects``
-    are variables of the small model that suffice to show the failure. If there is a model ``between`` the two, the
-    blocks show that the small model lies in that.
+    Attributes
+    ----------
+    method : str
+        "linear" for conditions on Ψ, "regressions" for those on the regressions in ``order``, "blocks" for a yes by
+        `proving_blocks`, and "point" for one random point, which proves only a no.
+    suspects : sequence
+        Parameters of the small model that suffice to show the ``failure``.
+    between : RDAG or None
+        A submodel of the large model, where the ``blocks`` show that the small model lies in that.
     """
 
     method: Literal["linear", "regressions", "blocks", "point"]

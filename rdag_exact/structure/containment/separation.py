@@ -83,5 +83,5 @@ def separating_matrix(
     """Return the concentration matrix at `separating_point`."""
     from rdag_exact.parametrisations.expressions import rational_matrix
 
-    MATRIX_ROWS.check(len(small.vertices))
+    MATRIX_ROWS.check(len(small.vertices), "a separating matrix")
     return rational_matrix(concentration_at(small, separating_point(small, large, suspects)))

@@ -101,16 +101,20 @@ def _unlike_edges(graph: Numbered) -> Failure | None:
     for edges in graph.edge_classes:
         expected = None
         for edge in edges if len(edges) > 1 else ():
-            first, second = outgoing[heads[edge]], outgoing[tails[edge]]
-            both = first.keys() & second.keys() if first else ()
-            # A pair of colours is one integer, which sorts much faster than a tuple.
-            pairs = [s * base + t if (s := first[k]) < (t := second[k]) else t * base + s for k in both]
-            pairs.sort()
+            pairs = common_pairs(outgoing[heads[edge]], outgoing[tails[edge]], base)
             if expected is None:
                 expected = pairs
             elif pairs != expected:
                 return Failure(_entry(graph, edges[0]), _entry(graph, edge))
     return None
+
+
+def common_pairs(first: dict[int, int], second: dict[int, int], base: int) -> list[int]:
+    """Return the unordered pairs of colours at common keys, each as one integer, which sorts faster than a tuple."""
+    both = first.keys() & second.keys()
+    pairs = [s * base + t if (s := first[k]) < (t := second[k]) else t * base + s for k in both]
+    pairs.sort()
+    return pairs
 
 
 def _unlike_butterflies(graph: Numbered) -> Failure | None:

@@ -14,7 +14,7 @@ from rdag_exact.parametrisations.arguments import require_directed
 _MOST_DRAWN = 40
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class LocalGraph(Displayed):
     """A coloured graph cut from a model, with the model's colours. Two edges may join the same vertices.
 
@@ -30,6 +30,9 @@ class LocalGraph(Displayed):
     name: str
     vertices: dict[Label, Colour]
     edges: tuple[tuple[Label, Label, Colour], ...]
+
+    def _identity(self) -> tuple[Any, ...]:
+        return frozenset(self.edges), self.name, self.vertices
 
     def _drawing(self) -> Drawing | None:
         if len(self.vertices) > _MOST_DRAWN:
@@ -91,7 +94,8 @@ def edge_graph(model: RDAG, parent: Label, child: Label) -> LocalGraph:
     >>> rd.edge_graph(rd.families.complete(3, "lags"), 3, 2).edges
     ((2, 1, 'lag1'), (2, 1, 'lag2'))
     """
-    if child not in require_directed(model, "edge_graph").children(parent):
+    graph = require_directed(model, "edge_graph").numbered
+    if model.vertex_number(child) not in graph.outgoing[model.vertex_number(parent)]:
         raise ArgumentError(f"the model has no edge {model.edge_text((parent, child))}")
     common = [k for k in model.children(child) if (parent, k) in model.edge_colours]
     edges = [(child, k, (source, k)) for k in common for source in (child, parent)]

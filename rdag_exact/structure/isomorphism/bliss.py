@@ -6,7 +6,7 @@ from contextlib import suppress
 from math import factorial, prod
 from typing import Any, NamedTuple, TypeAlias
 
-from rdag_exact.errors.limits import GENERATOR_ENTRIES, LABELLED_NODES
+from rdag_exact.errors.limits import EXACT_BITS, STEPS
 
 PLAIN = -1
 
@@ -63,7 +63,7 @@ class Search:
                 kinds.append((1, 0, PLAIN))
                 links += [(node[tail], len(kinds) - 1), (len(kinds) - 1, node[head])]
                 colour(len(kinds) - 1, 3, mark)
-        LABELLED_NODES.check(len(kinds))
+        STEPS.check(40 * len(kinds), f"a search for isomorphisms among {len(kinds):,} vertices, edges and colours")
         rank = {kind: k for k, kind in enumerate(sorted(set(kinds)))}
         self._colours = [rank[kind] for kind in kinds]
         self._graph = igraph.Graph(n=len(kinds), edges=links, directed=graph.directed)
@@ -77,7 +77,8 @@ class Search:
     def group(self) -> tuple[int, list[Moves]]:
         """Return the order of the automorphism group, and generators as ``{moved vertex: image}``."""
         order = self._count()
-        GENERATOR_ENTRIES.check(min(order.bit_length(), len(self._twins)) * self._graph.vcount())
+        most_generators = min(order.bit_length(), len(self._twins))
+        EXACT_BITS.check(32 * most_generators * self._graph.vcount(), "the generators of the automorphism group")
         generators = []
         for images in self._graph.automorphism_group(color=self._colours):
             moved = [(members, self._twins[images[k]]) for k, members in enumerate(self._twins) if images[k] != k]

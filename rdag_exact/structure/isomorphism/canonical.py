@@ -20,21 +20,26 @@ from .bliss import PLAIN
 from .labelling import Colours, Labelling, Ranks, colour_ranks
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Automorphisms(Displayed):
     """The automorphism group of a coloured graph.
 
     Attributes
     ----------
+    model : RDAG or RCON
     order : int
     generators : tuple
         Each is ``{vertex: image}`` for the vertices that it moves.
     colours : {"kept", "renamed"}
     """
 
+    model: ColouredGraph
     order: int
     generators: tuple[dict[Label, Label], ...]
     colours: Colours
+
+    def _identity(self) -> tuple[Any, ...]:
+        return self.model, self.colours
 
     def report(self) -> Report:
         """Describe the group as plain data."""
@@ -124,7 +129,8 @@ def automorphisms(model: ColouredGraph, *, colours: Colours = "kept") -> Automor
     """
     order, generators = Labelling(model, _ranks(colours, model=model)).group()
     label = model.vertices
-    return Automorphisms(order, tuple({label[i]: label[j] for i, j in moved.items()} for moved in generators), colours)
+    named = tuple({label[i]: label[j] for i, j in moved.items()} for moved in generators)
+    return Automorphisms(model, order, named, colours)
 
 
 def _ranks(colours: Colours, **models: ColouredGraph) -> Ranks | None:

@@ -4,16 +4,66 @@ from collections.abc import Iterable, Sequence
 from graphlib import CycleError, TopologicalSorter
 from typing import NamedTuple
 
+import sympy
+
 from rdag_exact.errors import NotApplicableError
+from rdag_exact.inference.expressions import Mean, lost_to
 from rdag_exact.models.coloured_graph import ColouredGraph
 from rdag_exact.models.directed import RDAG, clash_text
 from rdag_exact.models.invariant import InvariantModel
 from rdag_exact.proofs.verdict import Verdict
 from rdag_exact.structure.containment.submodels import is_submodel
 from rdag_exact.structure.criteria.rcon_equality import equals_rcon
-from rdag_exact.structure.orientation import ColourRemoval
+from rdag_exact.structure.orientation import directed_form
+from rdag_exact.structure.removal import ColourRemoval
 
+from .box_law import BoxLaw
 from .gamma_ratio import GammaFactor, merged
+
+
+def null_law(
+    null: ColouredGraph, alternative: ColouredGraph, n: int | sympy.Symbol | None = None, mean: Mean = "zero"
+) -> BoxLaw:
+    """Return the exact law of the likelihood ratio statistic under the null model. It needs no data.
+
+    Parameters
+    ----------
+    null, alternative : InvariantModel, RDAG or RCON
+    n : int, optional
+        The number of observations. Without it, moments and cumulants hold the symbol n.
+    mean : {"zero", "estimate"}
+        Known means count as zero. Estimated means cost one observation.
+
+    Returns
+    -------
+    BoxLaw
+
+    Raises
+    ------
+    NotApplicableError
+        If the models are not nested, no law is proved for them, or n is too small for a unique MLE.
+
+    Examples
+    --------
+    >>> import rdag_exact as rd
+    >>> law = rd.null_law(rd.hypotheses.sphericity(["x", "y"]), rd.hypotheses.saturated(["x", "y"]), n=5)
+    >>> law.df, law.moment(2)
+    (2, 2/7)
+    >>> law.tail(6).str(12, radius=False)
+    '0.0907179532894'
+    """
+    lost_to(mean)
+    small, large = directed_form(null, "null_law"), directed_form(alternative, "null_law")
+    grounds = grounds_for_law(small, large, require_nested(null, alternative))
+    if not grounds.proved:
+        raise NotApplicableError(f"{grounds.reason} The asymptotic χ² value and a bootstrap come with lrt.")
+    return law_of(small, large, sympy.Symbol("n"), mean).at(n)
+
+
+def law_of(null: RDAG, alternative: RDAG, n: int | sympy.Symbol, mean: Mean) -> BoxLaw:
+    """Return the law for a pair of models, and an n, that are known to have it."""
+    factors = _gamma_factors(null, alternative) if null.dimension < alternative.dimension else ()
+    return BoxLaw(factors, n, mean, alternative)
 
 
 class Grounds(NamedTuple):
@@ -33,15 +83,15 @@ def require_nested(null: ColouredGraph, alternative: ColouredGraph) -> Verdict:
     return verdict
 
 
-def colour_sizes(model: RDAG) -> list[tuple[int, int]]:
+def _colour_sizes(model: RDAG) -> list[tuple[int, int]]:
     """Return α and β for each vertex colour."""
     incoming = model.numbered.incoming
     return [(len(own), len({t for v in own for t in incoming[v].values()})) for own in model.numbered.vertex_classes]
 
 
-def gamma_factors(null: RDAG, alternative: RDAG) -> tuple[GammaFactor, ...]:
+def _gamma_factors(null: RDAG, alternative: RDAG) -> tuple[GammaFactor, ...]:
     """Return the factors of the moments of the likelihood ratio."""
-    return merged((*sizes, sign) for sign, model in ((1, alternative), (-1, null)) for sizes in colour_sizes(model))
+    return merged((*sizes, sign) for sign, model in ((1, alternative), (-1, null)) for sizes in _colour_sizes(model))
 
 
 def chi_squared_obstacle(model: RDAG) -> str | None:
@@ -108,53 +158,19 @@ def _has_common_order(null: RDAG, alternative: RDAG, home: list[int]) -> bool:
         return True
     if not equals_rcon(alternative):
         return False
-    # The alternative is undirected in truth, so the directions that it was given must not matter.
+    # The alternative equals its RCON model, so any orientation that keeps that model will do.
     groups: dict[int, list[int]] = {}
     for colour, members in enumerate(alternative.numbered.vertex_classes):
         groups.setdefault(home[members[0]], []).append(colour)
-    from_the_end, removal = _sorter((t, s) for s, t in forward), _GroupRemoval(alternative.to_rcon())
+    from_the_end, removal = _sorter((t, s) for s, t in forward), ColourRemoval(alternative.to_rcon())
     for colour in groups:
         from_the_end.add(colour)
     from_the_end.prepare()
     waiting: list[int] = []
     while waiting := [*waiting, *from_the_end.get_ready()]:
-        removed = {colour for colour in waiting if removal.take(groups[colour])}
+        removed = {colour for colour in waiting if not removal.remove(groups[colour])}
         if not removed:
             return False
         from_the_end.done(*removed)
         waiting = [colour for colour in waiting if colour not in removed]
-    # The search only proposes directions. What is relied on is the theorem's verdict on them.
-    step = {
-        vertex: removal.removed[s] for vertex, s in zip(alternative.vertices, removal.graph.vertex_colour, strict=True)
-    }
-    edges = {(j, i) if step[j] > step[i] else (i, j): colour for (j, i), colour in alternative.edge_colours.items()}
-    return bool(equals_rcon(RDAG(alternative.vertex_colours, edges)))
-
-
-class _GroupRemoval(ColourRemoval):
-    """The removal of vertex colours that orients an RCON model, a whole group of them at a time."""
-
-    def take(self, colours: list[int]) -> bool:
-        """Remove all these colours, in some order, or else none."""
-        cut: list[tuple[int, int, int, bool]] = []
-        order = []
-        while colours:
-            blocked = []
-            for colour in colours:
-                if self._collider(colour) or self._unequal_entries(colour):
-                    blocked.append(colour)
-                    continue
-                order.append(colour)
-                for vertex in self.graph.vertex_classes[colour]:
-                    for other in self.edges[vertex]:
-                        cut.append((other, vertex, self.edges[other].pop(vertex), vertex in self.tied[other]))
-                        self.tied[other].discard(vertex)
-            if len(blocked) == len(colours):
-                for other, vertex, edge, tied in cut:
-                    self.edges[other][vertex] = edge
-                    self.tied[other].update([vertex] * tied)
-                return False
-            colours = blocked
-        for colour in order:
-            self.removed[colour] = len(self.removed)
-        return True
+    return True
