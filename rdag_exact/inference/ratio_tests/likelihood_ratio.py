@@ -225,4 +225,4 @@ class LikelihoodRatioTest(Recomputed, Displayed):
         }
 
     def _identity(self) -> tuple[Any, ...]:
-        return self.null_fit, self.alternative_fit
+        return self.null_fit.model, self.alternative_fit.model, self.null_fit.sample
