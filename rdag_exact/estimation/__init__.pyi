@@ -9,7 +9,6 @@ from .linked.degree import MLDegree as MLDegree
 from .linked.degree import ml_degree as ml_degree
 from .scores import ScoreEquations as ScoreEquations
 from .scores import score_equations as score_equations
-from .simulation import ModelParameters as ModelParameters
 from .simulation import random_parameters as random_parameters
 from .simulation import simulate as simulate
 from .solution import Solution as Solution

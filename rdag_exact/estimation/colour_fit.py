@@ -1,23 +1,20 @@
 """`ColourFit`: the verdict of Theorem 4.4 for one vertex colour."""
 
-from __future__ import annotations
-
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import Any
+
+import sympy
 
 from rdag_exact.algebra.numbers import as_sympy
 from rdag_exact.display.displayed import Displayed
 from rdag_exact.display.numbers import short_text
 from rdag_exact.display.parts import Formula, Report
 from rdag_exact.models.colouring import Colour
+from rdag_exact.models.directed import RDAG
+from rdag_exact.parametrisations.points import by_colour
 
 from .regressions import Regression
-from .solution import by_colour
-
-if TYPE_CHECKING:
-    import sympy
 
 _SHOWN_TERMS = 8
 
@@ -29,17 +26,19 @@ class ColourFit(Displayed):
     Attributes
     ----------
     colour
-    alpha : int
-        The number of vertices of the colour.
     linked_with : tuple
         The vertex colours of its linked group, itself included. Empty if it shares no edge colour.
     """
 
+    _model: RDAG
     colour: Colour
-    alpha: int
     linked_with: tuple[Colour, ...]
     _regression: Regression
-    _edge_colours: Sequence[Colour]
+
+    @property
+    def alpha(self) -> int:
+        """The number of vertices of the colour."""
+        return len(self._model.vertex_classes[self.colour])
 
     @property
     def beta(self) -> int:
@@ -70,7 +69,7 @@ class ColourFit(Displayed):
     def dependency(self) -> dict[Colour, sympy.Expr] | None:
         """If there is no MLE, the weights by which the rows of M′ add up to the top row."""
         point = self._regression.point
-        return None if self.exists else by_colour(map(self._edge_colours.__getitem__, point), point.values())
+        return None if self.exists else by_colour(map(self._model.edge_colour_keys.__getitem__, point), point.values())
 
     @property
     def verdict(self) -> str:
@@ -79,12 +78,15 @@ class ColourFit(Displayed):
 
     def dependency_text(self) -> str:
         """Say how the colour's data are fitted without error."""
-        used = [(self._edge_colours[t], x) for t, x in self._regression.point.items() if x != 0]
+        used = [(self._model.edge_colour_keys[t], x) for t, x in self._regression.point.items() if x != 0]
         if not used:
             return f"the centred data of vertex colour {self.colour} are all zero"
         terms = [f"({short_text(x)})·M[{colour}]" for colour, x in used[:_SHOWN_TERMS]]
         terms += [f"… ({len(used) - _SHOWN_TERMS:,} more)"] * (len(used) > _SHOWN_TERMS)
         return f"for vertex colour {self.colour}, the top row of the augmented matrix M equals {' + '.join(terms)}"
+
+    def _identity(self) -> tuple[Any, ...]:
+        return self._model, self.colour, self._regression[:3]
 
     def report(self) -> Report:
         """Describe the verdict as plain data."""

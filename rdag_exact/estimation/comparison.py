@@ -20,10 +20,11 @@ from rdag_exact.errors.arguments import brief, one_of, whole_number
 from rdag_exact.errors.limits import TRIALS
 from rdag_exact.models.directed import RDAG
 from rdag_exact.models.families import random_model
+from rdag_exact.parametrisations.points import ModelPoint
 from rdag_exact.running.progress import progress_bar
 
 from .estimator import mle
-from .simulation import ModelParameters, random_parameters, simulate
+from .simulation import random_parameters, simulate
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -187,7 +188,7 @@ def _model(design: dict[str, Any], seed: int) -> RDAG:
 
 def _trial(design: dict[str, Any], value: float, seed: int) -> Iterator[Trial]:
     model = _model(design, seed)
-    truth, sample = _entries(model, random_parameters(model, seed=seed)), simulate(model, design["n"], seed=seed)
+    truth, sample = _entries(random_parameters(model, seed=seed)), simulate(model, design["n"], seed=seed)
     yield Trial(value, seed, "RDAG", *_outcome(model, sample, truth))
     yield Trial(value, seed, "uncoloured", *_outcome(model.uncoloured(), sample, truth))
 
@@ -196,13 +197,13 @@ def _outcome(model: RDAG, sample: Sample, truth: list[float]) -> tuple[bool, flo
     fit = mle(model, sample)
     if not fit.unique:
         return fit.exists, None
-    return True, math.dist(_entries(model, ModelParameters(fit.coefficients, fit.variances)), truth)
+    return True, math.dist(_entries(fit.first_solution), truth)
 
 
-def _entries(model: RDAG, parameters: ModelParameters) -> list[float]:
+def _entries(point: ModelPoint) -> list[float]:
     """Return the coefficient of each edge, and the variance of each vertex."""
-    coefficients, variances = ([x.p / x.q for x in part.values()] for part in parameters)
-    return [coefficients[t] for t in model.numbered.edge_colour] + [variances[s] for s in model.numbered.vertex_colour]
+    graph, values = point.model.numbered, [int(x.p) / int(x.q) for x in point.values]
+    return [values[graph.vertex_colour_count + t] for t in graph.edge_colour] + [values[s] for s in graph.vertex_colour]
 
 
 def _summary(fits: list[Trial]) -> Summary:

@@ -1,24 +1,16 @@
 """`mle`: the exact maximum likelihood estimate (Makam, Reichenbach and Seigal, Algorithm 1 and Theorem 4.4)."""
 
-from __future__ import annotations
-
-from typing import Any
-
-from flint import fmpq
-
-from rdag_exact.algebra.numbers import in_pairs
-from rdag_exact.algebra.semidefinite import LeastSquares, least_squares, symbolic_least_squares
 from rdag_exact.data.moments import Moments
 from rdag_exact.data.sample import Sample, checked_sample
-from rdag_exact.errors import NotApplicableError
 from rdag_exact.models.coloured_graph import ColouredGraph
-from rdag_exact.models.colouring import Colour
-from rdag_exact.models.directed import clash_text
+from rdag_exact.models.directed import RDAG
 from rdag_exact.structure.orientation import directed_form
 
 from .fit import Fit
-from .normal_equations import Block, blocks_by_colour, linked_colours
-from .regressions import Regression
+from .least_squares import LeastSquares
+from .method import Method
+from .normal_equations import blocks_by_colour
+from .regressions import regression
 
 
 def mle(model: ColouredGraph, sample: Sample) -> Fit:
@@ -58,36 +50,16 @@ def mle(model: ColouredGraph, sample: Sample) -> Fit:
     >>> [s.coefficients for s in rd.mle(rd.RDAG.parse("a: p -> x, p -> y"), sample).solutions]
     [{'a': -sqrt(3)}, {'a': sqrt(3)}]
     """
-    directed = directed_form(model, "mle")
-    moments = checked_sample(sample).moments(directed.vertices)
-    by_colour, scale = blocks_by_colour(directed, moments)
-    regressions = [
-        _regression(key, own, scale, moments) for key, own in zip(directed.vertex_colour_keys, by_colour, strict=True)
-    ]
-    groups = []
-    if all(regression.residual != 0 for regression in regressions) and (linked := linked_colours(directed.numbered)):
-        if moments.ring:
-            raise NotApplicableError(
-                f"mle needs rational data for a colouring that is not compatible: {clash_text(directed)}"
-            )
-        from .linked.maxima import solved_groups
-
-        groups = solved_groups(directed, linked, by_colour, scale * moments.n)
-    return Fit(model, directed, sample, moments.n, moments.is_complex, moments.ring is None, regressions, groups)
+    rdag = directed_form(model, "mle")
+    return Fit(_regressed(model, rdag, sample, checked_sample(sample).moments(model.vertices)))
 
 
-def _regression(colour: Colour, blocks: list[Block], scale: Any, moments: Moments) -> Regression:
-    solved: list[LeastSquares]
-    if moments.ring:
-        solved = [symbolic_least_squares(blocks[0].gram, scale, moments.ring)]
-        residual = solved[0].minimum
-    else:
-        place = f"vertex colour {colour}"
-        solved = [least_squares(block.gram, place) for block in blocks]
-        residual = in_pairs(fmpq.__add__, [part.minimum for part in solved]) / fmpq(scale)
-    regression = Regression({}, {}, residual, solved[0].nonzero)
-    for (colours, _), part in zip(blocks, solved, strict=True):
-        regression.point.update(zip(colours, part.point, strict=True))
-        for free, direction in part.directions.items():
-            regression.directions[colours[free]] = {colours[k]: weight for k, weight in direction.items()}
-    return regression
+def _regressed(model: ColouredGraph, rdag: RDAG, sample: Sample, moments: Moments) -> Method:
+    blocks, scale = blocks_by_colour(rdag, moments)
+    regressions = [regression(s, own, scale, moments) for s, own in zip(rdag.vertex_colour_keys, blocks, strict=True)]
+    method = LeastSquares(model, sample, moments, rdag, regressions)
+    if rdag.numbered.clash is None or not method.exists:
+        return method
+    from .linked.method import Linked
+
+    return Linked(rdag, sample, moments, regressions, blocks, scale)

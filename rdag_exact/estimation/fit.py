@@ -5,34 +5,36 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import product
-from math import prod
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
-from rdag_exact.algebra.numbers import as_sympy
-from rdag_exact.data.sample import Sample
+import sympy
+
+from rdag_exact.algebra.number_records import NumberWriter
+from rdag_exact.data.moments import Moments
+from rdag_exact.data.sample import MEAN_TEXT, Sample
 from rdag_exact.display.displayed import Displayed
-from rdag_exact.display.parts import Report
-from rdag_exact.errors import NoEstimateError
-from rdag_exact.errors.limits import LISTED_SOLUTIONS
+from rdag_exact.display.numbers import short_text
+from rdag_exact.display.parts import Part, Report, Table, WithDecimal
+from rdag_exact.errors import NoEstimateError, NotApplicableError, UndecidedError
+from rdag_exact.errors.limits import LISTED
 from rdag_exact.models.coloured_graph import ColouredGraph
 from rdag_exact.models.colouring import Colour, Label
 from rdag_exact.models.directed import RDAG
+from rdag_exact.parametrisations.points import value_records
 from rdag_exact.proofs.certificate import Certificate
 
 from .colour_fit import ColourFit
-from .normal_equations import linked_colours
-from .regressions import Directions, GroupPoint, Regression, SolvedGroup, is_within_rounding
-from .solution import Setting, Solution
-
-if TYPE_CHECKING:
-    import sympy
-
+from .least_squares import LeastSquares
+from .method import Method
+from .regressions import Regression, is_within_rounding
+from .solution import Solution
 
 T = TypeVar("T")
 
+_SHOWN = 4
 
-class _Shared(Generic[T]):
+
+class _OfSolution(Generic[T]):
     """An attribute of the one solution, or, if it is ``common`` to all solutions, of the first."""
 
     def __init__(self, *, common: bool = False) -> None:
@@ -42,59 +44,39 @@ class _Shared(Generic[T]):
         self._name, self.__doc__ = name, getattr(Solution, name).__doc__
 
     def __get__(self, fit: Fit | None, owner: type | None = None) -> T:
-        value: T = self if fit is None else getattr(fit._solution(self._name, self._common), self._name)  # type: ignore[assignment]
+        value: T = self if fit is None else getattr(fit.solution(self._name, common=self._common), self._name)  # type: ignore[assignment]
         return value
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Fit(Displayed):
-    """The result of `mle`. Everything in it is exact.
+    """The result of `mle`. Everything in it is exact. It is true if an MLE exists.
 
-    Where ``solutions`` has one entry, the fit has that `Solution`'s attributes as its own: ``coefficients``,
-    ``variances``, ``coefficient_matrix``, ``variance_matrix``, ``covariance``, ``concentration`` and, for an RCON
-    model, ``vertex_concentrations`` and ``edge_concentrations``. Otherwise they raise `NoEstimateError`.
-    ``determinant``, ``log_likelihood``, ``aic`` and ``bic`` are the same for all MLEs, and need only that one exists.
-
-    Attributes
-    ----------
-    model : RDAG or RCON
-    rdag : RDAG
-        The model itself, or the orientation of an RCON model, to which λ and ω refer.
-    sample : Sample
-    n : int
-        The number of observations used.
-    is_complex, is_rational : bool
-        Of the data used.
-    regressions : sequence
-        The least squares problem of each vertex colour, solved in FLINT's terms, for the library's algorithms.
+    Where ``solutions`` has one entry, the fit has that `Solution`'s parameters and matrices as its own. Otherwise they
+    raise `NoEstimateError`. ``determinant``, ``log_likelihood``, ``aic`` and ``bic`` are the same for all MLEs, and
+    need only that one exists.
     """
 
-    model: ColouredGraph
-    rdag: RDAG
-    sample: Sample
-    n: int
-    is_complex: bool
-    is_rational: bool
-    regressions: Sequence[Regression]
-    _groups: Sequence[SolvedGroup]
+    method: Method
 
-    coefficients = _Shared[dict[Colour, Any]]()
-    variances = _Shared[dict[Colour, Any]]()
-    coefficient_matrix = _Shared[Any]()
-    variance_matrix = _Shared[Any]()
-    covariance = _Shared[Any]()
-    concentration = _Shared[Any]()
-    vertex_concentrations = _Shared[dict[Colour, Any]]()
-    edge_concentrations = _Shared[dict[Colour, Any]]()
-    determinant = _Shared[Any](common=True)
-    log_likelihood = _Shared[Any](common=True)
-    aic = _Shared[Any](common=True)
-    bic = _Shared[Any](common=True)
+    parameters = _OfSolution[dict[str, dict[Colour, Any]]]()
+    coefficients = _OfSolution[dict[Colour, Any]]()
+    variances = _OfSolution[dict[Colour, Any]]()
+    vertex_concentrations = _OfSolution[dict[Colour, Any]]()
+    edge_concentrations = _OfSolution[dict[Colour, Any]]()
+    coefficient_matrix = _OfSolution[Any]()
+    variance_matrix = _OfSolution[Any]()
+    covariance = _OfSolution[Any]()
+    concentration = _OfSolution[Any]()
+    determinant = _OfSolution[Any](common=True)
+    log_likelihood = _OfSolution[Any](common=True)
+    aic = _OfSolution[Any](common=True)
+    bic = _OfSolution[Any](common=True)
 
     @property
-    def proved(self) -> bool:
-        """Always true: nothing in a fit rests on chance or on a tolerance."""
-        return True
+    def model(self) -> ColouredGraph:
+        """The model that was fitted."""
+        return self.method.model
 
     @property
     def variables(self) -> tuple[Label, ...]:
@@ -102,75 +84,131 @@ class Fit(Displayed):
         return self.model.vertices
 
     @property
+    def sample(self) -> Sample:
+        """The sample that it was fitted to."""
+        return self.method.sample
+
+    @property
+    def moments(self) -> Moments:
+        """The sums of products of ``variables``, for the library's algorithms."""
+        return self.method.moments
+
+    @property
+    def n(self) -> int:
+        """The number of observations used."""
+        return self.method.likelihood.n
+
+    @property
     def mean(self) -> str:
         """The sample's ``mean``."""
         return self.sample.mean
 
-    @cached_property
+    @property
+    def is_rational(self) -> bool:
+        """Whether the data used are rational."""
+        return self.method.is_rational
+
+    @property
+    def is_complex(self) -> bool:
+        """Whether the data used are not real."""
+        return self.method.is_complex
+
+    @property
+    def proved(self) -> bool:
+        """Whether the global maxima are known. If not, all that needs them raises, and ``best_found`` remains."""
+        return self.method.proved
+
+    @property
     def exists(self) -> bool:
-        """Whether an MLE exists. If not, the likelihood is unbounded (Theorem 4.4)."""
-        return all(regression.residual != 0 for regression in self.regressions)
+        """Whether an MLE exists."""
+        return self.method.exists
 
     @property
     def unique(self) -> bool:
         """Whether there is exactly one MLE."""
-        return self.solution_count == 1 and not self._directions
+        return self.solution_count == 1 and not self.free_symbols
+
+    @property
+    def free_symbols(self) -> tuple[sympy.Symbol, ...]:
+        """A symbol for each direction in which the data do not identify the coefficients."""
+        return self.method.free_symbols
 
     @cached_property
     def solution_count(self) -> int:
         """The length of ``solutions``, without listing them."""
-        return self.exists * prod(map(len, self._maxima))
+        return self._count("number of MLEs", only_maxima=True)
 
     @cached_property
     def solutions(self) -> tuple[Solution, ...]:
         """Every global maximiser. An affine family is one solution with free symbols."""
-        return self._listed(self._maxima)
+        return self._listed(self.solution_count, only_maxima=True)
 
-    @cached_property
+    @property
     def first_solution(self) -> Solution:
         """``solutions[0]``, without listing the others."""
-        self._require_estimate("solution")
-        return self._combined([points[0] for points in self._maxima])
+        return self.solution("solution", common=True)
+
+    @cached_property
+    def best_found(self) -> Solution:
+        """The first MLE or, if ``proved`` is false, the best local maximum found, with its proved ``gap``."""
+        if self.proved and not self.exists:
+            raise NoEstimateError(f"there is no MLE, so the fit has no best point. {self.method.no_mle_text()}")
+        return next(self.method.points(only_maxima=True))
 
     @property
     def critical_point_count(self) -> int:
         """The length of ``critical_points``, without listing them."""
-        return self.exists * prod(len(group.points) for group in self._groups)
+        return self._count("number of critical points", only_maxima=False)
 
     @cached_property
     def critical_points(self) -> tuple[Solution, ...]:
         """Every real solution of the score equations, the MLEs among them. Empty if there is no MLE."""
-        return self._listed([group.points for group in self._groups])
+        return self._listed(self.critical_point_count, only_maxima=False)
 
     @cached_property
-    def free_symbols(self) -> tuple[sympy.Symbol, ...]:
-        """A symbol for each direction in which the data do not identify the coefficients."""
-        if not self._directions or not self.exists:
-            return ()
-        import sympy
+    def certificate(self) -> Certificate | None:
+        """The proof for `verify`. ``None`` for data that are not rational, and for an MLE with linked colours."""
+        return self.method.certificate()
 
-        from rdag_exact.parametrisations.names import colour_symbols
+    def solution(self, wanted: str = "solution", *, common: bool = False) -> Solution:
+        """Return the one solution, or the first if what is ``wanted`` of it is ``common`` to all."""
+        if not (count := self._count(wanted, only_maxima=True)):
+            raise NoEstimateError(f"there is no MLE, so the fit has no {wanted}. {self.method.no_mle_text()}")
+        if count > 1 and not common:
+            raise NoEstimateError(f"there are several MLEs, each with its own {wanted}: take them from .solutions")
+        return self.best_found
 
-        named = list(colour_symbols(self.rdag).edges.values())
-        symbols = [sympy.Symbol(named[t].name, complex=True) if self.is_complex else named[t] for t in self._directions]
-        ring = None if self.is_rational else self.sample.moments(self.variables).ring
-        taken = {symbol.name for symbol in ring.symbols} if ring else set()
-        return tuple(sympy.Dummy(x.name, **x.assumptions0) if x.name in taken else x for x in symbols)
+    def _count(self, wanted: str, *, only_maxima: bool) -> int:
+        if not self.method.proved:
+            raise UndecidedError(f"the global maximum is not proved, so the fit gives no {wanted}: see .best_found")
+        return self.method.count(only_maxima=only_maxima) if self.method.exists else 0
 
-    @cached_property
+    def _listed(self, count: int, *, only_maxima: bool) -> tuple[Solution, ...]:
+        LISTED.check(10 * count, "listing the solutions, of which each counts as ten")
+        return tuple(self.method.points(only_maxima=only_maxima)) if count > 1 else (self.best_found,) if count else ()
+
+    def least_squares(self, wanted: str) -> LeastSquares:
+        """Return the regressions behind the fit of a DAG, for the library's algorithms."""
+        if not isinstance(self.method, LeastSquares):
+            raise NotApplicableError(f"only the fit of a DAG, or of an RCON model that equals one, has {wanted}")
+        return self.method
+
+    @property
+    def rdag(self) -> RDAG:
+        """The model itself, or the orientation of an RCON model, to which λ and ω refer."""
+        return self.least_squares("an orientation").rdag
+
+    @property
+    def regressions(self) -> Sequence[Regression]:
+        """The least squares problem of each vertex colour, solved in FLINT's terms, for the library's algorithms."""
+        return self.least_squares("regressions").regressions
+
+    @property
     def by_colour(self) -> Mapping[Colour, ColourFit]:
         """The verdict of Theorem 4.4 for each vertex colour."""
-        keys, edges = self.rdag.vertex_colour_keys, self.rdag.edge_colour_keys
-        named = [(group, tuple(keys[s] for s in group)) for group in linked_colours(self.rdag.numbered)]
-        linked = {s: names for group, names in named for s in group}
-        return {
-            keys[s]: ColourFit(keys[s], len(members), linked.get(s, ()), regression, edges)
-            for s, (members, regression) in enumerate(
-                zip(self.rdag.numbered.vertex_classes, self.regressions, strict=True)
-            )
-        }
+        return self.least_squares("a verdict by colour").by_colour
 
-    @cached_property
+    @property
     def dependencies(self) -> dict[Colour, dict[Colour, sympy.Expr]]:
         """For each vertex colour that makes the likelihood unbounded, coefficients that fit its data exactly."""
         return {colour: own.dependency for colour, own in self.by_colour.items() if own.dependency is not None}
@@ -178,96 +216,100 @@ class Fit(Displayed):
     @cached_property
     def conditions(self) -> tuple[sympy.Basic, ...]:
         """For data with symbols, the inequations under which this fit holds, at real values of the symbols."""
-        if self.is_rational:
-            return ()
-        import sympy
-
-        factors = dict.fromkeys(factor for regression in self.regressions for factor in regression.nonzero)
-        return tuple(sympy.Ne(factor, 0, evaluate=False) for factor in factors)
+        factors = () if self.is_rational else (factor for own in self.regressions for factor in own.nonzero)
+        return tuple(sympy.Ne(factor, 0, evaluate=False) for factor in dict.fromkeys(factors))
 
     @cached_property
     def within_rounding(self) -> tuple[Colour, ...]:
-        """The vertex colours whose residual is no larger than the rounding of the floats in the data.
-
-        The MLE of the decimals exists, but the numbers that they stand for may well have none.
-        """
-        if not self.is_rational or not any(errors := self.sample.moments(self.variables).rounding()):
+        """The vertex colours whose residual is no larger than the rounding of the floats in the data."""
+        if (
+            not isinstance(self.method, LeastSquares)
+            or not self.is_rational
+            or not any(errors := self.moments.rounding())
+        ):
             return ()
         graph, keys = self.rdag.numbered, self.rdag.vertex_colour_keys
         return tuple(keys[s] for s, own in enumerate(self.regressions) if is_within_rounding(graph, s, own, errors))
 
-    @cached_property
-    def certificate(self) -> Certificate | None:
-        """The proof for `verify`. ``None`` for data that are not rational, and for an MLE with linked colours."""
-        if not self.is_rational or self._groups:
-            return None
-        from .fit_certificate import fit_certificate
+    def __bool__(self) -> bool:
+        return self.exists
 
-        return fit_certificate(self.rdag, self.sample.moments(self.variables), self.regressions)
+    def _identity(self) -> tuple[Any, ...]:
+        return self.model, self.sample, self.proved
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the fit as ``rdag mle --json`` prints it. What is not proved is ``None``."""
+        points = self.solutions if self.proved else (self.best_found,)
+        writer = NumberWriter(x for point in points for own in point.named_values.values() for x in own.values())
+        records = [point.to_dict(writer) for point in points]
+        dependencies = self.dependencies if isinstance(self.method, LeastSquares) else {}
+        record: dict[str, Any] = {
+            "exists": self.exists,
+            "unique": self.unique if self.proved else None,
+            "proved": self.proved,
+            "within_rounding": list(map(str, self.within_rounding)),
+            "n": self.n,
+            "mean": self.mean,
+            "variables": list(map(str, self.variables)),
+            "free_symbols": list(map(str, self.free_symbols)),
+            "solutions": records if self.proved else None,
+            "generators": writer.generators,
+            "dependencies": [
+                {"colour": str(s), "weights": value_records(self.model, "coefficients", own, writer)}
+                for s, own in dependencies.items()
+            ],
+        }
+        for name in "log_likelihood", "aic", "bic":
+            value = getattr(points[0], name) if points else sympy.nan
+            record[name] = float(sympy.re(value.evalf(17))) if points and value.is_number else None
+        if not self.proved:
+            found = {name: record[name] for name in ("log_likelihood", "aic", "bic")}
+            gap = self.best_found.gap
+            record |= dict.fromkeys(found) | {"best_found": records[0] | found | {"gap": gap and str(gap)}}
+        return record
 
     def report(self) -> Report:
         """Describe the fit as plain data."""
-        from .fit_report import fit_report
+        title = self._title()
+        dropped = f" ({self.sample.n - self.n:,} incomplete left out)" if self.n < self.sample.n else ""
+        parts: list[Part] = [f"n = {self.n:,}{dropped}, {MEAN_TEXT[self.mean]}{', complex data' * self.is_complex}."]
+        if self.within_rounding and self.exists:
+            title = f"Within rounding of having no MLE. For the decimals as given, {title[0].lower()}{title[1:]}"
+            parts.append(
+                f"The residual of vertex colour {_some(self.within_rounding)} is no larger than the rounding of the "
+                "floats. If the data were centred in floating point, pass them as they were, with mean='estimate'."
+            )
+        if self.conditions:
+            parts.append("This holds for real values of the symbols at which none of the following is zero.")
+            parts.append(Table(("expression",), [(condition.lhs,) for condition in self.conditions]))
+        parts += [self.method.no_mle_text()] if self.proved and not self.exists else self._estimates()
+        return Report(title, "exact" if self.proved else "not proved", parts + self.method.notes(), self.proved)
 
-        return fit_report(self)
-
-    @cached_property
-    def _maxima(self) -> list[list[GroupPoint]]:
-        return [[point for point in group.points if point.is_maximum] for group in self._groups]
-
-    @cached_property
-    def _unlinked(self) -> list[Regression]:
-        linked = {colour for group in self._groups for colour in group.colours}
-        return [regression for s, regression in enumerate(self.regressions) if s not in linked]
-
-    @cached_property
-    def _directions(self) -> Directions:
-        parts: list[Regression | SolvedGroup] = [*self._unlinked, *self._groups]
-        return dict(sorted(item for part in parts for item in part.directions.items()))
-
-    def _require_estimate(self, wanted: str) -> None:
+    def _title(self) -> str:
+        if not self.proved:
+            return "The best local maximum found, which may not be the MLE"
         if not self.exists:
-            from .fit_report import unbounded_text
+            return "No MLE: the likelihood is unbounded"
+        count, free = short_text(self.solution_count), len(self.free_symbols)
+        if free:
+            families = "an affine family" if self.solution_count == 1 else f"{count} affine families"
+            return f"The MLE is not unique: {families} of dimension {free:,}"
+        return (
+            "The MLE exists and is unique" if self.unique else f"The MLE is not unique: there are {count} global maxima"
+        )
 
-            raise NoEstimateError(f"there is no MLE, so the fit has no {wanted}. {unbounded_text(self)}")
-
-    def _solution(self, wanted: str, common: bool) -> Solution:
-        self._require_estimate(wanted)
-        if self._groups and self.solution_count > 1 and not common:
-            raise NoEstimateError(f"there are several MLEs, each with its own {wanted}: take them from .solutions")
-        return self.first_solution
-
-    def _listed(self, choices: list[list[GroupPoint]]) -> tuple[Solution, ...]:
-        if not self.exists:
-            return ()
-        LISTED_SOLUTIONS.check(count := prod(map(len, choices)))
-        return (self.first_solution,) if count == 1 else tuple(map(self._combined, product(*choices)))
-
-    def _combined(self, points: Sequence[GroupPoint]) -> Solution:
-        graph = self.rdag.numbered
-        coefficients: dict[int, Any] = {}
-        for part in self._unlinked:
-            coefficients.update(part.point)
-        variances = {
-            s: own.residual / (self.n * len(members))
-            for s, (own, members) in enumerate(zip(self.regressions, graph.vertex_classes, strict=True))
-        }
-        for point in points:
-            coefficients.update(point.point)
-            variances.update(point.variances)
-        if self._directions:
-            coefficients.update(_moved(coefficients, self._directions, self.free_symbols))
-        setting = Setting(self.rdag, self.n, self.mean, self.is_complex, not self.model.directed, self.free_symbols)
-        values = list(map(coefficients.__getitem__, range(graph.edge_colour_count)))
-        return Solution(setting, values, list(variances.values()), all(point.is_maximum for point in points))
+    def _estimates(self) -> list[Part]:
+        parts: list[Part] = []
+        count = self.solution_count if self.proved else 1
+        for number, solution in enumerate(self.solutions if 1 < count <= _SHOWN else [self.best_found], 1):
+            parts += [f"Solution {number} of {short_text(count)}:"] * (count > 1) + solution.tables()
+        if self.free_symbols:
+            parts.append(f"Every value of {_some(self.free_symbols)} gives {'an MLE' if self.proved else 'as much'}.")
+        parts += self.best_found.criteria()
+        if not self.proved and (gap := self.best_found.gap) is not None:
+            parts.append(Table(("no log-likelihood exceeds this one by more than",), [(WithDecimal(gap),)]))
+        return parts
 
 
-def _moved(point: dict[int, Any], directions: Directions, symbols: Sequence[sympy.Symbol]) -> dict[int, sympy.Expr]:
-    import sympy
-
-    terms: dict[int, list[Any]] = {}
-    for symbol, (free, direction) in zip(symbols, directions.items(), strict=True):
-        terms[free] = [symbol]
-        for colour, weight in direction.items():
-            terms.setdefault(colour, []).append(as_sympy(weight) * symbol)
-    return {colour: sympy.Add(as_sympy(point[colour]), *own) for colour, own in terms.items()}
+def _some(items: Sequence[Any]) -> str:
+    return ", ".join(map(str, items[:_SHOWN])) + (f" and {len(items) - _SHOWN:,} more" if len(items) > _SHOWN else "")

@@ -1,14 +1,17 @@
-"""What the estimator finds for one vertex colour, and for one linked group of them. Colours are numbers here."""
+"""The least squares problem of one vertex colour. Colours are numbers here."""
 
-from __future__ import annotations
-
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from flint import fmpq
 
 from rdag_exact.algebra.numbers import in_pairs
+from rdag_exact.algebra.semidefinite import least_squares, symbolic_least_squares
+from rdag_exact.data.moments import Moments
+from rdag_exact.models.colouring import Colour
 from rdag_exact.models.numbered import Numbered
+
+from .normal_equations import Block
 
 Directions = dict[int, dict[int, Any]]
 
@@ -25,20 +28,21 @@ class Regression(NamedTuple):
     nonzero: Sequence[Any]
 
 
-class GroupPoint(NamedTuple):
-    """A real critical point of the likelihood of a linked group, with the free coefficients at 0."""
-
-    point: Mapping[int, Any]
-    variances: Mapping[int, Any]
-    is_maximum: bool
-
-
-class SolvedGroup(NamedTuple):
-    """All real critical points of a linked group. The likelihood is constant along ``directions``."""
-
-    colours: list[int]
-    points: list[GroupPoint]
-    directions: Directions
+def regression(colour: Colour, blocks: list[Block], scale: Any, moments: Moments) -> Regression:
+    """Solve the normal equations of a vertex colour, whose blocks are ``scale`` times the sums of products."""
+    if moments.ring:
+        solved = [symbolic_least_squares(blocks[0].gram, scale, moments.ring)]
+        residual = solved[0].minimum
+    else:
+        place = f"vertex colour {colour}"
+        solved = [least_squares(block.gram, place) for block in blocks]
+        residual = in_pairs(fmpq.__add__, [part.minimum for part in solved]) / fmpq(scale)
+    found = Regression({}, {}, residual, solved[0].nonzero)
+    for (colours, _), part in zip(blocks, solved, strict=True):
+        found.point.update(zip(colours, part.point, strict=True))
+        for free, direction in part.directions.items():
+            found.directions[colours[free]] = {colours[k]: weight for k, weight in direction.items()}
+    return found
 
 
 def is_within_rounding(graph: Numbered, colour: int, regression: Regression, errors: Sequence[fmpq]) -> bool:

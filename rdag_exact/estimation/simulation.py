@@ -1,26 +1,29 @@
 """Seeded samples from a model, at given or random parameters."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from flint import fmpq
 
+from rdag_exact.algebra.balls import to_ball
 from rdag_exact.algebra.decimals import Array
 from rdag_exact.algebra.numbers import to_fmpq
+from rdag_exact.algebra.precision import working_precision
 from rdag_exact.data.sample import Mean, Sample
-from rdag_exact.errors import ArgumentError, LimitError
-from rdag_exact.errors.arguments import brief, whole_number
-from rdag_exact.errors.limits import SIMULATED_VALUES
+from rdag_exact.errors import ArgumentError, LimitError, NotApplicableError
+from rdag_exact.errors.arguments import brief, instance, whole_number
+from rdag_exact.errors.limits import CELLS, DENSE_ROWS
 from rdag_exact.models.coloured_graph import ColouredGraph
 from rdag_exact.models.colouring import Colour
 from rdag_exact.models.directed import RDAG
-from rdag_exact.structure.orientation import directed_form
+from rdag_exact.models.undirected import RCON
+from rdag_exact.parametrisations.kinds import DirectedParametrisation, Parametrisation
+from rdag_exact.parametrisations.points import ModelPoint
+from rdag_exact.structure.orientation import find_orientation
 
-from .solution import by_colour
+from .fit import Fit
 
 _GRID = 10**6
 # Past this many standard deviations, a float keeps fewer than three digits of a variable's own noise.
@@ -28,14 +31,7 @@ _WIDEST_SPREAD = 2.0**42
 _PARAMETERS, _NOISE = 0, 1
 
 
-class ModelParameters(NamedTuple):
-    """A point of a model: λ by edge colour, and ω by vertex colour."""
-
-    coefficients: Mapping[Colour, Any]
-    variances: Mapping[Colour, Any]
-
-
-def random_parameters(model: ColouredGraph, *, seed: int) -> ModelParameters:
+def random_parameters(model: ColouredGraph, *, seed: int) -> ModelPoint:
     """Draw parameters as in Section 6 of Makam, Reichenbach and Seigal, as exact multiples of 10⁻⁶.
 
     Each λ is uniform on [−1, −1/4] ∪ [1/4, 1], and each ω on (0, 1].
@@ -43,12 +39,13 @@ def random_parameters(model: ColouredGraph, *, seed: int) -> ModelParameters:
     Parameters
     ----------
     model : RDAG, InvariantModel or RCON
-        For an RCON model, the parameters are those of the orientation that `mle` uses.
+        For an RCON model, the parameters are those of the orientation that `mle` uses. Without one, each ρ is drawn
+        as λ is, and each δ exceeds the sum of the sizes of the ρ in its rows by a draw like that of ω.
     seed : int
 
     Returns
     -------
-    ModelParameters
+    ModelPoint
 
     Examples
     --------
@@ -56,15 +53,23 @@ def random_parameters(model: ColouredGraph, *, seed: int) -> ModelParameters:
     >>> bool(0.25 <= abs(rd.random_parameters(rd.example("0.1"), seed=1).coefficients["red"]) <= 1)
     True
     """
-    directed = directed_form(model, "random_parameters")
-    coefficients, variances = ([fmpq(k, _GRID) for k in part.tolist()] for part in _grid_point(directed, seed))
-    return ModelParameters(
-        by_colour(directed.edge_colour_keys, coefficients), by_colour(directed.vertex_colour_keys, variances)
-    )
+    graph, rng = instance("model", model, ColouredGraph).numbered, _generator(seed, _PARAMETERS)
+    count = model.dimension - graph.vertex_colour_count
+    others = rng.integers(_GRID // 4, _GRID, count, endpoint=True) * (2 * rng.integers(2, size=count) - 1)
+    diagonal = rng.integers(1, _GRID, graph.vertex_colour_count, endpoint=True)
+    rdag = model if isinstance(model, RDAG) else None
+    if isinstance(model, RCON) and (verdict := find_orientation(model)):
+        rdag = verdict.witness
+    if rdag is None:
+        sums, margins = np.zeros(graph.size, np.int64), np.zeros_like(diagonal)
+        np.add.at(sums, [*graph.tails, *graph.heads], abs(others)[[*graph.edge_colour] * 2])
+        np.maximum.at(margins, list(graph.vertex_colour), sums)
+        diagonal += margins
+    return ModelPoint(model, [fmpq(k, _GRID) for k in [*diagonal.tolist(), *others.tolist()]], rdag)
 
 
 def simulate(
-    model: ColouredGraph,
+    model: ColouredGraph | ModelPoint | Fit,
     n: int,
     *,
     seed: int,
@@ -72,20 +77,19 @@ def simulate(
     variances: Mapping[Colour, Any] | None = None,
     mean: Mean = "zero",
 ) -> Sample:
-    """Draw n independent observations, with mean zero, from a model.
+    """Draw n independent observations, with mean zero, from a model or from one of its distributions.
 
     The draws are floats. The sample holds each as the decimal that it stands for.
 
     Parameters
     ----------
-    model : RDAG, InvariantModel or RCON
-        Any colouring. For an RCON model, the parameters are those of the orientation that `mle` uses.
+    model : RDAG, InvariantModel, RCON, ModelPoint or Fit
+        A model stands for the point ``random_parameters(model, seed=seed)``, and a fit for its one solution.
     n : int
     seed : int
         The same seed gives the same sample. It has no default, so that a loop cannot repeat one sample unnoticed.
     coefficients, variances : mapping, optional
-        λ for each edge colour and ω for each vertex colour, such as those of a `Fit`. Either defaults to that of
-        ``random_parameters(model, seed=seed)``.
+        λ for each edge colour and ω for each vertex colour, in place of those of the point.
     mean : "zero", "estimate" or mapping
         How a fit is to centre the sample. It does not change the draws.
 
@@ -101,45 +105,61 @@ def simulate(
     >>> round(float(rd.mle(model, sample).coefficients["red"]), 1)
     0.5
     """
-    directed = directed_form(model, "simulate")
-    graph = directed.numbered
-    SIMULATED_VALUES.check(graph.size * (n := whole_number("n", n, 1)))
-    slopes, noise = (part / _GRID for part in _grid_point(directed, seed))
-    if coefficients is not None:
-        slopes = _floats("coefficients", coefficients, directed.edge_colour_keys)
-    if variances is not None:
-        noise = _floats("variances", variances, directed.vertex_colour_keys)
-        if not (noise > 0).all():
-            colour = directed.vertex_colour_keys[int(noise.argmin())]
-            raise ArgumentError(f"variances must be positive, but that of {brief(colour)} is {noise.min():g}")
-    deviations = np.sqrt(noise)[list(graph.vertex_colour)]
+    given = model.solution("distribution to draw from") if isinstance(model, Fit) else model
+    point = given if isinstance(given, ModelPoint) else random_parameters(given, seed=seed)
+    form, size = point.parametrisation, len(point.variables)
+    CELLS.check(size * (n := whole_number("n", n, 1)), "the simulated sample")
+    named = {name: dict(zip(form.colours[name], own, strict=True)) for name, own in form.split(point.values).items()}
+    for name, values in ("coefficients", coefficients), ("variances", variances):
+        if values is not None:
+            if name not in named:
+                raise NotApplicableError(f"this model has no {name}: pass a point from model_point in place of it")
+            named[name] = _checked(name, values, form.colours[name])
+    floats = [_float(name, colour, named[name][colour]) for name, keys in form.colours.items() for colour in keys]
     # Drawn by observation, so that a smaller sample is the start of a larger one.
-    values = np.multiply(_generator(seed, _NOISE).standard_normal((n, graph.size)).T, deviations[:, None], order="C")
+    noise = _generator(seed, _NOISE).standard_normal((n, size)).T
+    draw = _along_edges if isinstance(form, DirectedParametrisation) else _by_cholesky
+    return Sample.from_matrix(draw(form, floats, noise), point.variables, mean)
+
+
+def _along_edges(form: Parametrisation, floats: list[float], noise: Array) -> Array:
+    graph, slopes = form.graph, form.coefficient_matrix(floats)
+    deviations = np.sqrt(np.array(floats)[list(graph.vertex_colour)])
+    values: Array = np.multiply(noise, deviations[:, None], order="C")
     with np.errstate(all="ignore"):
         for vertex in graph.order:
-            for parent, colour in graph.incoming[vertex].items():
-                values[vertex] += slopes[colour] * values[parent]
+            for parent, slope in slopes[vertex].items():
+                values[vertex] += slope * values[parent]
         lost = ~(np.maximum(values.max(axis=1), -values.min(axis=1)) < _WIDEST_SPREAD * deviations)
     if lost.any():
-        first = next(directed.vertices[vertex] for vertex in graph.order if lost[vertex])
+        first = next(form.model.vertices[vertex] for vertex in graph.order if lost[vertex])
         raise LimitError(
             f"at these parameters the variable {brief(first)} grows so large that floats would lose its own noise; "
             "use smaller coefficients"
         )
-    return Sample.from_matrix(values, directed.vertices, mean)
+    return values
+
+
+def _by_cholesky(form: Parametrisation, floats: list[float], noise: Array) -> Array:
+    DENSE_ROWS.check(len(noise), "simulating from a model that is not a DAG")
+    concentration = np.zeros((len(noise), len(noise)))
+    with working_precision(128):
+        for i, row in enumerate(form.concentration(list(map(to_ball, floats)))):
+            concentration[i, list(row)] = list(map(float, row.values()))
+    try:
+        factor = np.linalg.cholesky(concentration)
+        if (factor.diagonal() ** 2 * _WIDEST_SPREAD > concentration.diagonal()).all():
+            return np.linalg.solve(factor.T, noise)
+    except np.linalg.LinAlgError:
+        pass
+    raise LimitError("this distribution is so nearly singular that floats would lose the noise of a variable")
 
 
 def _generator(seed: int, stream: int) -> np.random.Generator:
     return np.random.default_rng(np.random.SeedSequence(whole_number("seed", seed), spawn_key=[stream]))
 
 
-def _grid_point(model: RDAG, seed: int) -> tuple[Array, Array]:
-    rng, count = _generator(seed, _PARAMETERS), len(model.edge_colour_keys)
-    coefficients = rng.integers(_GRID // 4, _GRID, count, endpoint=True) * (2 * rng.integers(2, size=count) - 1)
-    return coefficients, rng.integers(1, _GRID, len(model.vertex_colour_keys), endpoint=True)
-
-
-def _floats(name: str, values: Mapping[Colour, Any], colours: Sequence[Colour]) -> Array:
+def _checked(name: str, values: Any, colours: Sequence[Colour]) -> dict[Colour, Any]:
     if not isinstance(values, Mapping):
         raise ArgumentError(f"{name} must map each colour to a number, not {brief(values)}")
     known = set(colours)
@@ -147,17 +167,19 @@ def _floats(name: str, values: Mapping[Colour, Any], colours: Sequence[Colour]) 
         raise ArgumentError(f"{name} names {brief(strange[0])}, but the colours are {brief(list(colours))}")
     if absent := [colour for colour in colours if colour not in values]:
         raise ArgumentError(f"{name} has no value for the colour {brief(absent[0])}")
-    return np.array([_float(f"{name}[{brief(colour)}]", values[colour]) for colour in colours], float)
+    return dict(values)
 
 
-def _float(place: str, value: Any) -> float:
+def _float(name: str, colour: Colour, value: Any) -> float:
     try:
-        # A fit with linked colours has algebraic numbers.
-        algebraic = getattr(value, "is_number", False) is True and not value.is_Rational
-        exact = None if algebraic else to_fmpq(value)
+        irrational = getattr(value, "is_number", False) is True and not value.is_Rational
+        exact = None if irrational else to_fmpq(value)
         number = float(value) if exact is None else int(exact.p) / int(exact.q)
     except (ArgumentError, OverflowError, TypeError):
         number = math.nan
-    if not math.isfinite(number):
-        raise ArgumentError(f"{place} must be a real number that a float can hold, not {brief(value)}")
+    if not math.isfinite(number) or (name == "variances" and number <= 0):
+        kind = "positive" if name == "variances" else "real"
+        raise ArgumentError(
+            f"{name}[{brief(colour)}] must be a {kind} number that a float can hold, not {brief(value)}"
+        )
     return number

@@ -13,9 +13,10 @@ from flint import fmpz_mpoly, nmod_mat
 from rdag_exact.errors.limits import INVARIANT_VERTICES
 from rdag_exact.models.directed import RDAG
 from rdag_exact.models.numbered import Numbered
-from rdag_exact.parametrisations.products import Entry
+from rdag_exact.parametrisations.arithmetic import Entry
+from rdag_exact.parametrisations.kinds import parametrisation_of
 from rdag_exact.parametrisations.rows import Budget
-from rdag_exact.parametrisations.treks import covariance_polynomials, covariance_rows
+from rdag_exact.parametrisations.treks import covariance_polynomials
 
 Relation: TypeAlias = dict[Entry, int]
 
@@ -23,8 +24,9 @@ _PRIME = 2**31 - 1
 _MOST_SCREENED = 1_400
 
 
-def linear_relations(graph: Numbered) -> list[Relation]:
+def linear_relations(model: RDAG) -> list[Relation]:
     """Return, for each entry of Σ that depends on earlier ones, its relation with those that do not."""
+    graph = model.numbered
     INVARIANT_VERTICES.check(graph.size)
     ancestors = [0] * graph.size
     for vertex in graph.order:
@@ -38,7 +40,7 @@ def linear_relations(graph: Numbered) -> list[Relation]:
     entries = [(i, j) for i, j in entries if ancestors[i] & ancestors[j]]
     if len(entries) <= _MOST_SCREENED:
         # Expanding all treks can take exponential time, and few entries take part in a relation.
-        most, suspects = _screened(graph, entries)
+        most, suspects = _screened(model, entries)
         if len(found := _relations(graph, suspects, ancestors)) == most:
             return zeros + found
     return zeros + _relations(graph, entries, ancestors)
@@ -60,11 +62,11 @@ class _Values:
         return _Values(number * self.values % _PRIME)
 
 
-def _screened(graph: Numbered, entries: list[Entry]) -> tuple[int, list[Entry]]:
+def _screened(model: RDAG, entries: list[Entry]) -> tuple[int, list[Entry]]:
     """Return an upper bound on the number of relations, and the entries that seem to take part in one."""
-    split, rng = graph.vertex_colour_count, np.random.default_rng(0)
-    point = list(map(_Values, rng.integers(_PRIME, size=(split + graph.edge_colour_count, len(entries) + 2))))
-    rows = covariance_rows(graph, point[:split], point[split:])
+    rng = np.random.default_rng(0)
+    point = list(map(_Values, rng.integers(_PRIME, size=(model.dimension, len(entries) + 2))))
+    rows = parametrisation_of(model).covariance(point)
     kernel, nullity = nmod_mat(np.array([rows[i][j].values for i, j in entries]).T.tolist(), _PRIME).nullspace()
     return nullity, [entry for k, entry in enumerate(entries) if any(int(kernel[k, c]) for c in range(nullity))]
 
@@ -79,7 +81,7 @@ def _relations(graph: Numbered, entries: list[Entry], ancestors: list[int]) -> l
         {vertex: colour for vertex, colour in enumerate(graph.vertex_colour) if needed >> vertex & 1},
         {(j, i): t for j, i, t in zip(graph.tails, graph.heads, graph.edge_colour, strict=True) if needed >> i & 1},
     )
-    rows, at = covariance_polynomials(part.numbered), part.position
+    rows, at = covariance_polynomials(part), part.position
     return _dependencies((((i, j), rows[at[i]][at[j]]) for i, j in entries), part.dimension)
 
 

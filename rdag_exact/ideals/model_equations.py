@@ -177,7 +177,7 @@ class Equations(Displayed):
     @cached_property
     def linear_invariants(self) -> tuple[sympy.Expr, ...]:
         """A basis of the linear forms in Σ that vanish on the model. It is proved to be one."""
-        relations = linear_relations(self.model.numbered)
+        relations = linear_relations(self.model)
         return tuple(sympy.Add(*(x * self._entries(*entry) for entry, x in each.items())) for each in relations)
 
     def to_macaulay2(self, path: str | os.PathLike[str] | None = None) -> str:

@@ -11,9 +11,9 @@ import sympy
 from rdag_exact.algebra.numbers import as_sympy
 from rdag_exact.errors.limits import EVALUATION_STEPS
 from rdag_exact.estimation.fit import Fit
-from rdag_exact.estimation.fitted_matrices import conjugate_value
 from rdag_exact.models.colouring import Colour
 from rdag_exact.parametrisations.augmented import augmented_matrix
+from rdag_exact.parametrisations.exact_values import conjugate_value
 from rdag_exact.parametrisations.matrices import coloured_matrix
 from rdag_exact.parametrisations.names import distinct_names, symbol
 

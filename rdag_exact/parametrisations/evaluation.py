@@ -9,6 +9,7 @@ from typing import Any, TypeAlias
 from rdag_exact.errors.limits import EVALUATION_STEPS
 from rdag_exact.models.coloured_graph import ColouredGraph
 
+from .kinds import parametrisation_of
 from .products import Entry, Failure, pattern_of
 
 Rows: TypeAlias = list[dict[int, Any]]
@@ -16,24 +17,9 @@ Rows: TypeAlias = list[dict[int, Any]]
 
 def concentration_at(model: ColouredGraph, point: Sequence[Any]) -> Rows:
     """Return Ψ at a point."""
-    pattern = pattern_of(model.numbered, symmetric=not model.directed)
-    factor = [{j: point[x] for j, x in row.items() if point[x] != 0} for row in pattern]
-    if not model.directed:
-        return factor
-    EVALUATION_STEPS.check(sum(len(row) ** 2 for row in factor) // 2)
-    rows: Rows = [{} for _ in factor]
-    for k, row in enumerate(factor):
-        precision = row.get(k, 0)
-        _add_outer(rows, row | {k: 1}, precision)
-    return rows
-
-
-def _add_outer(rows: Rows, vector: dict[int, Any], weight: Any) -> None:
-    items = list(vector.items())
-    for count, (i, x) in enumerate(items, 1):
-        row, scaled = rows[i], weight * x
-        for j, y in items[:count]:
-            row[j] = rows[j][i] = row.get(j, 0) + scaled * y
+    split = len(model.vertex_colour_keys)
+    values = [*(1 / x for x in point[:split]), *(-x for x in point[split:])] if model.directed else point
+    return parametrisation_of(model).concentration(values)
 
 
 def ldl_rows(matrix: Rows, order: Iterable[int]) -> Iterator[tuple[int, dict[int, Any]]]:

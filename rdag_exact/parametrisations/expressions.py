@@ -1,6 +1,6 @@
 """From monomials and FLINT polynomials to sympy expressions and matrices."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cmp_to_key
 from itertools import compress, groupby
 from typing import Any
@@ -8,12 +8,13 @@ from typing import Any
 import sympy
 from flint import fmpz_mpoly
 
-from rdag_exact.algebra.numbers import to_sympy
+from rdag_exact.algebra.numbers import as_sympy
 from rdag_exact.errors.limits import MATRIX_ROWS
 from rdag_exact.models.coloured_graph import ColouredGraph
 
+from .arithmetic import Entry, SparseRows
 from .names import colour_symbols, in_order
-from .products import Entry, Monomial
+from .products import Monomial
 from .rows import Powers, Ratio
 
 # An ImmutableMatrix stores its zeros too.
@@ -105,7 +106,13 @@ def sparse_matrix(rows: int, columns: int, entries: Mapping[Entry, Any]) -> symp
     return kind.from_dok(rows, columns, {entry: x for entry, x in entries.items() if x is not sympy.S.Zero})
 
 
-def rational_matrix(rows: Sequence[Mapping[int, Any]]) -> sympy.ImmutableMatrix:
-    """Return a square sympy matrix from sparse rows of FLINT rationals."""
-    entries = {(i, j): to_sympy(value) for i, row in enumerate(rows) for j, value in row.items()}
+def square_matrix(rows: SparseRows, convert: Callable[[Any], Any] = as_sympy) -> sympy.ImmutableMatrix:
+    """Return a sympy matrix from sparse rows. An entry that is the same object as its mirror is converted once."""
+    entries: dict[Entry, Any] = {}
+    for i, row in enumerate(rows):
+        for j, x in row.items():
+            entries[i, j] = entries[j, i] if j < i and rows[j].get(i) is x else convert(x)
     return sparse_matrix(len(rows), len(rows), entries)
+
+
+rational_matrix = square_matrix

@@ -143,7 +143,7 @@ def covariance(model: ColouredGraph, form: Form = "regression") -> sympy.Immutab
     cholesky, size = _is_cholesky(model, form), len(model.vertices)
     if not model.directed:
         return _symmetric(size, _rcon_covariance(model))
-    rows = covariance_polynomials(model.numbered, cholesky=cholesky)
+    rows = covariance_polynomials(model, cholesky=cholesky)
     vertices, edges = colour_symbols(model, form)
     write = Converter([*(1 / x if cholesky else x for x in vertices.values()), *edges.values()]).of_polynomial
     return _symmetric(size, {(i, j): write(x) for i, row in enumerate(rows) for j, x in row.items() if i <= j})

@@ -1,139 +1,219 @@
 """One distribution of a model, exactly, in every parametrisation."""
 
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import sympy
-from flint import fmpq, fmpq_mat
+from flint import fmpq
 
-from rdag_exact.algebra.numbers import to_sympy, to_sympy_matrix
+from rdag_exact.algebra.number_records import NumberWriter
+from rdag_exact.algebra.numbers import as_sympy, in_pairs, to_fmpq, to_sympy
 from rdag_exact.display.displayed import Displayed
-from rdag_exact.display.parts import Report, Table, WithDecimal
+from rdag_exact.display.numbers import short_text
+from rdag_exact.display.parts import Part, Report, Table, WithDecimal
 from rdag_exact.errors import NotApplicableError
-from rdag_exact.errors.limits import EVALUATION_STEPS, INVERSE_BITS, MATRIX_ROWS
+from rdag_exact.errors.limits import EXACT_BITS, MATRIX_ROWS
 from rdag_exact.models.coloured_graph import ColouredGraph
-from rdag_exact.models.colouring import Colour
+from rdag_exact.models.colouring import Colour, Label
+from rdag_exact.models.directed import RDAG
 
-from .evaluation import Rows, concentration_at
-from .expressions import rational_matrix, sparse_matrix
-from .matrices import coloured_matrix
-from .products import pattern_of
-from .treks import Parts, covariance_rows, weighted_sum
+from .arithmetic import Arithmetic, SparseRows
+from .exact_values import Expressions, Rationals, exact_arithmetic, is_in_radicals
+from .expressions import square_matrix
+from .kinds import DirectedParametrisation, Parametrisation, UndirectedParametrisation, parametrisation_of
+
+# Each kind of parameter, in the order of display: what has its colours, and its heading.
+KINDS = {
+    "coefficients": ("edge", "coefficient λ"),
+    "variances": ("vertex", "variance ω"),
+    "vertex_concentrations": ("vertex", "concentration"),
+    "edge_concentrations": ("edge", "concentration"),
+}
 
 
-@dataclass(frozen=True, repr=False)
+class ByColour(dict[Colour, Any]):
+    """A dict of exact values that prints long ones shortened, where Python would refuse to print them at all."""
+
+    def __repr__(self) -> str:
+        return "{" + ", ".join(f"{colour!r}: {short_text(value)}" for colour, value in self.items()) + "}"
+
+
+def by_colour(colours: Iterable[Colour], values: Iterable[Any]) -> ByColour:
+    """Pair colours with values, as sympy numbers."""
+    return ByColour(zip(colours, map(as_sympy, values), strict=True))
+
+
+@dataclass(frozen=True, eq=False, repr=False)
 class ModelPoint(Displayed):
-    """One distribution of a model. Numbers and matrices are sympy's, with rows in the order of ``model.vertices``.
+    """One distribution of a model. Numbers and matrices are sympy's, with rows in the order of ``variables``.
 
     Attributes
     ----------
-    variances, coefficients : dict
-        ω and λ by colour. For an RDAG only.
-    variance_matrix, coefficient_matrix : matrix
-        Ω and Λ. For an RDAG only.
-    cholesky : matrix
-        The factor a = Ω^(-1/2)(I − Λ), with Ψ = aᵀa. For an RDAG only.
-    diagonal, off_diagonal : dict
-        δ and ρ by colour. For an RCON model only.
-    concentration, covariance : matrix
+    model : RDAG or RCON
+    values : sequence
+        A FLINT rational or a sympy expression for each parameter of ``parametrisation``, for the library's algorithms.
+    rdag : RDAG or None
+        An orientation of an RCON model, if ``values`` are its variances and coefficients.
+    is_complex : bool
+        Whether the coefficients are complex. Read each transpose as the adjoint if so.
     """
 
     model: ColouredGraph
-    _values: tuple[fmpq, ...]
-
-    def _halves(self, wanted: str, *, directed: bool) -> tuple[tuple[fmpq, ...], tuple[fmpq, ...]]:
-        if self.model.directed != directed:
-            names = "variances and coefficients" if self.model.directed else "diagonal and off_diagonal"
-            raise NotApplicableError(f"this kind of model has no {wanted}: its parameters are {names}")
-        split = len(self.model.vertex_colour_keys)
-        return self._values[:split], self._values[split:]
+    values: Sequence[Any]
+    rdag: RDAG | None = None
+    is_complex: bool = False
 
     @property
-    def variances(self) -> dict[Colour, sympy.Rational]:
-        """ω by vertex colour."""
-        return _keyed(self.model.vertex_colour_keys, [1 / x for x in self._halves("variances", directed=True)[0]])
+    def variables(self) -> tuple[Label, ...]:
+        """The vertices, in the order of the rows of each matrix."""
+        return self.model.vertices
+
+    @cached_property
+    def parametrisation(self) -> Parametrisation:
+        """The map from ``values`` to the matrices, for the library's algorithms."""
+        return parametrisation_of(self.rdag or self.model)
+
+    @cached_property
+    def parameters(self) -> dict[str, ByColour]:
+        """Each kind of parameter of the model, by colour: ω and λ, or for an RCON model δ and ρ."""
+        if self.rdag is None or self.rdag is self.model:
+            return self.named_values
+        own, arithmetic = UndirectedParametrisation(self.model), self._arithmetic("the concentrations")
+        entries = DirectedParametrisation(self.rdag).concentration_entries(
+            arithmetic.values, UndirectedParametrisation(self.rdag).places, arithmetic
+        )
+        return _named(own, list(map(arithmetic.expression, entries)))
+
+    @cached_property
+    def named_values(self) -> dict[str, ByColour]:
+        """``values``, by kind of parameter and by colour."""
+        return _named(self.parametrisation, self.values)
+
+    def _parameter(self, name: str, wanted: str = "") -> ByColour:
+        if name in self.named_values:
+            return self.named_values[name]
+        if name not in self.parameters:
+            names = " and ".join(self.parameters)
+            raise NotApplicableError(f"this kind of model has no {wanted or name}: its parameters are {names}")
+        return self.parameters[name]
 
     @property
-    def coefficients(self) -> dict[Colour, sympy.Rational]:
-        """λ by edge colour."""
-        return _keyed(self.model.edge_colour_keys, [-x for x in self._halves("coefficients", directed=True)[1]])
+    def variances(self) -> dict[Colour, sympy.Expr]:
+        """ω, by vertex colour."""
+        return self._parameter("variances")
 
     @property
-    def diagonal(self) -> dict[Colour, sympy.Rational]:
-        """δ by vertex colour."""
-        return _keyed(self.model.vertex_colour_keys, self._halves("diagonal by colour", directed=False)[0])
+    def coefficients(self) -> dict[Colour, sympy.Expr]:
+        """λ, by edge colour."""
+        return self._parameter("coefficients")
 
     @property
-    def off_diagonal(self) -> dict[Colour, sympy.Rational]:
-        """ρ by edge colour."""
-        return _keyed(self.model.edge_colour_keys, self._halves("off_diagonal by colour", directed=False)[1])
+    def vertex_concentrations(self) -> dict[Colour, sympy.Expr]:
+        """For an RCON model, δ: the diagonal entry of Ψ of each vertex colour. Also named ``diagonal``."""
+        return self._parameter("vertex_concentrations")
 
     @property
+    def edge_concentrations(self) -> dict[Colour, sympy.Expr]:
+        """For an RCON model, ρ: the entry of Ψ of each edge colour. Also named ``off_diagonal``."""
+        return self._parameter("edge_concentrations")
+
+    diagonal, off_diagonal = vertex_concentrations, edge_concentrations
+
+    @cached_property
     def variance_matrix(self) -> sympy.ImmutableMatrix:
-        """Ω."""
-        zeros = [sympy.S.Zero] * len(self.model.edge_colour_keys)
-        return coloured_matrix(self.model.numbered, [*self.variances.values(), *zeros])
+        """Ω, the covariance matrix of the errors."""
+        self._parameter("variances", "variance_matrix")
+        return square_matrix(self.parametrisation.variance_matrix(self.values))
 
-    @property
+    @cached_property
     def coefficient_matrix(self) -> sympy.ImmutableMatrix:
-        """Λ."""
-        zeros = [sympy.S.Zero] * len(self.model.vertex_colour_keys)
-        return coloured_matrix(self.model.numbered, [*zeros, *self.coefficients.values()])
+        """Λ, with the coefficient of the edge j → i in row i and column j."""
+        self._parameter("coefficients", "coefficient_matrix")
+        return square_matrix(self.parametrisation.coefficient_matrix(self.values))
 
     @cached_property
     def cholesky(self) -> sympy.ImmutableMatrix:
-        """The Cholesky factor, whose entries may have square roots."""
-        graph = self.model.numbered
-        roots = [sympy.sqrt(to_sympy(x)) for x in self._halves("Cholesky factor", directed=True)[0]]
-        entries = {
-            (i, j): roots[row[i]] * (1 if i == j else to_sympy(self._values[x]))
-            for i, row in enumerate(pattern_of(graph, symmetric=False))
-            for j, x in row.items()
-        }
-        return sparse_matrix(graph.size, graph.size, entries)
-
-    @cached_property
-    def concentration(self) -> sympy.ImmutableMatrix:
-        """Ψ."""
-        return rational_matrix(concentration_at(self.model, self._values))
+        """The factor a = Ω^(-1/2)(I − Λ) of Ψ = aᵀa, whose entries may have square roots."""
+        if not isinstance(form := self.parametrisation, DirectedParametrisation):
+            raise NotApplicableError("this kind of model has no Cholesky factor: that needs the order of a DAG")
+        roots = [sympy.sqrt(1 / variance) for variance in self.variances.values()]
+        rows = enumerate(zip(form.coefficient_matrix(self.values), form.graph.vertex_colour, strict=True))
+        return square_matrix(
+            [{j: -roots[s] * as_sympy(x) for j, x in row.items()} | {i: roots[s]} for i, (row, s) in rows]
+        )
 
     @cached_property
     def covariance(self) -> sympy.ImmutableMatrix:
         """Σ."""
-        MATRIX_ROWS.check(len(self.model.vertices))
-        if not self.model.directed:
-            return to_sympy_matrix(inverse(concentration_at(self.model, self._values)))
-        precisions, slopes = self._halves("covariance", directed=True)
-        steps = 0
+        return self._matrix(self.parametrisation.covariance, "the covariance matrix")
 
-        def combine(parts: Parts) -> Any:
-            nonlocal steps
-            steps += sum(1 + entry.height_bits() // 64 for _, entry in parts)
-            EVALUATION_STEPS.check(steps)
-            return weighted_sum(parts)
+    @cached_property
+    def concentration(self) -> sympy.ImmutableMatrix:
+        """Ψ = Σ⁻¹."""
+        return self._matrix(self.parametrisation.concentration, "the concentration matrix")
 
-        graph = self.model.numbered
-        return rational_matrix(covariance_rows(graph, [1 / x for x in precisions], [-x for x in slopes], combine))
+    def _arithmetic(self, job: str) -> Rationals | Expressions:
+        return exact_arithmetic(self.values, job, is_complex=self.is_complex)
+
+    def _matrix(self, form: Callable[[Sequence[Any], Arithmetic], SparseRows], job: str) -> sympy.ImmutableMatrix:
+        MATRIX_ROWS.check(len(self.variables))
+        arithmetic = self._arithmetic(job)
+        return square_matrix(form(arithmetic.values, arithmetic), arithmetic.expression)
+
+    @cached_property
+    def determinant_factors(self) -> list[tuple[sympy.Expr, int]]:
+        """det Σ as a product of powers: each base with its exponent."""
+        arithmetic = self._arithmetic("the determinant")
+        factors = self.parametrisation.determinant_factors(arithmetic.values, arithmetic)
+        return [(arithmetic.expression(x), power) for x, power in factors]
+
+    @cached_property
+    def determinant(self) -> sympy.Expr:
+        """det Σ."""
+        rational = [(to_fmpq(x), power) for x, power in self.determinant_factors if x.is_Rational]
+        others = [(x, power) for x, power in self.determinant_factors if not x.is_Rational]
+        # The gcds of a product take far longer than its size suggests.
+        EXACT_BITS.check(40 * sum(x.height_bits() * abs(power) for x, power in rational), "the determinant")
+        factor = to_sympy(in_pairs(fmpq.__mul__, [fmpq(1), *(x**power for x, power in rational)]))
+        value = sympy.Mul(factor, *(x**power for x, power in others))
+        short = 0 < sum(power for _, power in others) <= 8 and value.is_number and is_in_radicals(value)
+        return sympy.expand(value) if short else value
+
+    def _identity(self) -> tuple[Any, ...]:
+        return self.model, self.parameters
+
+    def to_dict(self, writer: NumberWriter | None = None) -> dict[str, Any]:
+        """Return each kind of parameter as a list of its colours, exact values and decimals."""
+        named, writer = self.named_values | self.parameters, writer or NumberWriter()
+        return {name: value_records(self.model, name, named[name], writer) for name in KINDS if name in named}
+
+    def tables(self) -> list[Part]:
+        """Return the parameters as plain data."""
+        tables: list[Part] = []
+        for name, (owner, heading) in KINDS.items():
+            if values := self.parameters.get(name):
+                names = _colour_names(self.model, name)
+                tables.append(
+                    Table((f"{owner} colour", heading), [(names[c], WithDecimal(x)) for c, x in values.items()])
+                )
+        return tables
 
     def report(self) -> Report:
         """Describe the point as plain data."""
-        if self.model.directed:
-            groups = {"variance": self.variances, "coefficient": self.coefficients}
-        else:
-            groups = {"diagonal of Ψ": self.diagonal, "off-diagonal of Ψ": self.off_diagonal}
-        rows = [(kind, str(key), WithDecimal(x)) for kind, values in groups.items() for key, x in values.items()]
-        return Report("A distribution in the model", "exact", [Table(("parameter", "colour", "value"), rows)])
+        return Report("A distribution in the model", "exact", self.tables())
 
 
-def inverse(rows: Rows) -> fmpq_mat:
-    """Return the inverse of a rational matrix, or raise ``ZeroDivisionError``."""
-    size = len(rows)
-    INVERSE_BITS.check(size**3)
-    matrix = fmpq_mat(size, size, [row.get(j, 0) for row in rows for j in range(size)])
-    INVERSE_BITS.check(size**3 * max(x.bit_length() for x in matrix.numer_denom()[0].entries()))
-    return matrix.inv()
+def value_records(model: ColouredGraph, name: str, values: Mapping[Colour, Any], writer: NumberWriter) -> list[Any]:
+    """Return the values of one kind of parameter for JSON."""
+    names = _colour_names(model, name)
+    return [{"colour": names[colour], **writer.record(x)} for colour, x in values.items()]
 
 
-def _keyed(keys: tuple[Colour, ...], values: Any) -> dict[Colour, sympy.Rational]:
-    return dict(zip(keys, map(to_sympy, values), strict=True))
+def _colour_names(model: ColouredGraph, name: str) -> Mapping[Colour, str]:
+    return {key: str(key) for key in getattr(model, f"{KINDS[name][0]}_colour_keys")}
+
+
+def _named(form: Parametrisation, values: Sequence[Any]) -> dict[str, ByColour]:
+    return {name: by_colour(form.colours[name], own) for name, own in form.split(values).items()}

@@ -11,9 +11,11 @@ from typing import NamedTuple, TypeAlias
 from rdag_exact.errors.limits import PRODUCT_TERMS
 from rdag_exact.models.numbered import Numbered
 
+from .arithmetic import Entry as Entry
+from .kinds import pattern_of as pattern_of
+
 Monomial: TypeAlias = tuple[int, ...]
 Terms: TypeAlias = dict[Monomial, int]
-Entry: TypeAlias = tuple[int, int]
 Pattern: TypeAlias = list[dict[int, int]]
 
 
@@ -63,16 +65,6 @@ class Product(NamedTuple):
 def reduced(terms: Terms, modulus: int) -> Terms:
     """Return the terms that are not zero, modulo a prime if one is given."""
     return {monomial: rest for monomial, count in terms.items() if (rest := count % modulus if modulus else count)}
-
-
-def pattern_of(graph: Numbered, *, symmetric: bool) -> Pattern:
-    """Return the rows ``{column: variable}`` of A(G,c), or of the RCON matrix if ``symmetric``."""
-    rows = [{vertex: colour} for vertex, colour in enumerate(graph.vertex_colour)]
-    for tail, head, colour in zip(graph.tails, graph.heads, graph.edge_colour, strict=True):
-        rows[head][tail] = graph.vertex_colour_count + colour
-        if symmetric:
-            rows[tail][head] = graph.vertex_colour_count + colour
-    return rows
 
 
 def _monomials(pattern: Pattern, shift: int = 0) -> list[dict[int, Monomial]]:

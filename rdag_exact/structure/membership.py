@@ -13,8 +13,9 @@ from rdag_exact.errors.limits import INVERSE_BITS
 from rdag_exact.models.coloured_graph import ColouredGraph
 from rdag_exact.models.colouring import Colour
 from rdag_exact.parametrisations.arguments import require_directed
+from rdag_exact.parametrisations.arithmetic import flint_matrix
 from rdag_exact.parametrisations.evaluation import Reading, Rows, ldl_rows, rows_to_read
-from rdag_exact.parametrisations.points import ModelPoint, inverse
+from rdag_exact.parametrisations.points import ModelPoint
 from rdag_exact.parametrisations.products import Failure
 from rdag_exact.proofs.verdict import Verdict
 
@@ -121,7 +122,7 @@ def model_point(
         if omega <= 0:
             raise ArgumentError(f"the variance of the colour {brief(colour)} must be positive")
     slopes = values_by_colour("coefficients", {} if coefficients is None else coefficients, model.edge_colour_keys)
-    return ModelPoint(model, (*(1 / omega for omega in omegas), *(-slope for slope in slopes)))
+    return ModelPoint(model, (*omegas, *slopes))
 
 
 def _one_of(**options: Any) -> tuple[str, Any]:
@@ -139,7 +140,7 @@ def _values(model: ColouredGraph, name: str, matrix: Any) -> tuple[fmpq, ...]:
         if name == "covariance" and model.directed:
             return _read(model, _regressions(model, rows))
         if name == "covariance":
-            rows = [{j: x for j, x in enumerate(row) if x} for row in inverse(rows).tolist()]
+            rows = [{j: x for j, x in enumerate(row) if x} for row in flint_matrix(rows).inv().tolist()]
     except ZeroDivisionError:
         raise _Outside from None
     values = _read(model, rows_to_read(model, rows))
@@ -155,7 +156,8 @@ def _read(model: ColouredGraph, rows: Iterable[tuple[int, dict[int, Any]]]) -> t
             raise _Outside
         if failure := reading.failure_in(vertex, row, fmpq(0)):
             raise _Outside(_broken(model, failure, reading.unequal), failure)
-    return tuple(reading.values[variable] for variable in range(model.dimension))
+    values, split = [reading.values[k] for k in range(model.dimension)], len(model.vertex_colour_keys)
+    return (*(1 / x for x in values[:split]), *(-x for x in values[split:])) if model.directed else tuple(values)
 
 
 def _broken(model: ColouredGraph, failure: Failure, values: tuple[fmpq, fmpq]) -> str:

@@ -23,16 +23,15 @@ def test_a_large_sample_has_the_covariance_of_the_model(seed):
 
 
 def test_seeds():
-    given = rd.random_parameters(FORK, seed=3)._asdict()
+    given = rd.random_parameters(FORK, seed=3).parameters
     drawn = rd.simulate(FORK, 4, seed=3).matrix()
     assert drawn == rd.simulate(FORK, 4, seed=3, **given).matrix() == rd.simulate(FORK, 9, seed=3).matrix()[:, :4]
     assert drawn != rd.simulate(FORK, 4, seed=4, **given).matrix()
 
 
 def test_random_parameters_have_the_law_of_section_6():
-    coefficients, variances = (
-        np.array(list(part.values()), float) for part in rd.random_parameters(rd.families.complete(80), seed=0)
-    )
+    point = rd.random_parameters(rd.families.complete(80), seed=0)
+    coefficients, variances = (np.array(list(part.values()), float) for part in (point.coefficients, point.variances))
     assert 0.25 <= abs(coefficients).min() < 0.26 < 0.99 < abs(coefficients).max() <= 1
     assert abs(coefficients.mean()) < 0.05
     assert 0 < variances.min() < 0.1 < 0.9 < variances.max() <= 1

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import reduce
 from math import gcd
 from operator import mul
-from typing import Any
+from typing import Any, NamedTuple
 
 from flint import arb, fmpq, fmpq_poly
 
@@ -16,11 +16,27 @@ from rdag_exact.algebra.real_roots import RealRoot, real_roots
 from rdag_exact.algebra.root_expression import algebraic_expression
 from rdag_exact.errors.limits import TIE_WORK
 from rdag_exact.estimation.normal_equations import Block
-from rdag_exact.estimation.regressions import GroupPoint, SolvedGroup
+from rdag_exact.estimation.regressions import Directions
 from rdag_exact.models.directed import RDAG
 
 from .critical_systems import CriticalPoints, critical_points
 from .residual_forms import ReducedGroup, reduced_group
+
+
+class GroupPoint(NamedTuple):
+    """A real critical point of the likelihood of a linked group, with the free coefficients at 0."""
+
+    point: Mapping[int, Any]
+    variances: Mapping[int, Any]
+    is_maximum: bool
+
+
+class SolvedGroup(NamedTuple):
+    """All real critical points of a linked group. The likelihood is constant along ``directions``."""
+
+    colours: list[int]
+    points: list[GroupPoint]
+    directions: Directions
 
 
 def solved_groups(

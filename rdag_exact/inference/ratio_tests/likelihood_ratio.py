@@ -19,7 +19,6 @@ from rdag_exact.errors import NoEstimateError, NotApplicableError
 from rdag_exact.errors.arguments import brief
 from rdag_exact.estimation.estimator import mle
 from rdag_exact.estimation.fit import Fit
-from rdag_exact.estimation.fit_report import unbounded_text
 from rdag_exact.inference.balls import Recomputed, accurate, as_real, bits_for
 from rdag_exact.inference.laws.approximations import Approximations, chi_squared_tail
 from rdag_exact.inference.laws.box_law import BoxLaw
@@ -84,7 +83,7 @@ def _require_unique(fit: Fit) -> None:
     if fit.unique:
         return
     if not fit.exists:
-        cause = f"there is none. {unbounded_text(fit)}"
+        cause = f"there is none. {fit.method.no_mle_text()}"
     elif fit.solution_count > 1:
         cause = f"the likelihood has {fit.solution_count:,} global maxima"
     else:

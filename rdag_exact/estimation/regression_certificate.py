@@ -16,9 +16,9 @@ from .regressions import Regression
 _MOST_CELLS = 200_000
 
 
-def fit_certificate(model: RDAG, moments: Moments, regressions: Sequence[Regression]) -> Certificate:
+def regression_certificate(model: RDAG, moments: Moments, regressions: Sequence[Regression]) -> Certificate:
     """Certify that there is no MLE, or, for a compatible colouring, what the MLEs are."""
-    graph, data = model.numbered, _data(moments, len(model.vertices))
+    graph, data = model.numbered, data_record(moments, len(model.vertices))
     for colour, regression in enumerate(regressions):
         if regression.residual == 0:
             evidence = {"vertex_colour": colour, "dependency": _sparse(regression.point)}
@@ -43,7 +43,8 @@ def _sparse(vector: dict[int, fmpq]) -> list[list[Any]]:
     return [[colour, str(value)] for colour, value in sorted(vector.items()) if value]
 
 
-def _data(moments: Moments, size: int) -> dict[str, Any]:
+def data_record(moments: Moments, size: int) -> dict[str, Any]:
+    """Return rational data as the claim of a certificate holds them."""
     if isinstance(moments, RowMoments) and (moments.n * size <= _MOST_CELLS or moments.n <= size):
         mean = "estimate" if moments.means is None else list(map(str, moments.means))
         return {"observations": [list(map(str, row)) for row in moments.uncentred()], "mean": mean}
