@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
-from rdag_exact.algebra.numbers import is_list_like
+from rdag_exact.data.arrays import is_list_like
 from rdag_exact.data.sample import Sample
 from rdag_exact.display import tables
 from rdag_exact.display.displayed import Displayed

@@ -1,6 +1,7 @@
 """`mle`: the exact maximum likelihood estimate (Makam, Reichenbach and Seigal, Algorithm 1 and Theorem 4.4)."""
 
 from rdag_exact.data.moments import Moments
+from rdag_exact.data.rounding import check_rounding
 from rdag_exact.data.sample import Sample, checked_sample
 from rdag_exact.models.coloured_graph import ColouredGraph
 from rdag_exact.models.directed import RDAG
@@ -9,7 +10,7 @@ from rdag_exact.structure.orientation import directed_form
 from .fit import Fit
 from .least_squares import LeastSquares
 from .method import Method
-from .normal_equations import blocks_by_colour
+from .normal_equations import blocks_by_colour, grams_with_variables
 from .regressions import regression
 
 
@@ -33,7 +34,8 @@ def mle(model: ColouredGraph, sample: Sample) -> Fit:
     Raises
     ------
     DataError
-        If a variable is absent, or one of its values is missing or unreadable.
+        If a variable is absent, or one of its values is missing or unreadable. Also if columns of floats are dependent
+        up to rounding, unless the sample was built with ``literal=True``.
     LimitError
         If a linked group of colours is too large to solve. A local optimum is never returned in its place.
 
@@ -51,11 +53,13 @@ def mle(model: ColouredGraph, sample: Sample) -> Fit:
     [{'a': -sqrt(3)}, {'a': sqrt(3)}]
     """
     rdag = directed_form(model, "mle")
-    return Fit(_regressed(model, rdag, sample, checked_sample(sample).moments(model.vertices)))
+    sample = checked_sample(sample)
+    return Fit(_regressed(model, rdag, sample, sample.moments(model.vertices)))
 
 
 def _regressed(model: ColouredGraph, rdag: RDAG, sample: Sample, moments: Moments) -> Method:
     blocks, scale = blocks_by_colour(rdag, moments)
+    check_rounding(moments, (x for s, own in enumerate(blocks) for x in grams_with_variables(rdag.numbered, s, own)))
     regressions = [regression(s, own, scale, moments) for s, own in zip(rdag.vertex_colour_keys, blocks, strict=True)]
     method = LeastSquares(model, sample, moments, rdag, regressions)
     if rdag.numbered.clash is None or not method.exists:

@@ -12,7 +12,6 @@ import sympy
 from rdag_exact.algebra.number_records import NumberWriter
 from rdag_exact.data.moments import Moments
 from rdag_exact.data.sample import MEAN_TEXT, Sample
-from rdag_exact.display.displayed import Displayed
 from rdag_exact.display.numbers import short_text
 from rdag_exact.display.parts import Part, Report, Table, WithDecimal
 from rdag_exact.errors import NoEstimateError, NotApplicableError, UndecidedError
@@ -22,11 +21,12 @@ from rdag_exact.models.colouring import Colour, Label
 from rdag_exact.models.directed import RDAG
 from rdag_exact.parametrisations.points import value_records
 from rdag_exact.proofs.certificate import Certificate
+from rdag_exact.proofs.provable import Doubt, Provable
 
 from .colour_fit import ColourFit
 from .least_squares import LeastSquares
 from .method import Method
-from .regressions import Regression, is_within_rounding
+from .regressions import Regression
 from .solution import Solution
 
 T = TypeVar("T")
@@ -49,7 +49,7 @@ class _OfSolution(Generic[T]):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Fit(Displayed):
+class Fit(Provable):
     """The result of `mle`. Everything in it is exact. It is true if an MLE exists.
 
     Where ``solutions`` has one entry, the fit has that `Solution`'s parameters and matrices as its own. Otherwise they
@@ -114,9 +114,14 @@ class Fit(Displayed):
         return self.method.is_complex
 
     @property
-    def proved(self) -> bool:
+    def proved(self) -> bool:  # type: ignore[override]
         """Whether the global maxima are known. If not, all that needs them raises, and ``best_found`` remains."""
         return self.method.proved
+
+    @property
+    def doubt(self) -> Doubt:  # type: ignore[override]
+        """Why they are not known, where they are not."""
+        return self.method.doubt
 
     @property
     def exists(self) -> bool:
@@ -219,17 +224,10 @@ class Fit(Displayed):
         factors = () if self.is_rational else (factor for own in self.regressions for factor in own.nonzero)
         return tuple(sympy.Ne(factor, 0, evaluate=False) for factor in dict.fromkeys(factors))
 
-    @cached_property
+    @property
     def within_rounding(self) -> tuple[Colour, ...]:
-        """The vertex colours whose residual is no larger than the rounding of the floats in the data."""
-        if (
-            not isinstance(self.method, LeastSquares)
-            or not self.is_rational
-            or not any(errors := self.moments.rounding())
-        ):
-            return ()
-        graph, keys = self.rdag.numbered, self.rdag.vertex_colour_keys
-        return tuple(keys[s] for s, own in enumerate(self.regressions) if is_within_rounding(graph, s, own, errors))
+        """For floats taken literally, the vertex colours whose data are dependent up to rounding."""
+        return self.method.within_rounding if isinstance(self.method, LeastSquares) else ()
 
     def __bool__(self) -> bool:
         return self.exists
@@ -276,14 +274,14 @@ class Fit(Displayed):
         if self.within_rounding and self.exists:
             title = f"Within rounding of having no MLE. For the decimals as given, {title[0].lower()}{title[1:]}"
             parts.append(
-                f"The residual of vertex colour {_some(self.within_rounding)} is no larger than the rounding of the "
+                f"The data of vertex colour {_some(self.within_rounding)} are dependent up to the rounding of "
                 "floats. If the data were centred in floating point, pass them as they were, with mean='estimate'."
             )
         if self.conditions:
             parts.append("This holds for real values of the symbols at which none of the following is zero.")
             parts.append(Table(("expression",), [(condition.lhs,) for condition in self.conditions]))
         parts += [self.method.no_mle_text()] if self.proved and not self.exists else self._estimates()
-        return Report(title, "exact" if self.proved else "not proved", parts + self.method.notes(), self.proved)
+        return Report(title, "exact" if self.proved else self.status, parts + self.method.notes(), self.proved)
 
     def _title(self) -> str:
         if not self.proved:

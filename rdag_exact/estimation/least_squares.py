@@ -8,6 +8,7 @@ import sympy
 
 from rdag_exact.algebra.numbers import as_sympy
 from rdag_exact.data.moments import Moments
+from rdag_exact.data.rounding import dependent_variables
 from rdag_exact.data.sample import Sample
 from rdag_exact.display.parts import Part, Table
 from rdag_exact.models.coloured_graph import ColouredGraph
@@ -18,7 +19,7 @@ from rdag_exact.proofs.certificate import Certificate
 
 from .colour_fit import ColourFit
 from .method import Method
-from .normal_equations import linked_colours
+from .normal_equations import blocks_by_colour, grams_with_variables, linked_colours
 from .regression_certificate import regression_certificate
 from .regressions import Directions, Regression
 from .solution import Solution
@@ -63,10 +64,7 @@ class LeastSquares(Method):
     def solution(self, variances: Mapping[int, Any], coefficients: Mapping[int, Any], **known: Any) -> Solution:
         """Return the least squares point with some values replaced, moved along each free direction by its symbol."""
         graph, n = self.rdag.numbered, self.likelihood.n
-        sizes = map(len, graph.vertex_classes)
-        omegas = {
-            s: own.residual / (n * size) for s, (own, size) in enumerate(zip(self.regressions, sizes, strict=True))
-        }
+        omegas = {s: own.residual / (n * len(graph.vertex_classes[s])) for s, own in enumerate(self.regressions)}
         slopes = self.base_point | dict(coefficients)
         moves: dict[int, list[Any]] = {}
         for symbol, (free, direction) in zip(self.free_symbols, self.directions.items(), strict=True):
@@ -91,6 +89,18 @@ class LeastSquares(Method):
             key: ColourFit(self.rdag, key, linked.get(s, ()), regression)
             for s, (key, regression) in enumerate(zip(keys, self.regressions, strict=True))
         }
+
+    @cached_property
+    def within_rounding(self) -> tuple[Colour, ...]:
+        """The vertex colours for which `mle` would have refused, had the floats not been taken literally."""
+        if not (moments := self.moments).literal or not any(moments.squared_errors):
+            return ()
+        graph, (blocks, _) = self.rdag.numbered, blocks_by_colour(self.rdag, moments)
+        return tuple(
+            colour
+            for s, colour in enumerate(self.rdag.vertex_colour_keys)
+            if any(dependent_variables(moments, gram) for gram in grams_with_variables(graph, s, blocks[s]))
+        )
 
     def certificate(self) -> Certificate | None:
         return regression_certificate(self.rdag, self.moments, self.regressions) if self.is_rational else None

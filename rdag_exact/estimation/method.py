@@ -10,6 +10,7 @@ from rdag_exact.data.sample import Sample
 from rdag_exact.display.parts import Part
 from rdag_exact.models.coloured_graph import ColouredGraph
 from rdag_exact.proofs.certificate import Certificate
+from rdag_exact.proofs.provable import Doubt
 
 from .solution import Likelihood, Solution
 
@@ -17,10 +18,13 @@ from .solution import Likelihood, Solution
 class Method(ABC):
     """What one way of fitting found for a model and a sample. It must pickle, so it keeps no FLINT matrix."""
 
+    # Why the global maxima are not proved, where they are not.
+    doubt = Doubt("a local maximum")
+
     def __init__(self, model: ColouredGraph, sample: Sample, moments: Moments) -> None:
         self.model, self.sample = model, sample
         self.is_rational, self.is_complex = moments.ring is None, moments.is_complex
-        self.likelihood = Likelihood(moments.n, len(model.vertices) if sample.mean == "estimate" else 0)
+        self.likelihood = Likelihood(moments.n, len(model.vertices) * moments.estimated_means)
 
     @property
     def moments(self) -> Moments:

@@ -12,6 +12,7 @@ import numpy as np
 from rdag_exact.algebra.decimals import Array
 from rdag_exact.algebra.modular import linked_groups
 from rdag_exact.data.moments import Moments
+from rdag_exact.data.rounding import Gram
 from rdag_exact.errors.limits import LINKED_COEFFICIENTS, NORMAL_ENTRIES, PARENT_PAIRS
 from rdag_exact.models.directed import RDAG
 from rdag_exact.models.numbered import Numbered
@@ -119,6 +120,16 @@ def _parts(
         )
     else:
         yield whole
+
+
+def grams_with_variables(graph: Numbered, colour: int, blocks: Sequence[Block]) -> Iterator[Gram]:
+    """Yield each block of a vertex colour, for rational data, with the variables that make up each of its rows."""
+    for (parents, children, edge_colours), block in zip(_parts(graph, colour, split=True), blocks, strict=True):
+        members: dict[int, list[int]] = {t: [] for t in edge_colours}
+        for own in parents:
+            for parent, t in own.items():
+                members[t].append(parent)
+        yield block.gram, [*members.values(), children]
 
 
 def _pairs(families: _Families) -> int:

@@ -9,7 +9,6 @@ from rdag_exact.algebra.numbers import in_pairs
 from rdag_exact.algebra.semidefinite import least_squares, symbolic_least_squares
 from rdag_exact.data.moments import Moments
 from rdag_exact.models.colouring import Colour
-from rdag_exact.models.numbered import Numbered
 
 from .normal_equations import Block
 
@@ -43,19 +42,3 @@ def regression(colour: Colour, blocks: list[Block], scale: Any, moments: Moments
         for free, direction in part.directions.items():
             found.directions[colours[free]] = {colours[k]: weight for k, weight in direction.items()}
     return found
-
-
-def is_within_rounding(graph: Numbered, colour: int, regression: Regression, errors: Sequence[fmpq]) -> bool:
-    """Whether errors of these norms, one for each variable, could account for a colour's whole residual."""
-    # The short approximations keep the sums below cheap.
-    sizes = {t: _shortened(abs(value)) for t, value in regression.point.items()}
-    bounds = [
-        errors[child] + sum(sizes[t] * errors[parent] for parent, t in graph.incoming[child].items())
-        for child in graph.vertex_classes[colour]
-    ]
-    return bool(0 < regression.residual <= in_pairs(fmpq.__add__, [bound**2 for bound in bounds]))
-
-
-def _shortened(value: fmpq) -> fmpq:
-    unit = fmpq(2) ** (value.p.bit_length() - value.q.bit_length() - 20)
-    return (value.p * unit.q // (value.q * unit.p)) * unit

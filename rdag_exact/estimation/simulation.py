@@ -178,8 +178,6 @@ def _float(name: str, colour: Colour, value: Any) -> float:
     except (ArgumentError, OverflowError, TypeError):
         number = math.nan
     if not math.isfinite(number) or (name == "variances" and number <= 0):
-        kind = "positive" if name == "variances" else "real"
-        raise ArgumentError(
-            f"{name}[{brief(colour)}] must be a {kind} number that a float can hold, not {brief(value)}"
-        )
+        place, kind = f"{name}[{brief(colour)}]", "positive" if name == "variances" else "real"
+        raise ArgumentError(f"{place} must be a {kind} number that a float can hold, not {brief(value)}")
     return number

@@ -89,7 +89,7 @@ class DirectedParametrisation(Parametrisation):
 
     def concentration(self, values: Sequence[Any], arithmetic: Arithmetic = _PLAIN) -> SparseRows:
         """Return Ψ, which is zero outside the moral graph."""
-        families = self._residuals(values)
+        families = self.residuals(values)
         STEPS.check(sum(len(family) ** 2 for family in families), "the concentration matrix")
         places = sorted({(i, j) for family in families for i in family for j in family if i <= j})
         rows: SparseRows = [{} for _ in families]
@@ -104,7 +104,7 @@ class DirectedParametrisation(Parametrisation):
         precisions = [1 / variance for variance in self.split(values)["variances"]]
         left: SparseRows = [{} for _ in range(self.graph.size)]
         right: SparseRows = [{} for _ in range(self.graph.size)]
-        for k, (residual, s) in enumerate(zip(self._residuals(values), self.graph.vertex_colour, strict=True)):
+        for k, (residual, s) in enumerate(zip(self.residuals(values), self.graph.vertex_colour, strict=True)):
             for i, weight in residual.items():
                 left[i][k], right[i][k] = weight if i == k else arithmetic.conjugate(weight), weight * precisions[s]
         zero = [(0, precisions[0])]
@@ -117,7 +117,7 @@ class DirectedParametrisation(Parametrisation):
         """Differentiate Ψ = ∑ rᵀr/ω, where r runs over the rows of I − Λ."""
         terms: list[dict[Entry, list[tuple[Any, Any]]]] = [{} for _ in values]
         for residual, s, parents in zip(
-            self._residuals(values), self.graph.vertex_colour, self.graph.incoming, strict=True
+            self.residuals(values), self.graph.vertex_colour, self.graph.incoming, strict=True
         ):
             for j, weight in residual.items():
                 scaled = -weight / values[s]
@@ -131,8 +131,9 @@ class DirectedParametrisation(Parametrisation):
     def determinant_factors(self, values: Sequence[Any], arithmetic: Arithmetic = _PLAIN) -> list[tuple[Any, int]]:
         return list(zip(values, map(len, self.graph.vertex_classes), strict=False))
 
-    def _residuals(self, values: Sequence[Any]) -> SparseRows:
-        """Return I − Λ. For a ball that holds 0, ``x != 0`` would be false too."""
+    def residuals(self, values: Sequence[Any]) -> SparseRows:
+        """Return I − Λ."""
+        # For a ball that holds 0, `x != 0` would be false too.
         rows = enumerate(self.coefficient_matrix(values))
         return [{j: -x for j, x in row.items() if not x == 0} | {i: 1} for i, row in rows]  # noqa: SIM201
 

@@ -139,10 +139,8 @@ class ModelPoint(Displayed):
         if not isinstance(form := self.parametrisation, DirectedParametrisation):
             raise NotApplicableError("this kind of model has no Cholesky factor: that needs the order of a DAG")
         roots = [sympy.sqrt(1 / variance) for variance in self.variances.values()]
-        rows = enumerate(zip(form.coefficient_matrix(self.values), form.graph.vertex_colour, strict=True))
-        return square_matrix(
-            [{j: -roots[s] * as_sympy(x) for j, x in row.items()} | {i: roots[s]} for i, (row, s) in rows]
-        )
+        rows = zip(form.residuals(self.values), form.graph.vertex_colour, strict=True)
+        return square_matrix([{j: roots[s] * as_sympy(x) for j, x in row.items()} for row, s in rows])
 
     @cached_property
     def covariance(self) -> sympy.ImmutableMatrix:
@@ -195,9 +193,8 @@ class ModelPoint(Displayed):
         for name, (owner, heading) in KINDS.items():
             if values := self.parameters.get(name):
                 names = _colour_names(self.model, name)
-                tables.append(
-                    Table((f"{owner} colour", heading), [(names[c], WithDecimal(x)) for c, x in values.items()])
-                )
+                rows = [(names[colour], WithDecimal(x)) for colour, x in values.items()]
+                tables.append(Table((f"{owner} colour", heading), rows))
         return tables
 
     def report(self) -> Report:

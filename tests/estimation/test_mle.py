@@ -149,15 +149,18 @@ def test_data_centred_in_floating_point_are_within_rounding_of_no_mle(kind, cent
     for seed in range(10):
         y = np.random.default_rng(seed).normal(centre, 1, (4, 5)).astype(kind)
         too_few, enough = (part - part.mean(axis=1, keepdims=True) for part in (y[:, :4], y))
-        fit = rd.mle(model, rd.Sample.from_matrix(too_few, model.vertices))
+        fit = rd.mle(model, rd.Sample.from_matrix(too_few, model.vertices, literal=True))
         assert not fit.exists or (fit.within_rounding and repr(fit).startswith("Within rounding of having no MLE"))
+        if fit.exists:
+            with pytest.raises(rd.DataError, match="literal=True"):
+                rd.mle(model, rd.Sample.from_matrix(too_few, model.vertices))
         if kind == "float64":
             assert not rd.mle(model, rd.Sample.from_matrix(enough, model.vertices)).within_rounding
 
 
 def test_exact_input_is_never_within_rounding():
     for y, expected in ([1, 2 + 4e-16], ("y",)), ([1, "2.0000000000000004"], ()), ([1, 2.000001], ()):
-        sample = rd.Sample.from_table({"x": [1, 2], "y": y}, mean="zero")
+        sample = rd.Sample.from_table({"x": [1, 2], "y": y}, mean="zero", literal=True)
         assert rd.mle(rd.RDAG.parse("x -> y"), sample).within_rounding == expected
 
 

@@ -162,5 +162,5 @@ def test_refusals():
 
 def test_rounding_is_the_first_thing_said():
     values = np.random.default_rng(0).standard_normal((3, 3))
-    result = of(rd.families.complete(3), values - values.mean(axis=1, keepdims=True))
-    assert result.report().title.startswith("Within rounding")
+    sample = rd.Sample.from_matrix(values - values.mean(axis=1, keepdims=True), [1, 2, 3], literal=True)
+    assert rd.stability(rd.families.complete(3), sample).report().title.startswith("Within rounding")

@@ -43,7 +43,7 @@ def test_definite_without_a_dominant_diagonal():
     model = rd.RCON.parse("s: 1, 2, 3; t: 1 -- 2 -- 3 -- 1")
     point = rd.is_member(model, concentration=[[1, 0.9, 0.9], [0.9, 1, 0.9], [0.9, 0.9, 1]]).witness
     assert (point.diagonal, point.off_diagonal) == ({"s": 1}, {"t": sympy.Rational(9, 10)})
-    with pytest.raises(rd.NotApplicableError, match="diagonal and off_diagonal"):
+    with pytest.raises(rd.NotApplicableError, match="vertex_concentrations and edge_concentrations"):
         _ = point.variances
 
 
