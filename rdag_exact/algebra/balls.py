@@ -1,5 +1,6 @@
 """Exact real numbers as balls."""
 
+from collections.abc import Callable
 from functools import reduce
 from operator import add, mul
 from typing import Any
@@ -11,10 +12,10 @@ from rdag_exact.errors import ArgumentError
 from rdag_exact.errors.arguments import brief
 
 from .numbers import to_fmpq
-from .real_roots import real_roots
+from .real_roots import RealRoot, real_roots
 from .root_expression import AlgebraicRoot
 
-_OPERATIONS = {sympy.Add: add, sympy.Mul: mul, sympy.Pow: pow}
+_OPERATIONS: dict[type, Callable[[arb, arb], arb]] = {sympy.Add: add, sympy.Mul: mul, sympy.Pow: pow}
 
 
 def to_ball(value: Any) -> arb:
@@ -24,7 +25,8 @@ def to_ball(value: Any) -> arb:
     if isinstance(value, AlgebraicRoot):
         return value.number.ball(ctx.prec)
     if isinstance(value, sympy.CRootOf) and value.is_real:
-        return real_roots(fmpz_poly([int(c) for c in reversed(value.poly.all_coeffs())]))[value.index].ball(ctx.prec)
+        root: RealRoot = real_roots(fmpz_poly([int(c) for c in reversed(value.poly.all_coeffs())]))[value.index]
+        return root.ball(ctx.prec)
     if value is sympy.pi:
         return arb.pi()
     if isinstance(value, sympy.log):

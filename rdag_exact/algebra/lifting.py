@@ -1,11 +1,35 @@
-"""From vectors modulo primes to vectors of integers."""
+"""Integers and fractions from their residues, one prime at a time, so that Ctrl-C need not wait."""
 
-from collections.abc import Callable, Iterator
-from math import gcd, isqrt
+from collections.abc import Callable, Iterator, Sequence
+from math import gcd
+from typing import Any
+
+from flint import fmpz, fmpz_mat
 
 from rdag_exact.errors.limits import Budget
 
 from .modular import Vector
+from .univariate import word_primes
+
+
+def from_residues(residues: Callable[[int], list[int]], bound: fmpz) -> list[fmpz]:
+    """Return the integers of size at most ``bound`` with these residues. An empty list passes over a prime."""
+    modulus, primes, images = fmpz(1), [], []
+    for prime in word_primes():
+        if image := residues(prime):
+            primes.append(prime)
+            images.append(fmpz_mat(1, len(image), image))
+            if (modulus := modulus * prime).bit_length() > bound.bit_length() + 1:
+                break
+
+    def combined(low: int, high: int) -> tuple[fmpz_mat, fmpz]:
+        if high - low == 1:
+            prime = primes[low]
+            return images[low] * pow(int(modulus // prime % prime), -1, prime), fmpz(prime)
+        (left, first), (right, second) = combined(low, (low + high) // 2), combined((low + high) // 2, high)
+        return left * second + right * first, first * second
+
+    return [(x + bound) % modulus - bound for x in combined(0, len(primes))[0].entries()]
 
 
 def lift(
@@ -42,18 +66,26 @@ def lift(
 
 
 def _integer_multiple(vector: Vector, modulus: int) -> Vector | None:
-    """Find the common denominator by Wang's rational reconstruction, or return ``None`` if there is no small one."""
-    bound, common = isqrt(modulus // 2), 1
-    for residue in vector.values():
+    if (found := reconstructed(list(vector.values()), modulus)) is None:
+        return None
+    divisor = gcd(*found[0])
+    return {k: entry // divisor for k, entry in sorted(zip(vector, found[0], strict=True)) if entry}
+
+
+def reconstructed(residues: Sequence[Any], modulus: Any) -> tuple[list[Any], Any] | None:
+    """Return short numerators and one short denominator with these residues, if there are any (Wang's method)."""
+    bound, common = type(modulus)(fmpz(modulus // 2).isqrt()), 1
+    for residue in residues:
         previous, numerator, previous_factor, factor = modulus, residue * common % modulus, 0, 1
         while numerator > bound:
-            quotient = previous // numerator
-            previous, numerator = numerator, previous - quotient * numerator
-            previous_factor, factor = factor, previous_factor - quotient * factor
-        common *= abs(factor)
-        if common > bound:
+            quotient, remainder = divmod(previous, numerator)
+            previous, numerator, previous_factor, factor = (
+                numerator,
+                remainder,
+                factor,
+                previous_factor - quotient * factor,
+            )
+        if (common := common * abs(factor)) > bound:
             return None
     half = modulus // 2
-    integers = {k: (residue * common + half) % modulus - half for k, residue in sorted(vector.items())}
-    divisor = gcd(*integers.values())
-    return {k: entry // divisor for k, entry in integers.items() if entry}
+    return [(residue * common + half) % modulus - half for residue in residues], common

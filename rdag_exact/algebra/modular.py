@@ -1,17 +1,17 @@
 """Linear algebra modulo a prime, on sparse vectors."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any, TypeAlias, TypeVar
+from collections.abc import Iterable, Sequence
+from typing import Any, TypeAlias
 
 from flint import fmpz_mod_ctx, fmpz_mod_mat, nmod_mat
 
 from rdag_exact.errors.limits import RANK_ENTRIES, Budget, OverBudget, rank_entries
 
+from .components import connected_components
+
 Vector: TypeAlias = dict[int, int]
 Matrix: TypeAlias = Any  # nmod_mat, or fmpz_mod_mat for a prime past a machine word
-
-T = TypeVar("T")
 
 
 def matrix(rows: Sequence[Vector], width: int, prime: int) -> Matrix:
@@ -56,13 +56,13 @@ def dense_kernel(system: Matrix, budget: Budget) -> list[Vector]:
 
 
 def sparse_kernel(equations: Iterable[Vector], size: int, prime: int, budget: Budget) -> list[Vector]:
-    """Return the same basis as `dense_kernel`, leaving to FLINT only the unknowns that are really entangled."""
+    """Return the same basis as `dense_kernel`, solving each connected block of equations on its own."""
     remaining, zeros = _without_forced_zeros(equations, prime)
     basis = [{free: 1} for free in set(range(size)).difference(zeros, *remaining)]
-    for group in linked_groups(dict(enumerate(remaining))):
-        unknowns = sorted(set().union(*(remaining[k] for k in group)))
+    for block in connected_components(dict(enumerate(remaining))):
+        unknowns = sorted(set().union(*(remaining[k] for k in block)))
         place = {unknown: k for k, unknown in enumerate(unknowns)}
-        rows = [{place[unknown]: entry for unknown, entry in remaining[k].items()} for k in group]
+        rows = [{place[unknown]: entry for unknown, entry in remaining[k].items()} for k in block]
         solutions = _tall_kernel(rows, len(unknowns), prime, budget)
         basis += [{unknowns[k]: entry for k, entry in vector.items()} for vector in solutions]
     return sorted(basis, key=max)
@@ -88,7 +88,7 @@ def _without_forced_zeros(equations: Iterable[Vector], prime: int) -> tuple[list
 
 
 def _tall_kernel(rows: list[Vector], width: int, prime: int, budget: Budget) -> list[Vector]:
-    """Solve a square's worth of equations at a time; most of the rest then hold already."""
+    """Solve about twice as many equations as unknowns, then add those that the solutions violate."""
     taken: list[Vector] = []
     while True:
         stride = -(-len(rows) // (2 * width))
@@ -103,21 +103,4 @@ def _tall_kernel(rows: list[Vector], width: int, prime: int, budget: Budget) -> 
             return basis
 
 
-def linked_groups(members_of: Mapping[T, Iterable[int]]) -> Iterator[list[T]]:
-    """Yield the keys in groups, such that keys with a member in common are in one group."""
-    holders = defaultdict(list)
-    for key, members in members_of.items():
-        for member in members:
-            holders[member].append(key)
-    seen: set[T] = set()
-    for start in members_of:
-        if start not in seen:
-            seen.add(start)
-            group = [start]
-            for key in group:
-                for member in members_of[key]:
-                    for other in holders.pop(member, ()):
-                        if other not in seen:
-                            seen.add(other)
-                            group.append(other)
-            yield group
+linked_groups = connected_components

@@ -12,7 +12,7 @@ from .univariate import coprime_integer_pair
 
 _DIGITS = 17
 # About two seconds of work on minimal polynomials.
-_MOST_WORK = 2 * 10**10
+_MOST_WORK = 25_000_000
 
 
 class NumberWriter(StrPrinter):  # type: ignore[misc]
@@ -49,5 +49,7 @@ class NumberWriter(StrPrinter):  # type: ignore[misc]
         number = value.number
         if not self._names or not (name := self._names.get(RealAlgebraic.of_root(number.root))):
             return str(sympy.srepr(value))
-        above, below = (polynomial_text(p, name) for p in coprime_integer_pair(number.above, number.below))
-        return f"(({above})/({below}))"
+        numerator, denominator = (
+            polynomial_text(p, name) for p in coprime_integer_pair(number.numerator, number.denominator)
+        )
+        return f"(({numerator})/({denominator}))"

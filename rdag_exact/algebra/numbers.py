@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 import sys
-from array import array
 from collections.abc import Callable, Iterable, Sequence
 from decimal import Decimal
 from functools import cache
@@ -76,70 +75,6 @@ def _from_text(text: str) -> fmpq:
     raise ArgumentError(f"{brief(text)} is not a finite number")
 
 
-def to_fmpq_matrix(matrix: Any, name: str = "the matrix") -> fmpq_mat:
-    """Return nested lists, or a numpy, sympy or FLINT matrix, as a FLINT matrix. Errors name the entry."""
-    rows = matrix_rows(matrix, name)
-    entries = []
-    for i, row in enumerate(rows, 1):
-        for j, value in enumerate(row, 1):
-            try:
-                entries.append(to_fmpq(value))
-            except ArgumentError as error:
-                raise ArgumentError(f"{name}, row {i}, column {j}: {error}") from None
-    return fmpq_mat(len(rows), len(rows[0]) if rows else 0, entries)
-
-
-def matrix_rows(matrix: Any, name: str) -> list[list[Any]]:
-    """Return the rows of any kind of matrix, with its entries as they are."""
-    numpy = sys.modules.get("numpy")
-    if hasattr(matrix, "columns") and hasattr(matrix, "to_numpy"):
-        # As a whole, a frame would bring its columns to one type.
-        columns = [column for _, column in matrix.items()] if hasattr(matrix, "items") else matrix.iter_columns()
-        matrix = list(zip(*map(own_values, columns), strict=True))
-    elif numpy and isinstance(matrix, numpy.ndarray):
-        # `tolist` would widen a float32, and so change the decimal that it stands for.
-        matrix = numpy.asarray(matrix) if isinstance(matrix, numpy.matrix) else matrix
-        matrix = matrix if matrix.ndim else None
-    elif hasattr(matrix, "tolist"):
-        matrix = matrix.tolist()
-    given: list[Any] = list(matrix) if is_list_like(matrix) else [None]
-    if not all(map(is_list_like, given)):
-        raise ArgumentError(f"{name} must be a matrix or a list of rows, not {brief(matrix)}")
-    rows = [list(own_values(row)) for row in given]
-    for number, row in enumerate(rows, 1):
-        if len(row) != len(rows[0]):
-            raise ArgumentError(f"row {number} of {name} has {len(row)} entries, but row 1 has {len(rows[0])}")
-    return rows
-
-
-def own_values(vector: Any) -> Any:
-    """Return a copy of a typed vector, such as a pandas or polars series, as a numpy array. Others stay as they are.
-
-    No number changes. Iterating would widen a float32, and numpy alone would turn integers beside a blank into floats.
-    """
-    if not isinstance(vector, array) and not (hasattr(vector, "dtype") and hasattr(vector, "__array__")):
-        return vector
-    import numpy as np
-
-    if type(vector) is np.ndarray:
-        return vector.copy()
-    if isinstance(vector, np.ma.MaskedArray) and np.ma.is_masked(vector):
-        cells = np.fromiter(np.asarray(vector).flat, object).reshape(vector.shape)
-        cells[np.ma.getmaskarray(vector)] = None
-        return cells
-    kind = getattr(vector, "dtype", "float")
-    stored = getattr(getattr(kind, "categories", None), "dtype", kind)
-    name = "float" if getattr(stored, "kind", "") == "f" else str(stored).lower()
-    if name.endswith("int128") or ((values := np.asarray(vector)).dtype.kind == "f" and "float" not in name):
-        return np.fromiter(vector, object)
-    return values.copy()
-
-
-def is_list_like(value: Any) -> TypeGuard[Iterable[Any]]:
-    """Whether a value lists its items in order. Text, sets and dicts iterate over something else."""
-    return isinstance(value, Iterable) and not isinstance(value, str | bytes | set | frozenset | dict)
-
-
 def in_pairs(combine: Callable[[fmpq, fmpq], fmpq], values: Sequence[fmpq]) -> fmpq:
     """Add or multiply some fractions as a balanced tree. One after another, they would take quadratic time."""
     half = len(values) // 2
@@ -169,3 +104,7 @@ def to_sympy_matrix(matrix: fmpq_mat) -> sympy.ImmutableMatrix:
     import sympy
 
     return sympy.ImmutableMatrix(matrix.nrows(), matrix.ncols(), [to_sympy(x) for x in matrix.entries()])
+
+
+def is_list_like(value: Any) -> TypeGuard[Iterable[Any]]:
+    return isinstance(value, Iterable) and not isinstance(value, str | bytes | set | frozenset | dict)

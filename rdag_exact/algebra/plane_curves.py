@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from itertools import count, islice
-from math import comb, prod
+from itertools import count
+from math import comb
 from typing import NamedTuple, TypeAlias
 
-from flint import fmpq_mpoly, fmpq_poly, fmpz, fmpz_poly, nmod_poly
+from flint import fmpq_mpoly, fmpq_poly, fmpz_poly, nmod_poly
 
 from rdag_exact.errors.limits import Budget
 
 from .lifting import lift
+from .modular import Vector
 from .univariate import coprime_integer_pair, irreducible_factors, word_primes
 
 # A polynomial in y, lowest term first, whose coefficients are polynomials in u.
@@ -19,18 +20,18 @@ _InY: TypeAlias = list[fmpz_poly]
 
 
 class Conjugates(NamedTuple):
-    """One point for each root of the irreducible ``field``: the values there of ``coordinates`` over ``below``."""
+    """One point for each root of the irreducible ``field``: ``coordinates / denominator`` at that root."""
 
     field: fmpz_poly
     coordinates: list[fmpq_poly]
-    below: fmpq_poly
+    denominator: fmpq_poly
 
     def values(self, polynomials: Sequence[fmpq_mpoly]) -> list[fmpq_poly]:
         """Return some polynomials at these points, all multiplied by one number that is not zero."""
         degree = max(int(p.total_degree()) for p in polynomials)
         if len(self.coordinates) == 1:
             return [_in_first_variable(p) for p in polynomials]
-        x, y, z = ([base**k for k in range(degree + 1)] for base in (*self.coordinates, self.below))
+        x, y, z = ([base**k for k in range(degree + 1)] for base in (*self.coordinates, self.denominator))
         used = {(int(i), int(j)) for p in polynomials for i, j in p.monoms()}
         monomials = {(i, j): x[i] * y[j] * z[degree - i - j] for i, j in used}
         return [sum((c * monomials[int(i), int(j)] for (i, j), c in p.terms()), fmpq_poly([])) for p in polynomials]
@@ -65,55 +66,42 @@ def _sheared_zeros(
     for field in filter(wanted, irreducible_factors(fmpq_poly(resultant))):
         modulus = fmpq_poly(field)
         remainders = ([fmpq_poly(c) % modulus for c in member] for member in reversed(chain))
-        # The greatest common divisor above a root of the field. It must be a power of y − above/below.
+        # The greatest common divisor over a root of the field. It must be a power of y − numerator/denominator.
         divisor = next(member for member in remainders if member[-1])
         degree = len(divisor) - 1
-        above, below = map(fmpq_poly, coprime_integer_pair(-divisor[-2], degree * divisor[-1]))
+        numerator, denominator = map(fmpq_poly, coprime_integer_pair(-divisor[-2], degree * divisor[-1]))
         for k in range(degree - 1):
             if (
-                divisor[k] * below ** (degree - k) - comb(degree, k) * divisor[-1] * (-above) ** (degree - k)
+                divisor[k] * denominator ** (degree - k) - comb(degree, k) * divisor[-1] * (-numerator) ** (degree - k)
             ) % modulus:
                 return None
         derivative = modulus.derivative()
-        above = _over_derivative(above, below, modulus)
-        zeros.append(Conjugates(field, [(fmpq_poly([0, 1]) * derivative - shear * above) % modulus, above], derivative))
+        # Over the derivative, the numerator is many times shorter than a subresultant.
+        numerator = _quotient(numerator * derivative % modulus, denominator, modulus)
+        zeros.append(
+            Conjugates(field, [(fmpq_poly([0, 1]) * derivative - shear * numerator) % modulus, numerator], derivative)
+        )
     return zeros
 
 
-def _over_derivative(above: fmpq_poly, below: fmpq_poly, field: fmpq_poly) -> fmpq_poly:
-    """Return the numerator of a quotient over the field's derivative. It is many times shorter than a subresultant."""
-    target, degree = above * field.derivative() % field, field.degree()
-    parts = [*coprime_integer_pair(target, below), field.numer()]
-    batches: dict[int, list[nmod_poly]] = {}
+def _quotient(numerator: fmpq_poly, denominator: fmpq_poly, field: fmpq_poly) -> fmpq_poly:
+    """Divide modulo the field's polynomial, with as few primes as the length of the answer needs."""
+    degree, parts = field.degree(), [*coprime_integer_pair(numerator, denominator), field.numer()]
 
-    def moduli(primes: Iterator[int]) -> Iterator[int]:
-        # Ever longer products of primes, as each modulus costs one attempt at reconstruction.
-        for power in count():
-            whole = fmpz(prod(batch := list(islice(primes, 2**power))))
-            short = [fmpz_poly([c % whole for c in part.coeffs()]) for part in parts]
-            if images := [image for prime in batch if (image := quotient(short, prime)) is not None]:
-                batches[product := prod(image.modulus() for image in images)] = images
-                yield product
-
-    def quotient(short: list[fmpz_poly], prime: int) -> nmod_poly | None:
-        first, second, modulus = (nmod_poly(part, prime) for part in short)
+    def solve(prime: int) -> list[Vector]:
+        first, second, modulus = (nmod_poly(part, prime) for part in parts)
         common, inverse, _ = second.xgcd(modulus)
-        return first * inverse % modulus if modulus.degree() == degree and common.degree() == 0 else None
+        if modulus.degree() < degree or common.degree():
+            return []
+        return [dict(enumerate(map(int, (first * inverse % modulus).coeffs()))) | {degree: 1}]
 
-    def solve(product: int) -> list[dict[int, int]]:
-        total = fmpz_poly([])
-        for image in batches.pop(product):
-            others = product // image.modulus()
-            total += fmpz_poly(list(map(int, (image * pow(others, -1, image.modulus())).coeffs()))) * others
-        return [{k: int(c % product) for k, c in enumerate(total.coeffs())} | {degree: 1}]
+    def polynomial(vector: Vector) -> fmpq_poly:
+        return fmpq_poly([vector.get(k, 0) for k in range(degree)], vector[degree])
 
-    def numerator(vectors: list[dict[int, int]]) -> fmpq_poly:
-        return fmpq_poly([vectors[0].get(k, 0) for k in range(degree)], vectors[0][degree])
+    def holds(vectors: list[Vector]) -> bool:
+        return bool(vectors) and not (polynomial(vectors[0]) * denominator - numerator) % field
 
-    def holds(vectors: list[dict[int, int]]) -> bool:
-        return degree in vectors[0] and not (numerator(vectors) * below - target) % field
-
-    return numerator(lift(solve, holds, moduli(word_primes()), Budget(1 << 62)))
+    return polynomial(lift(solve, holds, word_primes(), Budget(1 << 62))[0])
 
 
 def _in_y(polynomial: fmpq_mpoly) -> _InY:

@@ -6,14 +6,14 @@ from collections.abc import Iterator
 from functools import cached_property, reduce, total_ordering
 from typing import Any
 
-from flint import arb, arb_poly, fmpq, fmpq_poly, fmpz, fmpz_poly, nmod_poly
+from flint import arb, arb_poly, fmpq, fmpq_mat, fmpq_poly, fmpz, fmpz_poly, nmod_poly
 
-from rdag_exact.errors.limits import MINIMAL_POLYNOMIAL_BITS, MINIMAL_POLYNOMIAL_WORK
+from rdag_exact.errors.limits import OPERATIONS
 
+from .lifting import from_residues
 from .precision import working_precision
 from .real_roots import RealRoot, real_roots
-from .residues import from_residues
-from .univariate import coprime_integer_pair, divides, interpolated, lagrange_basis, word_primes
+from .univariate import coprime_integer_pair, divides, interpolation, word_primes
 
 # Numbers that agree to this many bits are probably equal, and worth the exact test.
 _CLOSE = 1024
@@ -28,12 +28,12 @@ def precisions(first: int = 64) -> Iterator[int]:
 
 @total_ordering
 class RealAlgebraic:
-    """The value of ``above / below`` at a root, where ``below`` does not vanish."""
+    """The value of ``numerator / denominator`` at a root, where ``denominator`` does not vanish."""
 
-    def __init__(self, root: RealRoot, above: fmpq_poly, below: fmpq_poly) -> None:
+    def __init__(self, root: RealRoot, numerator: fmpq_poly, denominator: fmpq_poly) -> None:
         self.root, self.field = root, root.field
         # Remainders by the field's polynomial would have far longer coefficients.
-        self.above, self.below = above, below
+        self.numerator, self.denominator = numerator, denominator
 
     @classmethod
     def of_root(cls, root: RealRoot) -> RealAlgebraic:
@@ -43,13 +43,17 @@ class RealAlgebraic:
     @cached_property
     def rational(self) -> fmpq | None:
         """The number, if it is rational: the two remainders are then proportional."""
-        if max(self.above.degree(), self.below.degree()) >= self.field.degree():
-            parts = self.above.numer(), self.below.numer(), self.root.polynomial
+        if max(self.numerator.degree(), self.denominator.degree()) >= self.field.degree():
+            parts = self.numerator.numer(), self.denominator.numer(), self.root.polynomial
             *images, modulus = (nmod_poly(p, next(word_primes())) for p in parts)
             if modulus.degree() == self.field.degree() and not _proportional(*(p % modulus for p in images)):
                 return None
-        above, below = self.above % self.field, self.below % self.field
-        return above[below.degree()] / below.leading_coefficient() if _proportional(above, below) else None
+        numerator, denominator = self.numerator % self.field, self.denominator % self.field
+        return (
+            numerator[denominator.degree()] / denominator.leading_coefficient()
+            if _proportional(numerator, denominator)
+            else None
+        )
 
     def ball(self, bits: int) -> arb:
         """Return a ball around the number with at least this relative accuracy."""
@@ -59,7 +63,7 @@ class RealAlgebraic:
         for precision in precisions(bits + 16):
             with working_precision(precision):
                 point = self.root.ball(precision)
-                value = _at(self.above, point) / _at(self.below, point)
+                value = _at(self.numerator, point) / _at(self.denominator, point)
             if value.is_finite() and value.rel_accuracy_bits() >= bits:
                 break
         return value
@@ -67,28 +71,27 @@ class RealAlgebraic:
     @property
     def size(self) -> int:
         """About the number of bits in a coefficient of the minimal polynomial, at most."""
-        heights = (p.numer().height_bits() + p.denom().bit_length() for p in (self.above, self.below))
-        degree = max(self.above.degree(), self.below.degree())
+        heights = (p.numer().height_bits() + p.denom().bit_length() for p in (self.numerator, self.denominator))
+        degree = max(self.numerator.degree(), self.denominator.degree())
         return self.field.degree() * max(heights) + degree * self.root.polynomial.height_bits()
 
     @property
     def work(self) -> int:
-        """About the number of operations on bits that the minimal polynomial takes."""
-        return polynomial_work(self.field.degree(), max(self.above.degree(), self.below.degree()), self.size)
+        """About the number of operations on words that the minimal polynomial takes."""
+        return polynomial_work(self.field.degree(), max(self.numerator.degree(), self.denominator.degree()), self.size)
 
     @cached_property
     def minimal_polynomial(self) -> fmpz_poly:
         """The primitive minimal polynomial, with a positive leading coefficient."""
         if (value := self.rational) is not None:
             return fmpz_poly([-value.p, value.q])
-        if self.below.degree() == 0 and self.above.degree() == 1:
-            inverse = fmpq_poly([-self.above[0], self.below[0]]) / self.above[1]
+        if self.denominator.degree() == 0 and self.numerator.degree() == 1:
+            inverse = fmpq_poly([-self.numerator[0], self.denominator[0]]) / self.numerator[1]
             return _primitive(self.field(inverse).numer())
-        MINIMAL_POLYNOMIAL_BITS.check(self.size)
-        MINIMAL_POLYNOMIAL_WORK.check(self.work)
-        norms = _norms(self.root.polynomial, *coprime_integer_pair(self.above, self.below))
+        OPERATIONS.check(self.work, "this minimal polynomial")
+        norms = _norms(self.root.polynomial, *coprime_integer_pair(self.numerator, self.denominator))
         common = reduce(fmpz.gcd, norms)
-        power = interpolated([x // common for x in norms], list(lagrange_basis(len(norms)))).numer()
+        power = fmpq_poly((interpolation(len(norms)) * fmpq_mat([[x // common] for x in norms])).entries()).numer()
         return _primitive(power // power.gcd(power.derivative()))
 
     @cached_property
@@ -96,7 +99,9 @@ class RealAlgebraic:
         """How many real roots of the minimal polynomial are smaller."""
         if self.minimal_polynomial.degree() == self.field.degree():
             # The number generates the field, so its real conjugates are its values at the real roots.
-            conjugates: list[Any] = [RealAlgebraic(r, self.above, self.below) for r in real_roots(self.root.polynomial)]
+            conjugates: list[Any] = [
+                RealAlgebraic(r, self.numerator, self.denominator) for r in real_roots(self.root.polynomial)
+            ]
         else:
             conjugates = real_roots(self.minimal_polynomial)
         for bits in precisions():
@@ -122,7 +127,7 @@ class RealAlgebraic:
 
     def compare(self, other: RealAlgebraic) -> int:
         """Return the sign of the difference."""
-        if self.root is other.root and (self.above, self.below) == (other.above, other.below):
+        if self.root is other.root and (self.numerator, self.denominator) == (other.numerator, other.denominator):
             return 0
         for bits in precisions():
             mine, theirs = self.ball(bits), other.ball(bits)
@@ -134,7 +139,9 @@ class RealAlgebraic:
 
     def _equals(self, other: RealAlgebraic) -> bool:
         if self.root.is_same(other.root):
-            return divides(self.root.polynomial, self.above * other.below - other.above * self.below)
+            return divides(
+                self.root.polynomial, self.numerator * other.denominator - other.numerator * self.denominator
+            )
         return self.minimal_polynomial == other.minimal_polynomial and self.index == other.index
 
     def __eq__(self, other: object) -> bool:
@@ -147,17 +154,17 @@ class RealAlgebraic:
         return hash(self.leading_bits if self.rational is None else self.rational)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _rebuilt, (self.root, *((p.numer().coeffs(), p.denom()) for p in (self.above, self.below)))
+        return _rebuilt, (self.root, *((p.numer().coeffs(), p.denom()) for p in (self.numerator, self.denominator)))
 
 
 def polynomial_work(field_degree: int, degree: int, size: int) -> int:
     """Return the `RealAlgebraic.work` of a quotient of polynomials of some degree, with that `RealAlgebraic.size`."""
-    return size * (field_degree + 1) * (field_degree * min(degree, field_degree) + 500 + size // 5_000)
+    return size * (field_degree + 1) * (field_degree * min(degree, field_degree) + 500 + size // 5_000) // 750
 
 
-def _norms(field: fmpz_poly, above: fmpz_poly, below: fmpz_poly) -> list[fmpz]:
-    """Return the resultant of the field and z·below − above, a power of the minimal polynomial, at z = 1, 2, ..."""
-    count, degree = field.degree(), max(above.degree(), below.degree())
+def _norms(field: fmpz_poly, numerator: fmpz_poly, denominator: fmpz_poly) -> list[fmpz]:
+    """Return Res(field, z·denominator − numerator), a power of the minimal polynomial, at 1, 2, …"""
+    count, degree = field.degree(), max(numerator.degree(), denominator.degree())
 
     def residues(prime: int) -> list[int]:
         modulus = nmod_poly(field, prime)
@@ -165,11 +172,11 @@ def _norms(field: fmpz_poly, above: fmpz_poly, below: fmpz_poly) -> list[fmpz]:
             return []
         leading = modulus.leading_coefficient()
         monic, factor = modulus * ~leading, leading**degree
-        first, second = nmod_poly(above, prime) % monic, nmod_poly(below, prime) % monic
+        first, second = nmod_poly(numerator, prime) % monic, nmod_poly(denominator, prime) % monic
         return [int(factor * monic.resultant(z * second - first)) for z in range(1, count + 2)]
 
     # Hadamard's bound on Sylvester's determinant.
-    lengths = [sum(map(abs, p.coeffs()), fmpz(0)) for p in (field, above, below)]
+    lengths = [sum(map(abs, p.coeffs()), fmpz(0)) for p in (field, numerator, denominator)]
     return from_residues(residues, lengths[0] ** degree * (lengths[1] + (count + 1) * lengths[2]) ** count)
 
 

@@ -13,10 +13,9 @@ from itertools import chain, repeat
 from operator import mul
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, cast
 
-import numpy as np
-from flint import fmpq, fmpq_mat, fmpz, fmpz_mat, nmod_mat
+from flint import fmpq, fmpq_mat, fmpz_mat, nmod_mat
 
-from rdag_exact.errors.limits import DEFINITE_WORK, FAMILY_WORK, SOLVE_WORK
+from rdag_exact.errors.limits import OPERATIONS
 
 from .modular import pivot_columns
 from .stepwise_solve import DefiniteSystem
@@ -77,8 +76,9 @@ def eliminated(gram: Rows, size: int, place: str = "") -> tuple[list[int], list[
     for prime in word_primes():
         pivots = pivot_columns(*nmod_mat(square, prime).rref())
         free = sorted(set(range(size)) - set(pivots))
-        SOLVE_WORK.check(work := _work(len(pivots), bits), place)
-        FAMILY_WORK.check(work * len(free), place)
+        work = _work(len(pivots), bits)
+        # Further right sides share the inverse modulo the prime.
+        OPERATIONS.check(work * max(len(free) // 5, 1), place)
         basis = submatrix(gram, pivots, pivots) if free else square
         # In parts and steps, so that Ctrl-C need not wait for all of the work.
         solve = DefiniteSystem(basis, prime).solve if work > _STEP_WORK else partial(_solve, basis)
@@ -109,39 +109,6 @@ def _is_in_span(gram: Rows, k: int, pivots: list[int], weights: list[fmpq]) -> b
 def submatrix(matrix: Rows, rows: Sequence[int], columns: Sequence[int]) -> fmpz_mat:
     """Return some rows and columns of an integer matrix."""
     return fmpz_mat(len(rows), len(columns), [matrix[i][j] for i in rows for j in columns])
-
-
-def semidefinite_rank(matrix: Rows) -> int | None:
-    """Return the rank of a symmetric integer matrix, or ``None`` if it is not positive semidefinite."""
-    if _clearly_definite(matrix):
-        return len(matrix)
-    DEFINITE_WORK.check(len(matrix) ** 3 * max(x.bit_length() for row in matrix for x in row) // 100)
-    rows, previous, rank = [list(map(fmpz, row)) for row in matrix], fmpz(1), 0
-    while rows:
-        (pivot, *top), *rest = rows
-        if pivot < 0 or (pivot == 0 and any(top)):
-            return None
-        rows = [row[1:] for row in rest]
-        if pivot:
-            rows = [[(pivot * x - a * b) // previous for x, b in zip(row, top, strict=True)] for a, *row in rest]
-            previous, rank = pivot, rank + 1
-    return rank
-
-
-def _clearly_definite(matrix: Rows) -> bool:
-    """Let floats guess a B that makes B M Bᵀ diagonally dominant, and confirm that in integers."""
-    halves = [row[k].bit_length() // 2 for k, row in enumerate(matrix)]
-    try:
-        scaled = [
-            [x / (1 << a + b) for x, b in zip(row, halves, strict=True)] for row, a in zip(matrix, halves, strict=True)
-        ]
-        guess = np.linalg.inv(np.linalg.cholesky(scaled)).tolist()
-        most = max(halves)
-        basis = fmpz_mat([[round(x * 2**50) << most - b for x, b in zip(row, halves, strict=True)] for row in guess])
-    except (np.linalg.LinAlgError, OverflowError, ValueError):
-        return False
-    product = (basis * fmpz_mat(matrix) * basis.transpose()).tolist()
-    return all(2 * row[k] > sum(map(abs, row)) for k, row in enumerate(product))
 
 
 def symbolic_elimination(gram: Rows, size: int, ring: SymbolicRing) -> tuple[list[list[Any]], list[int], list[Any]]:

@@ -5,6 +5,8 @@ FLINT has the same method, but as one call, which Ctrl-C cannot stop.
 
 from flint import fmpq, fmpq_mat, fmpz, fmpz_mat, nmod_mat
 
+from .lifting import reconstructed
+
 
 class DefiniteSystem:
     """A positive definite integer matrix that is invertible modulo ``prime``."""
@@ -21,7 +23,7 @@ class DefiniteSystem:
         (digits, rest), count = self._digits(right, 1), 1
         while True:
             modulus = fmpz(self._prime) ** count
-            if found := _fractions(digits.entries(), modulus):
+            if found := reconstructed(digits.entries(), modulus):
                 numerators, denominator = fmpz_mat(right.nrows(), right.ncols(), found[0]), found[1]
                 if self._matrix * numerators == right * denominator:
                     return fmpq_mat([[fmpq(x, denominator) for x in row] for row in numerators.tolist()])
@@ -37,16 +39,3 @@ class DefiniteSystem:
         low, right = self._digits(right, count // 2)
         high, right = self._digits(right, count - count // 2)
         return low + high * fmpz(self._prime) ** (count // 2), right
-
-
-def _fractions(residues: list[fmpz], modulus: fmpz) -> tuple[list[fmpz], fmpz] | None:
-    """Return short numerators and one short denominator that have these residues, if there are any (Wang)."""
-    bound, common = (modulus // 2).isqrt(), fmpz(1)
-    for residue in residues:
-        previous, current = (modulus, fmpz(0)), (residue * common % modulus, fmpz(1))
-        while current[0] > bound:
-            quotient, remainder = divmod(previous[0], current[0])
-            previous, current = current, (remainder, previous[1] - quotient * current[1])
-        if (common := common * abs(current[1])) > bound:
-            return None
-    return [(residue * common + bound) % modulus - bound for residue in residues], common

@@ -16,19 +16,14 @@ from sympy.polys.polyerrors import BasePolynomialError
 
 from rdag_exact.errors import ArgumentError
 from rdag_exact.errors.arguments import brief
-from rdag_exact.errors.limits import (
-    FIELD_DEGREE,
-    SYMBOLIC_DEPTH,
-    SYMBOLIC_POWER,
-    SYMBOLIC_PRODUCT,
-    SYMBOLIC_TERMS,
-    SYMBOLS,
-)
+from rdag_exact.errors.limits import FIELD_DEGREE, NESTING, OPERATIONS, STEPS, SYMBOLS, TERMS
 
 from .numbers import to_fmpq, to_sympy
 from .root_expression import AlgebraicRoot
 
 Quotient: TypeAlias = tuple[fmpq_mpoly, fmpq_mpoly]
+
+_JOB = "computing with symbolic data"
 
 
 def gaussian_rational(value: Any) -> sympy.Expr:
@@ -38,13 +33,13 @@ def gaussian_rational(value: Any) -> sympy.Expr:
 
 def irrational_parts(value: sympy.Expr, depth: int = 0) -> set[sympy.Expr]:
     """Return the symbols and algebraic numbers of which a value is a rational function. Refuse any other value."""
-    SYMBOLIC_DEPTH.check(depth)
+    NESTING.check(depth, _JOB)
     if value.is_Rational or value.is_Float:
         return set()
     if value.is_Add or value.is_Mul:
         return set().union(*(irrational_parts(part, depth + 1) for part in value.args))
     if value.is_Pow and value.exp.is_Rational:
-        SYMBOLIC_POWER.check(abs(value.exp.p))
+        TERMS.check(2 * value.exp.p**2, "a power in the data")
         FIELD_DEGREE.check(value.exp.q)
         parts = irrational_parts(value.base, depth + 1)
         if value.exp.is_Integer:
@@ -90,16 +85,18 @@ class SymbolicRing:
     @staticmethod
     def times(left: fmpq_mpoly, right: fmpq_mpoly) -> fmpq_mpoly:
         """Multiply, unless that would keep FLINT busy for long."""
-        SYMBOLIC_PRODUCT.check(len(left) * len(right))
+        OPERATIONS.check(2_000 * len(left) * len(right), _JOB)
         return left * right
 
     def cleared(self, values: Sequence[sympy.Expr], *, conjugate: bool = False) -> tuple[list[fmpq_mpoly], fmpq_mpoly]:
         """Return some values, or their conjugates, as numerators over one denominator."""
         quotients = [self._quotient(value, conjugate) for value in values]
         common = self.one
-        for _, below in quotients:
-            common = self.times(common, below / below.gcd(common))
-        return [self.reduced(self.times(above, common / below)) for above, below in quotients], self.reduced(common)
+        for _, denominator in quotients:
+            common = self.times(common, denominator / denominator.gcd(common))
+        return [
+            self.reduced(self.times(numerator, common / denominator)) for numerator, denominator in quotients
+        ], self.reduced(common)
 
     def _quotient(self, value: sympy.Expr, conjugate: bool) -> Quotient:
         if value.is_Number:
@@ -110,31 +107,37 @@ class SymbolicRing:
         if not value.is_Pow:
             parts = [self._quotient(part, conjugate) for part in value.args]
             return reduce(self._sum if value.is_Add else self._product, parts)
-        above, below = self._quotient(value.base, conjugate)
-        if value.exp < 0 and above.is_zero():
+        numerator, denominator = self._quotient(value.base, conjugate)
+        if value.exp < 0 and numerator.is_zero():
             raise ArgumentError(f"{brief(value)} divides by zero")
-        return reduce(self._product, [(above, below) if value.exp > 0 else (below, above)] * abs(int(value.exp)))
+        return reduce(
+            self._product,
+            [(numerator, denominator) if value.exp > 0 else (denominator, numerator)] * abs(int(value.exp)),
+        )
 
     def _product(self, left: Quotient, right: Quotient) -> Quotient:
         return self.reduced(self.times(left[0], right[0])), self.reduced(self.times(left[1], right[1]))
 
     def _sum(self, left: Quotient, right: Quotient) -> Quotient:
-        above = self.times(left[0], right[1]) + self.times(left[1], right[0])
-        return self.reduced(above), self.reduced(self.times(left[1], right[1]))
+        numerator = self.times(left[0], right[1]) + self.times(left[1], right[0])
+        return self.reduced(numerator), self.reduced(self.times(left[1], right[1]))
 
-    def expression(self, above: fmpq_mpoly, below: fmpq_mpoly | None = None) -> sympy.Expr:
+    def expression(self, numerator: fmpq_mpoly, denominator: fmpq_mpoly | None = None) -> sympy.Expr:
         """Return an element, or a quotient of two, for sympy."""
-        above, below = self.reduced(above), self.reduced(self.one if below is None else below)
-        common = above.gcd(below)
-        above, below = above / common, below / common
-        if not any(below.degrees()[1:]):
-            number = fmpq_poly([below[(k, *[0] * len(self.symbols))] for k in range(below.degrees()[0] + 1)])
-            return self._expanded(self.reduced(above * self._lifted(number.xgcd(self._minimal)[1])))
-        unit = reduce(fmpq.gcd, below.coeffs(), fmpq(0)) * (1 if below.leading_coefficient() > 0 else -1)
-        return self._expanded(above / unit) / self._expanded(below / unit)
+        numerator, denominator = self.reduced(numerator), self.reduced(self.one if denominator is None else denominator)
+        common = numerator.gcd(denominator)
+        numerator, denominator = numerator / common, denominator / common
+        if not any(denominator.degrees()[1:]):
+            number = fmpq_poly(
+                [denominator[(k, *[0] * len(self.symbols))] for k in range(denominator.degrees()[0] + 1)]
+            )
+            return self._expanded(self.reduced(numerator * self._lifted(number.xgcd(self._minimal)[1])))
+        unit = reduce(fmpq.gcd, denominator.coeffs(), fmpq(0)) * (1 if denominator.leading_coefficient() > 0 else -1)
+        return self._expanded(numerator / unit) / self._expanded(denominator / unit)
 
     def _expanded(self, element: fmpq_mpoly) -> sympy.Expr:
-        SYMBOLIC_TERMS.check(len(element))
+        # sympy builds a term some 400 times more slowly than Python passes through a short loop.
+        STEPS.check(400 * len(element), _JOB)
         terms = []
         for (power, *exponents), coefficient in element.terms():
             monomial = [symbol ** int(k) for symbol, k in zip(self.symbols, exponents, strict=True) if k]

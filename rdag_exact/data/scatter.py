@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 from flint import fmpq
 
+from rdag_exact.algebra.definite import semidefinite_rank
 from rdag_exact.algebra.numbers import as_sympy
-from rdag_exact.algebra.semidefinite import semidefinite_rank, symbolic_elimination
+from rdag_exact.algebra.semidefinite import symbolic_elimination
 from rdag_exact.errors import ArgumentError, DataError
 from rdag_exact.errors.arguments import brief, whole_number
 from rdag_exact.errors.limits import DENSE_ROWS, SAMPLE_SIZE

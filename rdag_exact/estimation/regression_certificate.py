@@ -5,7 +5,7 @@ from typing import Any
 
 from flint import fmpq
 
-from rdag_exact.algebra.modular import linked_groups
+from rdag_exact.algebra.components import connected_components
 from rdag_exact.data.moments import Moments, RowMoments
 from rdag_exact.models.directed import RDAG
 from rdag_exact.proofs.certificate import Certificate, certificate
@@ -36,7 +36,7 @@ def regression_certificate(model: RDAG, moments: Moments, regressions: Sequence[
         "directions": [[[free, "1"], *_sparse(others)] for free, others in directions.items()],
     }
     children = {t: [graph.heads[k] for k in edges] for t, edges in enumerate(graph.edge_classes) if t not in directions}
-    return certificate(model, claim, {"blocks": list(map(sorted, linked_groups(children)))})
+    return certificate(model, claim, {"blocks": list(map(sorted, connected_components(children)))})
 
 
 def _sparse(vector: dict[int, fmpq]) -> list[list[Any]]:

@@ -6,7 +6,8 @@ from typing import Any
 import sympy
 from sympy.polys.matrices import DomainMatrix
 
-from rdag_exact.algebra.semidefinite import semidefinite_rank
+from rdag_exact.algebra.definite import is_definite
+from rdag_exact.algebra.numbers import to_fmpq
 from rdag_exact.data.symmetric import read_symmetric
 from rdag_exact.errors.arguments import instance
 from rdag_exact.errors.limits import DENSE_ROWS
@@ -74,14 +75,12 @@ def is_positive_definite(rows: Rows, chosen: Sequence[int]) -> bool:
     numeric = [i for i in chosen if not any(rows[i][j].free_symbols for j in chosen)]
     if any(rows[i][i].is_positive is False for i in chosen):
         return False
-    if not numeric:
-        return True
+    if all(rows[i][j].is_Rational for i in numeric for j in numeric):
+        return is_definite([{k: to_fmpq(rows[i][j]) for k, j in enumerate(numeric)} for i in numeric])
     matrix = over_a_field(rows, numeric)
-    if matrix.domain.is_QQ:
-        integers = matrix.clear_denoms(convert=True)[1].to_list()
-        return semidefinite_rank([list(map(int, row)) for row in integers]) == len(integers)
-    _, upper, swaps = matrix.lu()
-    return not swaps and all(matrix.domain.to_sympy(x).is_positive for x in upper.diagonal())
+    return is_definite(
+        [dict(enumerate(row)) for row in matrix.to_list()], lambda x: matrix.domain.to_sympy(x).is_positive
+    )
 
 
 def symbol_count(rows: Rows, chosen: Sequence[int]) -> int:

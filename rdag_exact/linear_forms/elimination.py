@@ -6,6 +6,7 @@ from typing import Any, TypeAlias
 
 from flint import fmpz_mod_mpoly_ctx, fmpz_mpoly_ctx, nmod_mpoly_ctx
 
+from rdag_exact.algebra.sparse_rows import cleared, term_count
 from rdag_exact.errors.limits import Budget
 
 # A row or a column of the expanded matrix, as (position along it, variable) for each term.
@@ -32,14 +33,16 @@ def eliminate(lines: dict[int, Line], characteristic: int, budget: Budget) -> It
     while rows:
         for row in rows:
             if max(row) < 0:
-                budget.spend(_size(row) * len(variables) * 4)
+                budget.spend(term_count(row) * len(variables) * 4)
                 yield _terms(row, variables)
         rows = [row for row in rows if max(row) >= 0]
         if rows:
             budget.spend(2 * sum(map(len, rows)))
             pivot_row, position = _pivot(rows)
             rows = [
-                _cleared(row, pivot_row, position, budget, term_cost) if position in row else row
+                cleared(row, pivot_row, position, lambda terms: budget.spend(term_cost * terms + 50))
+                if position in row
+                else row
                 for row in rows
                 if row is not pivot_row
             ]
@@ -51,14 +54,10 @@ def _ring(size: int, characteristic: int) -> Any:
     return (nmod_mpoly_ctx if characteristic < 2**64 else fmpz_mod_mpoly_ctx).get(("y", size), modulus=characteristic)
 
 
-def _size(row: _Row) -> int:
-    return sum(map(len, row.values()))
-
-
 def _pivot(rows: list[_Row]) -> tuple[_Row, int]:
     """Choose as Markowitz does: the entry whose elimination creates the fewest terms."""
     occurrences = Counter(position for row in rows for position in row)
-    sizes = map(_size, rows)
+    sizes = map(term_count, rows)
     *_, k, position = min(
         ((occurrences[position] - 1) * size, len(entry), k, position)
         for k, (row, size) in enumerate(zip(rows, sizes, strict=True))
@@ -66,21 +65,6 @@ def _pivot(rows: list[_Row]) -> tuple[_Row, int]:
         if position >= 0
     )
     return rows[k], position
-
-
-def _cleared(row: _Row, pivot_row: _Row, position: int, budget: Budget, term_cost: int) -> _Row:
-    pivot, entry = pivot_row[position], row[position]
-    budget.spend(term_cost * (len(pivot) * _size(row) + len(entry) * _size(pivot_row)) + 10 * len(row))
-    common = pivot.gcd(entry)
-    pivot, entry = pivot / common, entry / common
-    combined = {k: pivot * row.get(k, 0) - entry * pivot_row.get(k, 0) for k in row | pivot_row if k != position}
-    combined = {k: value for k, value in combined.items() if not value.is_zero()}
-    content, *others = sorted(combined.values(), key=len)
-    for value in others:
-        content = content.gcd(value)
-        if content.is_one():
-            return combined
-    return {k: value / content for k, value in combined.items()}
 
 
 def _terms(row: _Row, variables: list[int]) -> PolynomialVector:

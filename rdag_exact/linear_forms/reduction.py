@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from rdag_exact.algebra.modular import linked_groups
+from rdag_exact.algebra.components import connected_components
 
 from .core import Core
 from .pattern import Evidence, Pattern
@@ -30,7 +30,7 @@ class Reduction:
         while pending:
             pattern = pending.pop()
             live = self._set_aside_tall_columns(pattern, self._strike_short_columns(pattern))
-            for numbers in linked_groups(live):
+            for numbers in connected_components(live):
                 whole = len(numbers) == len(pattern.columns) and self._struck.isdisjoint(pattern.rows)
                 block = pattern if whole else pattern.part(numbers, self._struck)
                 if len(block.columns) < len(numbers):

@@ -1,11 +1,13 @@
 """Gaussian elimination on sparse rows of FLINT polynomials, within a budget."""
 
 from collections.abc import Iterable, Sequence
+from functools import partial
 from itertools import compress
 from typing import NamedTuple, TypeAlias
 
 from flint import fmpz_mpoly, fmpz_mpoly_ctx
 
+from rdag_exact.algebra.sparse_rows import cleared
 from rdag_exact.errors.limits import ELIMINATION_TERMS, ELIMINATION_WORK
 
 from .products import Terms
@@ -89,25 +91,9 @@ class Elimination:
 
     def clear(self, pivot: int, targets: Iterable[int]) -> None:
         """Make the column ``pivot`` zero in the rows ``targets``, using the row ``pivot``."""
-        source = self.rows[pivot]
+        pay = partial(self._budget.spend, variables=len(self._variables))
         for target in targets:
-            row = self.rows[target]
-            common = source[pivot].gcd(row[pivot])
-            keep, take = source[pivot] / common, row[pivot] / common
-            terms = len(keep) * sum(map(len, row.values())) + len(take) * sum(map(len, source.values()))
-            self._budget.spend(terms, len(self._variables))
-            row = {j: keep * value for j, value in row.items() if j != pivot}
-            for j, value in source.items():
-                if j != pivot:
-                    row[j] = row.get(j, 0) - take * value
-            self.rows[target] = self._primitive({j: value for j, value in row.items() if not value.is_zero()})
-
-    def _primitive(self, row: Row) -> Row:
-        content = self._ring.constant(0)
-        for value in sorted(row.values(), key=len):
-            if (content := content.gcd(value)).is_one():
-                return row
-        return {j: value / content for j, value in row.items()}
+            self.rows[target] = cleared(self.rows[target], self.rows[pivot], pivot, pay)
 
     def ratio(self, numerator: fmpz_mpoly, denominator: fmpz_mpoly) -> Ratio:
         """Return a quotient of two entries."""

@@ -4,10 +4,10 @@ from fractions import Fraction
 import numpy as np
 import pytest
 import sympy
-from flint import fmpq, fmpq_mat
+from flint import fmpq
 
 import rdag_exact as rd
-from rdag_exact.algebra.numbers import to_fmpq, to_fmpq_matrix
+from rdag_exact.algebra.numbers import to_fmpq
 
 
 @pytest.mark.parametrize(
@@ -43,13 +43,3 @@ def test_absurd_numbers_are_refused(value):
 
 def test_numbers_longer_than_python_reads():
     assert to_fmpq("1" + "0" * 10_000) == to_fmpq(10**10_000)
-
-
-def test_matrices_keep_their_decimals_and_name_a_bad_entry():
-    expected = fmpq_mat([[fmpq(1, 10), 2]])
-    for matrix in [[0.1, "2"]], np.array([[0.1, 2]], np.float32), sympy.Matrix([[0.1, 2]]), expected:
-        assert to_fmpq_matrix(matrix) == expected
-    with pytest.raises(rd.ArgumentError, match="row 2, column 1"):
-        to_fmpq_matrix([[1], ["x"]])
-    with pytest.raises(rd.ArgumentError, match="row 2"):
-        to_fmpq_matrix([[1], [1, 2]])

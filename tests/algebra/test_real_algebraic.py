@@ -99,7 +99,7 @@ def test_a_minimal_polynomial_vanishes_at_its_number(seed):
     field = [-2, *(2 * rng.randint(0, 10**20) for _ in range(rng.randint(1, 5))), rng.choice([1, 2**61 - 1])]
     value = number(field, -1, *([rng.randint(1, 10**25) for _ in range(rng.randint(1, 9))] for _ in range(2)))
     found = value.minimal_polynomial
-    terms = (c * value.above**k * value.below ** (found.degree() - k) for k, c in enumerate(found.coeffs()))
+    terms = (c * value.numerator**k * value.denominator ** (found.degree() - k) for k, c in enumerate(found.coeffs()))
     assert not sum(terms, fmpq_poly([])) % value.field
     assert found.factor() == (1, [(found, 1)])
 

@@ -4,7 +4,8 @@ import pytest
 import sympy
 from flint import fmpq, fmpz_mat
 
-from rdag_exact.algebra.semidefinite import least_squares, semidefinite_rank
+from rdag_exact.algebra.definite import is_definite, semidefinite_rank
+from rdag_exact.algebra.semidefinite import least_squares
 from rdag_exact.algebra.stepwise_solve import DefiniteSystem
 from rdag_exact.algebra.univariate import word_primes
 
@@ -26,6 +27,14 @@ def test_rank_and_definiteness_agree_with_the_characteristic_polynomial(seed):
     assert semidefinite_rank([list(map(int, row)) for row in matrix.tolist()]) == (
         matrix.rank() if semidefinite else None
     )
+    for padding in 0, 9:
+        rows = [{j: fmpq(int(x)) for j, x in enumerate(row) if x} for row in matrix.tolist()]
+        rows += [{k: fmpq(1)} for k in range(size, size + padding)]
+        assert is_definite(rows) == (semidefinite and matrix.rank() == size)
+
+
+def test_a_prime_that_hides_a_negative_direction_does_not_make_a_matrix_semidefinite():
+    assert semidefinite_rank([[1, 0], [0, -next(word_primes())]]) is None
 
 
 @pytest.mark.parametrize("seed", range(20))

@@ -135,7 +135,7 @@ def test_the_score_of_an_algebraic_mle_vanishes_to_any_precision():
         assert sympy.minimal_polynomial(x.as_crootof(), polynomial.gen) == polynomial.as_expr()
 
 
-@pytest.mark.parametrize("shape", [(4, 3), (7, 2), (3, 5), (301, 1)])
+@pytest.mark.parametrize("shape", [(4, 3), (7, 2), (3, 6), (400, 1)])
 def test_a_group_past_the_limit_is_refused_by_name(shape):
     model = general(*shape)
     y = np.random.default_rng(0).integers(-99, 99, (len(model.vertices), 9))

@@ -9,26 +9,22 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import reduce
 from itertools import product
-from math import gcd
+from math import gcd, prod
 from operator import mul
 from typing import Any, NamedTuple
 
-from flint import fmpq_mat, fmpq_mpoly, fmpq_mpoly_ctx, fmpq_poly, fmpz, fmpz_mat, fmpz_poly
+from flint import fmpq, fmpq_mat, fmpq_mpoly, fmpq_mpoly_ctx, fmpq_poly, fmpz, fmpz_mat, fmpz_poly
 
-from rdag_exact.algebra.pencils import last_column_and_determinant
 from rdag_exact.algebra.plane_curves import common_zeros
 from rdag_exact.algebra.real_roots import real_roots
-from rdag_exact.algebra.univariate import divides, lagrange_basis
+from rdag_exact.algebra.univariate import divides, interpolation
 from rdag_exact.errors import LimitError, NotApplicableError
-from rdag_exact.errors.limits import (
-    COEFFICIENTS_WITH_THREE_VARIANCES,
-    COEFFICIENTS_WITH_TWO_VARIANCES,
-    RESULTANT_WORK,
-    VARIANCES_WITH_ONE_COEFFICIENT,
-    VARIANCES_WITH_TWO_COEFFICIENTS,
-)
+from rdag_exact.errors.limits import OPERATIONS
 
 from .residual_forms import ReducedGroup
+
+# Shorter numbers save little time.
+_LEAST_BITS = 250
 
 
 class CriticalPoints(NamedTuple):
@@ -66,11 +62,11 @@ def critical_points(group: ReducedGroup, *, real: bool) -> list[CriticalPoints]:
 
 def _with_residuals(group: ReducedGroup, field: fmpz_poly, z: list[fmpq_poly]) -> CriticalPoints:
     # Over the integers, where FLINT has nothing to cancel after each step.
-    below = reduce(fmpz.lcm, (x.denom() for x in z))
-    integral, residuals = [(x * below).numer() for x in z], []
+    common = reduce(fmpz.lcm, (x.denom() for x in z))
+    integral, residuals = [(x * common).numer() for x in z], []
     for form in group.forms:
         entries, denominator = form.numer_denom()
-        residuals.append(fmpq_poly(_quadratic(entries, integral), denominator * below**2))
+        residuals.append(fmpq_poly(_quadratic(entries, integral), denominator * common**2))
     return CriticalPoints(field, z, residuals)
 
 
@@ -97,24 +93,16 @@ def _check_size(name: str, forms: list[fmpz_mat]) -> None:
     variances, shared = len(forms), forms[0].nrows() - 1
     if variances == 1:
         return
-    if shared == 1:
-        VARIANCES_WITH_ONE_COEFFICIENT.check(variances, name)
-    elif variances == 2:
-        COEFFICIENTS_WITH_TWO_VARIANCES.check(shared, name)
-    elif shared == 2:
-        VARIANCES_WITH_TWO_COEFFICIENTS.check(variances, name)
-    elif variances == 3:
-        COEFFICIENTS_WITH_THREE_VARIANCES.check(shared, name)
-    else:
+    if min(shared, variances - 1) > 2:
         raise LimitError(
             f"{name}: {variances:,} variances with {shared:,} shared coefficients are past the limit. "
-            "A linked group may have at most two shared coefficients, or at most three variances"
+            "All critical points are found only for at most two shared coefficients, or at most three variances"
         )
     bits = max(x.bit_length() for form in forms for x in form.entries())
     degree = 2 * variances - 1 if shared < variances else 2 * shared + 1
     # A resultant has the square of the degree, and coefficients that are longer by twice the degree.
     factor = degree**2 // 2 if shared == 1 else 4 * degree**2 if variances == 2 else 8 * degree**4
-    RESULTANT_WORK.check(bits * factor, name)
+    OPERATIONS.check(800 * max(bits, _LEAST_BITS) * factor, name)
 
 
 def _in_coefficients(forms: list[fmpz_mat], sizes: list[int]) -> _System:
@@ -138,24 +126,23 @@ def _in_ratios(forms: list[fmpz_mat], sizes: list[int]) -> _System:
     if len(forms) == 1:
         # Any weight gives the same point, so one will do.
         return _System([ring.gen(0)], list(map(ring.constant, _minimiser(forms[0])[:-1])), [])
-    *z, above = map(ring.from_dict, _weighted_minimiser(forms))
-    below = z[-1]
+    *z, e = map(ring.from_dict, _weighted_minimiser(forms))
+    d = z[-1]
     equations = [
-        sum(sizes) * t * (above.derivative(k) * below - above * below.derivative(k)) - sizes[k + 1] * above * below
+        sum(sizes) * t * (e.derivative(k) * d - e * d.derivative(k)) - sizes[k + 1] * e * d
         for k, t in enumerate(ring.gens())
     ]
-    return _System(equations, z, [above, below, *ring.gens()])
+    return _System(equations, z, [e, d, *ring.gens()])
 
 
-def _weighted_minimiser(forms: list[fmpz_mat]) -> list[dict[tuple[int, ...], fmpz]]:
+def _weighted_minimiser(forms: list[fmpz_mat]) -> list[dict[tuple[int, ...], fmpq]]:
     """Return `_minimiser` of the weighted sum of two or three forms, as coefficients by the powers of the weights."""
-    if len(forms) == 2:
-        return [{(k,): c for k, c in enumerate(p.coeffs())} for p in last_column_and_determinant(*forms)]
+    # Each is a minor, so its degree in a weight is at most the size of the forms.
     count = forms[0].nrows() + 1
-    basis, grid = [p.coeffs() for p in lagrange_basis(count)], list(product(range(count), repeat=2))
-    interpolation = fmpq_mat([[basis[i][a] * basis[j][b] for i, j in grid] for a, b in grid])
-    values = fmpz_mat([_minimiser(forms[0] + forms[1] * (i + 1) + forms[2] * (j + 1)) for i, j in grid])
-    columns = (interpolation * fmpq_mat(values)).numer_denom()[0].transpose().tolist()
+    basis, grid = interpolation(count), list(product(range(count), repeat=len(forms) - 1))
+    on_grid = fmpq_mat([[prod(basis[pair] for pair in zip(a, b, strict=True)) for b in grid] for a in grid])
+    sums = (sum((form * (t + 1) for form, t in zip(forms[1:], node, strict=True)), forms[0]) for node in grid)
+    columns = (on_grid * fmpq_mat(list(map(_minimiser, sums)))).transpose().tolist()
     return [dict(zip(grid, column, strict=True)) for column in columns]
 
 

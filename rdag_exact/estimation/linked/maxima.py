@@ -14,7 +14,7 @@ from rdag_exact.algebra.precision import working_precision
 from rdag_exact.algebra.real_algebraic import RealAlgebraic, polynomial_work
 from rdag_exact.algebra.real_roots import RealRoot, real_roots
 from rdag_exact.algebra.root_expression import algebraic_expression
-from rdag_exact.errors.limits import TIE_WORK
+from rdag_exact.errors.limits import OPERATIONS
 from rdag_exact.estimation.normal_equations import Block
 from rdag_exact.estimation.regressions import Directions
 from rdag_exact.models.directed import RDAG
@@ -74,10 +74,11 @@ class _Candidate:
         common = gcd(*self.group.sizes)
         powers = [(x, size // common) for x, size in zip(self.variances, self.group.sizes, strict=True)]
         degree, size = self.root.polynomial.degree(), sum(x.size * power for x, power in powers)
-        TIE_WORK.check(polynomial_work(degree, degree, size), self.group.name)
-        above = reduce(mul, (x.above**power for x, power in powers))
-        below = reduce(mul, (x.below**power for x, power in powers))
-        return RealAlgebraic(self.root, above, below)
+        # Several minimal polynomials may follow.
+        OPERATIONS.check(100 * polynomial_work(degree, degree, size), f"{self.group.name} may have a tie")
+        numerator = reduce(mul, (x.numerator**power for x, power in powers))
+        denominator = reduce(mul, (x.denominator**power for x, power in powers))
+        return RealAlgebraic(self.root, numerator, denominator)
 
 
 def _solved(group: ReducedGroup, divisor: int) -> SolvedGroup:

@@ -17,7 +17,7 @@ from flint import fmpq, fmpq_mat
 from rdag_exact.algebra.numbers import in_pairs
 from rdag_exact.algebra.semidefinite import eliminated, submatrix
 from rdag_exact.errors.arguments import brief
-from rdag_exact.errors.limits import LINKED_ENTRIES
+from rdag_exact.errors.limits import STEPS
 from rdag_exact.estimation.normal_equations import Block
 from rdag_exact.estimation.regressions import Directions
 from rdag_exact.models.directed import RDAG
@@ -39,7 +39,7 @@ def reduced_group(model: RDAG, colours: list[int], blocks: Sequence[Sequence[Blo
     name = f"the linked vertex colours {brief([model.vertex_colour_keys[s] for s in colours])}"
     uses = Counter(t for s in colours for block in blocks[s] for t in block.edge_colours)
     shared = sorted(t for t, count in uses.items() if count > 1)
-    LINKED_ENTRIES.check(len(colours) * len(shared) ** 2, name)
+    STEPS.check(10 * len(colours) * len(shared) ** 2, name)
     position = {t: k for k, t in enumerate(shared)}
     # Each private coefficient as a sparse linear function of the negated shared ones and 1.
     private: dict[int, dict[int, fmpq]] = {}

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import sympy
 from sympy.polys.matrices.exceptions import DMNonInvertibleMatrixError
 
-from rdag_exact.algebra.semidefinite import semidefinite_rank
+from rdag_exact.algebra.definite import semidefinite_rank
 from rdag_exact.data.sample import Sample, checked_sample
 from rdag_exact.errors import ArgumentError, NotApplicableError
 from rdag_exact.errors.arguments import brief, instance
