@@ -3,8 +3,8 @@
 from typing import Any, Literal, TypeAlias
 
 import sympy
-from sympy.printing.precedence import PRECEDENCE
 
+from rdag_exact.algebra.held import Held
 from rdag_exact.algebra.numbers import to_fmpq, to_sympy
 from rdag_exact.errors import ArgumentError
 from rdag_exact.errors.arguments import brief, one_of, whole_number
@@ -71,26 +71,4 @@ def power(base: sympy.Expr, exponent: sympy.Expr) -> sympy.Expr:
     """Return a power, evaluated only where the result is short."""
     bits = max(abs(base.p), base.q).bit_length() if base.is_Rational and exponent.is_Rational else 0
     is_long = bits > _MOST_BITS_IN_A_ROOT and (not exponent.is_Integer or bits * abs(exponent) > _MOST_BITS_IN_A_POWER)
-    if is_long or (base.is_number and base != 1 and is_large(exponent)):
-        return HeldPower(base, exponent)
-    return base**exponent
-
-
-class HeldPower(sympy.Function):  # type: ignore[misc]
-    """A power of a positive number that is slow to write out, as any product would do to an unevaluated ``Pow``."""
-
-    is_positive = True
-    precedence = PRECEDENCE["Pow"]
-
-    def _plain(self) -> sympy.Pow:
-        return sympy.Pow(*self.args, evaluate=False)
-
-    def _eval_evalf(self, prec: int) -> sympy.Expr:
-        return self._plain().evalf(prec // 3 + 5)
-
-    def _sympystr(self, printer: Any) -> str:
-        return str(printer._print(self._plain()))
-
-    def _latex(self, printer: Any, exp: str | None = None) -> str:
-        text = str(printer._print(self._plain()))
-        return text if exp is None else rf"\left({text}\right)^{{{exp}}}"
+    return (Held(base) if is_long or (base.is_number and base != 1 and is_large(exponent)) else base) ** exponent

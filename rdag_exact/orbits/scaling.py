@@ -8,17 +8,10 @@ from typing import Any, NamedTuple
 
 import sympy
 
+from rdag_exact.algebra.held import Held
+
 # sympy looks for perfect powers in a number before it takes a root, and may raise it to the degree of that root.
 _MOST_SIMPLIFIED_BITS = 1_500
-
-
-class Held(sympy.UnevaluatedExpr):  # type: ignore[misc]
-    """A long positive fraction whose roots are left as they are. ``doit()`` releases it."""
-
-    is_commutative = is_positive = True
-
-    def _eval_evalf(self, prec: int) -> sympy.Expr:
-        return self.args[0]._eval_evalf(prec)
 
 
 class Scaling(NamedTuple):

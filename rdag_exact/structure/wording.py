@@ -1,4 +1,4 @@
-"""What the verdicts of this package share: pieces of their reasons and reports."""
+"""Phrases and pictures for the reports of this package's verdicts."""
 
 from collections.abc import Iterable
 from functools import partial

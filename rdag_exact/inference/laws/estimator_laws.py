@@ -39,10 +39,6 @@ def mle_law(
         The true Σ, which must lie in the model, or Ω = π(Σ). By default `invariant_matrix`.
     mean : {"zero", "estimate"}
 
-    Returns
-    -------
-    MleLaw
-
     Examples
     --------
     >>> import rdag_exact as rd
@@ -69,10 +65,6 @@ def graph_of_orbits(model: InvariantModel) -> InvariantModel:
     Parameters
     ----------
     model : InvariantModel
-
-    Returns
-    -------
-    InvariantModel
 
     Examples
     --------
@@ -202,10 +194,6 @@ def variance_laws(model: ColouredGraph, n: int, mean: Mean = "zero") -> Variance
     model : RDAG, InvariantModel or RCON
     n : int
     mean : {"zero", "estimate"}
-
-    Returns
-    -------
-    VarianceLaws
 
     Raises
     ------

@@ -34,10 +34,6 @@ def null_law(
     mean : {"zero", "estimate"}
         Known means count as zero. Estimated means cost one observation.
 
-    Returns
-    -------
-    BoxLaw
-
     Raises
     ------
     NotApplicableError

@@ -1,4 +1,4 @@
-"""What the witnesses for no of `equals_rcon` and `is_group` share: a polynomial identity that breaks."""
+"""A polynomial identity that fails: the witness for a no of `equals_rcon` or `is_group`."""
 
 from abc import abstractmethod
 from collections.abc import Mapping

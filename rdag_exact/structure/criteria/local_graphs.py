@@ -60,10 +60,6 @@ def vertex_graph(model: RDAG, vertex: Label) -> LocalGraph:
     model : RDAG
     vertex : a vertex
 
-    Returns
-    -------
-    LocalGraph
-
     Examples
     --------
     >>> import rdag_exact as rd
@@ -83,10 +79,6 @@ def edge_graph(model: RDAG, parent: Label, child: Label) -> LocalGraph:
     ----------
     model : RDAG
     parent, child : the ends j and i of an edge
-
-    Returns
-    -------
-    LocalGraph
 
     Examples
     --------
@@ -109,10 +101,6 @@ def butterfly_graph(model: RDAG, parent: Label, child: Label) -> LocalGraph:
     ----------
     model : RDAG
     parent, child : vertices
-
-    Returns
-    -------
-    LocalGraph
 
     Examples
     --------
