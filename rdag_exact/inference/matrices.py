@@ -1,24 +1,26 @@
 """Symmetric matrices on the variables of an invariant model, with exact or symbolic entries."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import sympy
 from sympy.polys.matrices import DomainMatrix
+from sympy.polys.matrices.exceptions import DMNonInvertibleMatrixError
 
 from rdag_exact.algebra.definite import is_definite
 from rdag_exact.algebra.numbers import to_fmpq
 from rdag_exact.data.symmetric import read_symmetric
-from rdag_exact.errors.arguments import instance
-from rdag_exact.errors.limits import DENSE_ROWS
+from rdag_exact.errors import ArgumentError
+from rdag_exact.errors.arguments import brief, instance
+from rdag_exact.errors.limits import DENSE_ROWS, TERMS
 from rdag_exact.models.colouring import Label
 from rdag_exact.models.invariant import InvariantModel
 from rdag_exact.parametrisations.expressions import sparse_matrix
 
-Rows = list[list[sympy.Expr]]
+DenseRows = list[list[sympy.Expr]]
 
 
-def symmetric_rows(model: InvariantModel, matrix: Any, name: str = "matrix") -> Rows:
+def symmetric_rows(model: InvariantModel, matrix: Any, name: str = "matrix") -> DenseRows:
     """Return the exact rows of a matrix, or of a sample's covariance, in the order of ``model.vertices``."""
     DENSE_ROWS.check(len(instance("model", model, InvariantModel).vertices), name)
     return read_symmetric(matrix, name, model.vertices).dense()
@@ -50,39 +52,60 @@ def symmetric_matrix(size: int, entries: dict[tuple[int, int], sympy.Expr]) -> s
     return sparse_matrix(size, size, entries | {(j, i): value for (i, j), value in entries.items()})
 
 
-def submatrix(rows: Rows, chosen: Sequence[int]) -> sympy.ImmutableMatrix:
+def submatrix(rows: DenseRows, chosen: Sequence[int]) -> sympy.ImmutableMatrix:
     """Return a principal submatrix."""
     return sympy.ImmutableMatrix(len(chosen), len(chosen), [rows[i][j] for i in chosen for j in chosen])
 
 
-def solved(square: DomainMatrix, right: DomainMatrix) -> tuple[DomainMatrix, Any]:
-    """Return the X and d with ``square`` X = d ``right``."""
-    if square.domain.is_QQ:
-        return square.to_dense().lu_solve(right.to_dense()), square.domain.one
-    # Free of fractions, as each division of polynomials costs a greatest common divisor.
-    above, below = square.solve_den(right)
-    return above, below
+def over_a_field(matrix: sympy.Matrix) -> DomainMatrix:
+    """Return a matrix in a form whose arithmetic is exact and cancels."""
+    return DomainMatrix.from_Matrix(matrix, fmt="dense", field=True, extension=True)
 
 
-def over_a_field(rows: Rows, chosen: Sequence[int]) -> DomainMatrix:
-    """Return a principal submatrix in a form whose arithmetic is exact and cancels."""
-    entries = [[rows[i][j] for j in chosen] for i in chosen]
-    return DomainMatrix.from_list_sympy(len(chosen), len(chosen), entries, field=True, extension=True)
-
-
-def is_positive_definite(rows: Rows, chosen: Sequence[int]) -> bool:
+def is_positive_definite(rows: DenseRows, chosen: Sequence[int]) -> bool:
     """Whether a principal submatrix is positive definite. Rows that hold symbols get the benefit of the doubt."""
     numeric = [i for i in chosen if not any(rows[i][j].free_symbols for j in chosen)]
     if any(rows[i][i].is_positive is False for i in chosen):
         return False
     if all(rows[i][j].is_Rational for i in numeric for j in numeric):
         return is_definite([{k: to_fmpq(rows[i][j]) for k, j in enumerate(numeric)} for i in numeric])
-    matrix = over_a_field(rows, numeric)
+    matrix = over_a_field(submatrix(rows, numeric))
     return is_definite(
         [dict(enumerate(row)) for row in matrix.to_list()], lambda x: matrix.domain.to_sympy(x).is_positive
     )
 
 
-def symbol_count(rows: Rows, chosen: Sequence[int]) -> int:
-    """Return the number of symbols in a principal submatrix."""
-    return len(set().union(*(rows[i][j].free_symbols for i in chosen for j in chosen)))
+class CholeskyParameters(NamedTuple):
+    """The regression of one block on its parents.
+
+    Attributes
+    ----------
+    coefficients : Matrix
+        B, with a row for each variable of the block and a column for each of ``model.parent_variables(block)``.
+    residual : Matrix
+        C, the covariance of the block given its parents.
+    """
+
+    coefficients: sympy.ImmutableMatrix
+    residual: sympy.ImmutableMatrix
+
+
+def regression(model: InvariantModel, rows: DenseRows, block: Label) -> CholeskyParameters:
+    """Return B and C for one block, or refuse a matrix outside P(U)."""
+    chosen, q = family(model, block), len(model.parent_variables(block))
+    matrix = submatrix(rows, chosen)
+    TERMS.check(4 ** len(matrix[:q, :q].free_symbols), f"the symbolic regression of the block {brief(block)}")
+    refusal = ArgumentError(f"the matrix is not positive definite on the block {brief(block)} with its parents")
+    if not is_positive_definite(rows, chosen):
+        raise refusal
+    if not q:
+        return CholeskyParameters(sympy.ImmutableMatrix.zeros(len(chosen), 0), matrix)
+    whole = over_a_field(matrix)
+    square, right = whole[:q, :q], whole[:q, q:]
+    try:
+        # Polynomials avoid fractions, each of which costs a greatest common divisor.
+        above, below = (square.lu_solve(right), whole.domain.one) if whole.domain.is_QQ else square.solve_den(right)
+    except DMNonInvertibleMatrixError:
+        raise refusal from None
+    parts = above.transpose(), whole[q:, q:] * below - above.transpose() * right
+    return CholeskyParameters(*((part * (whole.domain.one / below)).to_Matrix().as_immutable() for part in parts))

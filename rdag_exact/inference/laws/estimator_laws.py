@@ -13,10 +13,11 @@ from rdag_exact.display.parts import Formula, Report, Table
 from rdag_exact.errors import ArgumentError, NotApplicableError
 from rdag_exact.errors.arguments import instance, whole_number
 from rdag_exact.inference.expressions import Mean, exact, lost_to, sample_size
-from rdag_exact.inference.matrices import Rows, are_equal, family, free_entries, symmetric_matrix, symmetric_rows
+from rdag_exact.inference.matrices import DenseRows, are_equal, family, free_entries, symmetric_matrix, symmetric_rows
 from rdag_exact.models.coloured_graph import ColouredGraph
 from rdag_exact.models.colouring import Colour, Label
 from rdag_exact.models.invariant import InvariantModel
+from rdag_exact.proofs.provable import RANDOM_POINTS, Provable
 from rdag_exact.ranks import generic_rank, thresholds
 from rdag_exact.structure.orientation import directed_form
 
@@ -78,7 +79,7 @@ def graph_of_orbits(model: InvariantModel) -> InvariantModel:
     return InvariantModel({first: model.blocks[first] for first in firsts}, edges)
 
 
-def _on_orbits(model: InvariantModel, graph: InvariantModel, rows: Rows) -> sympy.ImmutableMatrix:
+def _on_orbits(model: InvariantModel, graph: InvariantModel, rows: DenseRows) -> sympy.ImmutableMatrix:
     place = [graph.position[colour] for colour in model.vertex_colours.values()]
     entries: dict[tuple[int, int], sympy.Expr] = {}
     for i, j in free_entries(model):
@@ -88,7 +89,7 @@ def _on_orbits(model: InvariantModel, graph: InvariantModel, rows: Rows) -> symp
     return symmetric_matrix(len(graph.vertices), entries)
 
 
-def _require_markov(model: InvariantModel, rows: Rows) -> None:
+def _require_markov(model: InvariantModel, rows: DenseRows) -> None:
     incoming = model.numbered.incoming
     missing = [(i, j) for i in range(len(rows)) for j in range(i) if j not in incoming[i] and i not in incoming[j]]
     if any(rows[i][j] != 0 for i, j in missing):
@@ -154,7 +155,7 @@ class VarianceLaw(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class VarianceLaws(Displayed):
+class VarianceLaws(Provable):
     """The result of `variance_laws`. The estimates of different colours are independent.
 
     Attributes
@@ -170,6 +171,7 @@ class VarianceLaws(Displayed):
     n: int
     mean: Mean
     proved: bool
+    doubt = RANDOM_POINTS
 
     def _identity(self) -> tuple[Any, ...]:
         return self.n, self.mean, self.by_colour
@@ -179,8 +181,7 @@ class VarianceLaws(Displayed):
         caption = f"Each nα·ω̂/ω is χ², independently of the others, for n = {self.n:,}, {MEAN_TEXT[self.mean]}."
         rows = [(str(colour), *law) for colour, law in self.by_colour.items()]
         table = Table(("vertex colour", "nα", "degrees of freedom"), rows, caption)
-        status = "exact" if self.proved else "not proved: a generic rank rests on random points"
-        return Report("Laws of the estimated variances", status, [table], self.proved)
+        return self._report("Laws of the estimated variances", [table])
 
 
 def variance_laws(model: ColouredGraph, n: int, mean: Mean = "zero") -> VarianceLaws:

@@ -1,29 +1,20 @@
-"""The maps π, π⁻¹ and ψ, and Cholesky parameters (Käufl, Sections 2 and 4).
+"""The maps π, π⁻¹ and ψ, and Cholesky parameters (Käufl, Sections 2 and 4), for exact or symbolic entries."""
 
-Each takes a symmetric matrix with rows in the order of ``model.vertices``, a data frame, or a `Sample`, which stands
-for its covariance S. Entries may be exact numbers or sympy expressions.
-"""
-
-from typing import Any, NamedTuple
+from typing import Any
 
 import sympy
-from sympy.polys.matrices.exceptions import DMNonInvertibleMatrixError
 
 from rdag_exact.algebra.definite import semidefinite_rank
 from rdag_exact.data.sample import Sample, checked_sample
-from rdag_exact.errors import ArgumentError, NotApplicableError
+from rdag_exact.errors import NotApplicableError
 from rdag_exact.errors.arguments import brief, instance
-from rdag_exact.errors.limits import DENSE_ROWS, TERMS
+from rdag_exact.errors.limits import DENSE_ROWS
 from rdag_exact.inference.matrices import (
-    Rows,
+    CholeskyParameters,
     family,
     free_entries,
-    is_positive_definite,
-    over_a_field,
     places,
-    solved,
-    submatrix,
-    symbol_count,
+    regression,
     symmetric_matrix,
     symmetric_rows,
 )
@@ -34,32 +25,13 @@ from rdag_exact.parametrisations.names import symbols_for
 from rdag_exact.proofs.verdict import Verdict
 
 
-class CholeskyParameters(NamedTuple):
-    """The regression of one block on its parents.
-
-    Attributes
-    ----------
-    coefficients : Matrix
-        B, with a row for each variable of the block and a column for each of ``model.parent_variables(block)``.
-    residual : Matrix
-        C, the covariance of the block given its parents.
-    """
-
-    coefficients: sympy.ImmutableMatrix
-    residual: sympy.ImmutableMatrix
-
-
 def invariant_matrix(model: InvariantModel) -> sympy.ImmutableMatrix:
     """Return the general matrix of P(U, G): one symbol for each orbit of entries, and zeros off the graph.
 
     Parameters
     ----------
     model : InvariantModel
-
-    Returns
-    -------
-    matrix
-        With rows in the order of ``model.vertices``.
+        Its ``vertices`` give the order of the rows.
 
     Examples
     --------
@@ -82,10 +54,6 @@ def projection(model: InvariantModel, matrix: Any) -> sympy.ImmutableMatrix:
     matrix : matrix, data frame or Sample
         Symmetric, with rows in the order of ``model.vertices``. A sample stands for its covariance S.
 
-    Returns
-    -------
-    matrix
-
     Examples
     --------
     >>> import rdag_exact as rd
@@ -104,10 +72,6 @@ def balance(model: InvariantModel, matrix: Any) -> sympy.ImmutableMatrix:
     model : InvariantModel
     matrix : matrix, data frame or Sample
         Symmetric, with rows in the order of ``model.vertices``. A sample stands for its covariance S.
-
-    Returns
-    -------
-    matrix
 
     Examples
     --------
@@ -141,11 +105,6 @@ def cholesky_parameters(model: InvariantModel, matrix: Any) -> dict[Label, Chole
     matrix : matrix, data frame or Sample
         Symmetric, with rows in the order of ``model.vertices``. A sample stands for its covariance S.
 
-    Returns
-    -------
-    dict
-        ``{block: CholeskyParameters}``.
-
     Raises
     ------
     ArgumentError
@@ -161,24 +120,6 @@ def cholesky_parameters(model: InvariantModel, matrix: Any) -> dict[Label, Chole
     return {block: regression(model, rows, block) for block in model.blocks}
 
 
-def regression(model: InvariantModel, rows: Rows, block: Label) -> CholeskyParameters:
-    """Return B and C for one block, or refuse a matrix outside P(U)."""
-    chosen, q = family(model, block), len(model.parent_variables(block))
-    TERMS.check(4 ** symbol_count(rows, chosen[:q]), f"the symbolic regression of the block {brief(block)}")
-    refusal = ArgumentError(f"the matrix is not positive definite on the block {brief(block)} with its parents")
-    if not is_positive_definite(rows, chosen):
-        raise refusal
-    if not q:
-        return CholeskyParameters(sympy.ImmutableMatrix.zeros(len(chosen), 0), submatrix(rows, chosen))
-    whole = over_a_field(rows, chosen)
-    try:
-        above, below = solved(whole[:q, :q], whole[:q, q:])
-    except DMNonInvertibleMatrixError:
-        raise refusal from None
-    parts = above.transpose(), whole[q:, q:] * below - above.transpose() * whole[:q, q:]
-    return CholeskyParameters(*((part * (whole.domain.one / below)).to_Matrix().as_immutable() for part in parts))
-
-
 def completion(model: InvariantModel, matrix: Any) -> sympy.ImmutableMatrix:
     """Return π⁻¹(Ω): the covariance that agrees with Ω on the graph, and whose inverse is zero off it.
 
@@ -187,10 +128,6 @@ def completion(model: InvariantModel, matrix: Any) -> sympy.ImmutableMatrix:
     model : InvariantModel
     matrix : matrix, data frame or Sample
         Symmetric, with rows in the order of ``model.vertices``. A sample stands for its covariance S.
-
-    Returns
-    -------
-    matrix
 
     Raises
     ------

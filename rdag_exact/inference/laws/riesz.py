@@ -18,11 +18,19 @@ from rdag_exact.errors import ArgumentError, NotApplicableError
 from rdag_exact.errors.arguments import brief, instance, whole_number
 from rdag_exact.errors.limits import CELLS
 from rdag_exact.inference.expressions import exact, gamma, gamma_quotient, power
-from rdag_exact.inference.matrices import family, is_positive_definite, over_a_field, submatrix, symmetric_rows
+from rdag_exact.inference.matrices import (
+    CholeskyParameters,
+    family,
+    is_positive_definite,
+    over_a_field,
+    regression,
+    submatrix,
+    symmetric_rows,
+)
 from rdag_exact.models.colouring import Label
 from rdag_exact.models.invariant import InvariantModel
 
-from .projections import CholeskyParameters, cholesky_parameters, projection, regression
+from .projections import cholesky_parameters, projection
 
 _MOST_SYMBOLS_EXPANDED = 10
 
@@ -183,16 +191,13 @@ class RieszLaw(Displayed):
 def _trace_of_quotient(below: sympy.Matrix, above: sympy.Matrix) -> sympy.Expr:
     if not all(entry.is_Rational for entry in (*below, *above)):
         return (below.inv() * above).trace()
-    quotient = over_a_field(below.tolist(), range(below.rows)).lu_solve(over_a_field(above.tolist(), range(above.rows)))
-    return sympy.QQ.to_sympy(sum(quotient.diagonal()))
+    return over_a_field(below).lu_solve(over_a_field(above)).to_Matrix().trace()
 
 
 def _determinant(matrix: sympy.Matrix) -> sympy.Expr:
-    if not matrix.rows:
-        return sympy.S.One
     if matrix.rows > 1 and len(matrix.free_symbols) > _MOST_SYMBOLS_EXPANDED:
         return sympy.Determinant(sympy.ImmutableMatrix(matrix))
-    exactly = over_a_field(matrix.tolist(), range(matrix.rows))
+    exactly = over_a_field(matrix)
     return exactly.domain.to_sympy(exactly.det())
 
 

@@ -46,10 +46,6 @@ def lrt(null: ColouredGraph, alternative: ColouredGraph, sample: Sample, *, digi
     digits : int
         The number of correct digits in the p-value.
 
-    Returns
-    -------
-    LikelihoodRatioTest
-
     Raises
     ------
     NotApplicableError

@@ -71,19 +71,14 @@ def parametric_bootstrap(null_fit: Fit, alternative_fit: Fit, observed: float, r
     """Repeat a test on samples from the null's MLE, or from the first of them if there are several."""
     LISTED.check(replicates := whole_number("replicates", replicates, 1), "a bootstrap")
     seeds = np.random.default_rng(seed := whole_number("seed", seed)).integers(2**63, size=replicates).tolist()
-    null, alternative, truth = null_fit.rdag, alternative_fit.rdag, null_fit.solutions[0]
+    null, alternative, truth = null_fit.model, alternative_fit.model, null_fit.solutions[0]
     if truth.free_symbols:
         raise NotApplicableError("a bootstrap needs values for the null's coefficients, but the data leave some free")
     statistics = []
     with progress_bar(replicates, "bootstrap", "replicates") as advance:
         for own in seeds:
             sample = simulate(
-                null,
-                null_fit.n,
-                seed=own,
-                coefficients=truth.coefficients,
-                variances=truth.variances,
-                mean="estimate" if null_fit.mean == "estimate" else "zero",
+                truth, null_fit.n, seed=own, mean="estimate" if null_fit.moments.estimated_means else "zero"
             )
             if not (fit := mle(alternative, sample)).exists:
                 raise NotApplicableError(f"a simulated sample of n = {null_fit.n:,} has no MLE in the alternative")

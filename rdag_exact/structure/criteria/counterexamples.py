@@ -38,7 +38,7 @@ class BrokenIdentity(Displayed):
 
     @property
     def where(self) -> tuple[Any, Any]:
-        """The two vertices or the two edges at fault."""
+        """Two parents that are not joined, two vertices of one colour, or two edges of one colour."""
         (i, j), other = self._failure
         if other is None:
             return self.model.vertices[i], self.model.vertices[j]
@@ -57,7 +57,7 @@ class BrokenIdentity(Displayed):
         """A monomial whose coefficients on the two sides differ."""
         return self._write({self._difference[0]: 1}).as_coeff_Mul()[1]
 
-    def _identity_parts(self, matrix: str) -> list[Part]:
+    def _failure_parts(self, matrix: str) -> list[Part]:
         first, second = (entry_text(self.model, matrix, entry) for entry in self._failure)
         # An entry that ought to be zero is not, because of the vertices that its sum runs over.
         (i, j), other = self._failure

@@ -22,17 +22,7 @@ from .local_graphs import LocalGraph, butterfly_graph
 
 @dataclass(frozen=True, repr=False)
 class MultiplicationTable(Displayed):
-    """How the colours multiply. A colour stands for the matrix with 1 at its entries of A(G,c) and 0 elsewhere.
-
-    Attributes
-    ----------
-    products : dict
-        ``{(s, t): {u: n}}`` for edge colours: s times t is the sum of n times u. Products that are zero are left out.
-    matrix : matrix
-        The whole table, with vertex colours too, in the symbols d and a of `parametrisation`.
-    symbols : list
-        The colour of each row and column of ``matrix``.
-    """
+    """How the colours multiply. A colour stands for the matrix with 1 at its entries of A(G,c) and 0 elsewhere."""
 
     model: RDAG
     characteristic: int
@@ -49,7 +39,7 @@ class MultiplicationTable(Displayed):
 
     @cached_property
     def products(self) -> dict[tuple[Colour, Colour], dict[Colour, int]]:
-        """The products of edge colours that are not zero."""
+        """``{(s, t): {u: n}}`` for edge colours with a nonzero product: s times t is the sum of n times u."""
         model = self.model
         return {
             (colour_of(model, s), colour_of(model, t)): {colour_of(model, u): count for u, count in total.items()}
@@ -59,7 +49,7 @@ class MultiplicationTable(Displayed):
 
     @property
     def symbols(self) -> list[sympy.Symbol]:
-        """The vertex colours, then the edge colours."""
+        """The colours of the rows and columns of ``matrix``, as the symbols d and a of `parametrisation`."""
         return in_order(colour_symbols(self.model, "cholesky"))
 
     @cached_property
@@ -82,21 +72,9 @@ class MultiplicationTable(Displayed):
 
 
 class GroupCounterexample(BrokenIdentity):
-    """Why A(G,c) is not a group.
+    """Why A(G,c) is not a group: ``g`` and ``h`` lie in it, and their ``product`` does not. Modulo p they are ``None``.
 
-    Attributes
-    ----------
-    condition : str
-        ``"a"`` or ``"b"`` of Proposition B.2, or ``"compatibility"``.
-    where : tuple
-        The missing edge, as (parent, child), or two edges of one colour.
-    graphs : tuple
-        The butterfly graphs there, each a `LocalGraph`.
-    identity : sympy.Eq
-        The equation between entries of gh that fails, where g has the entries d and a, and h has e and b.
-    monomial : sympy expression
-    g, h, product : matrix
-        Two matrices of A(G,c), and gh, which is outside it. ``None`` in characteristic p.
+    The ``identity`` is between entries of gh, where g has the entries d and a, and h has e and b.
     """
 
     @cached_property
@@ -113,12 +91,12 @@ class GroupCounterexample(BrokenIdentity):
 
     @property
     def condition(self) -> str:
-        """The condition that fails."""
+        """``"a"`` or ``"b"`` of Proposition B.2, or ``"compatibility"``."""
         return "compatibility" if self.model.numbered.clash else "b" if self._failure.other else "a"
 
     @property
     def where(self) -> tuple[object, object]:
-        """The missing edge, or the two edges at fault."""
+        """The missing edge, as (parent, child), or two edges of one colour."""
         first, second = super().where
         return (first, second) if self._failure.other else (second, first)
 
@@ -151,7 +129,7 @@ class GroupCounterexample(BrokenIdentity):
 
     def report(self) -> Report:
         """Describe the witness as plain data."""
-        parts = self._identity_parts("gh")
+        parts = self._failure_parts("gh")
         parts.append("Here g has the entries d and a, and h has e and b.")
         if not self.characteristic and len(self.model.vertices) <= SHOWN_ROWS:
             parts += ["For example, this product is outside A(G,c):", Formula("g", self.g), Formula("h", self.h)]

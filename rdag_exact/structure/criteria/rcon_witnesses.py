@@ -22,18 +22,7 @@ from .local_graphs import LocalGraph, edge_graph, vertex_graph
 
 @dataclass(frozen=True, repr=False)
 class RconIdentities(Displayed):
-    """Why an RDAG model equals its RCON model. The symbols are those of `colour_symbols`.
-
-    Attributes
-    ----------
-    identities : dict
-        ``{δ or ρ: the entry of aᵀa}``, which is the same at every vertex or edge of that colour.
-    steps : dict
-        ``{ω or λ: its value}`` in δ, ρ and earlier keys: the map from RCON to RDAG parameters, one step at a time.
-    parameter_map : dict
-        The same map in δ and ρ alone, in lowest terms. It can be far larger than ``steps``, and is ``None`` in
-        characteristic p.
-    """
+    """Why an RDAG model equals its RCON model. The symbols are those of `colour_symbols`."""
 
     model: RDAG
     characteristic: int
@@ -55,13 +44,13 @@ class RconIdentities(Displayed):
 
     @cached_property
     def identities(self) -> dict[sympy.Symbol, sympy.Expr]:
-        """Each RCON parameter as a polynomial in the entries of a."""
+        """``{δ or ρ: the entry of aᵀa}``, which is the same at every vertex or edge of that colour."""
         write = ConcentrationWriter(self.model, cholesky=True)
         return {symbol: write(self._entries[variable]) for variable, symbol in enumerate(self._rcon_symbols)}
 
     @cached_property
     def steps(self) -> dict[sympy.Symbol, sympy.Expr]:
-        """Equations (12) and (13) of the paper, free of square roots."""
+        """``{ω or λ: its value}`` in δ, ρ and earlier keys: equations (12) and (13) of the paper, without roots."""
         symbols, write = in_order(colour_symbols(self.model)), ConcentrationWriter(self.model, cholesky=False)
         steps = {}
         for variable, terms in self._entries.items():
@@ -72,7 +61,7 @@ class RconIdentities(Displayed):
 
     @cached_property
     def parameter_map(self) -> dict[sympy.Symbol, sympy.Expr] | None:
-        """ω and λ as rational functions of δ and ρ."""
+        """The map of ``steps`` in δ and ρ alone, which can be far larger. ``None`` in characteristic p."""
         return None if self.characteristic else parameter_map(self.model.to_rcon(), self.model)
 
     def report(self) -> Report:
@@ -89,21 +78,9 @@ class RconIdentities(Displayed):
 
 
 class RconCounterexample(BrokenIdentity):
-    """Why an RDAG model differs from its RCON model.
+    """Why an RDAG model differs from its RCON model. The matrices are positive definite, or ``None`` modulo p.
 
-    Attributes
-    ----------
-    condition : str
-        ``"a"``, ``"b"`` or ``"c"`` of Theorem 3.4, or ``"compatibility"``.
-    where : tuple
-        Two parents that are not joined, two vertices of one colour, or two edges of one colour.
-    graphs : tuple
-        For (b) and (c), the two `LocalGraph` that are not isomorphic.
-    identity : sympy.Eq
-        The equation between entries of Ψ that fails: in d and a, or in ω and λ if the colouring is not compatible.
-    monomial : sympy expression
-    rdag_only, rcon_only : matrix
-        Positive definite concentration matrices, each in one model and outside the other. ``None`` in characteristic p.
+    The ``identity`` is between entries of Ψ: in d and a, or in ω and λ if the colouring is not compatible.
     """
 
     @cached_property
@@ -119,13 +96,13 @@ class RconCounterexample(BrokenIdentity):
 
     @property
     def condition(self) -> str:
-        """The condition that fails."""
+        """``"a"``, ``"b"`` or ``"c"`` of Theorem 3.4, or ``"compatibility"``."""
         (i, j), other = self._failure
         return "compatibility" if self.model.numbered.clash else "a" if other is None else "b" if i == j else "c"
 
     @property
     def graphs(self) -> tuple[LocalGraph, ...]:
-        """The graphs that Theorem 3.4 compares."""
+        """For (b) and (c), the two graphs that are not isomorphic."""
         if self.condition == "b":
             return tuple(vertex_graph(self.model, vertex) for vertex in self.where)
         return tuple(edge_graph(self.model, *edge) for edge in self.where) if self.condition == "c" else ()
@@ -142,7 +119,7 @@ class RconCounterexample(BrokenIdentity):
 
     def report(self) -> Report:
         """Describe the witness as plain data."""
-        parts = self._identity_parts("Ψ")
+        parts = self._failure_parts("Ψ")
         if not self.characteristic and len(self.model.vertices) <= SHOWN_ROWS:
             parts.append(Formula("Ψ in the RDAG model only", self.rdag_only))
             parts.append(Formula("Ψ in the RCON model only", self.rcon_only))
