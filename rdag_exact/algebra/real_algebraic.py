@@ -1,22 +1,24 @@
-"""Real algebraic numbers, held as a quotient of two polynomials at a root. Comparisons are exact."""
+"""Real algebraic numbers, held as a quotient of two polynomials at a root. Arithmetic and order are exact."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import cached_property, reduce, total_ordering
+from functools import cached_property, lru_cache, reduce, total_ordering
 from typing import Any
 
-from flint import arb, arb_poly, fmpq, fmpq_mat, fmpq_poly, fmpz, fmpz_poly, nmod_poly
+from flint import arb, arb_poly, fmpq, fmpq_mat, fmpq_mpoly_ctx, fmpq_poly, fmpz, fmpz_poly, nmod_poly
 
-from rdag_exact.errors.limits import OPERATIONS
+from rdag_exact.errors.limits import FIELD_DEGREE, OPERATIONS
 
 from .lifting import from_residues
+from .plane_curves import common_zeros
 from .precision import working_precision
 from .real_roots import RealRoot, real_roots
-from .univariate import coprime_integer_pair, divides, interpolation, word_primes
+from .univariate import coprime_integer_pair, divides, interpolation, irreducible_factors, word_primes
 
 # Numbers that agree to this many bits are probably equal, and worth the exact test.
-_CLOSE = 1024
+CLOSE = 1024
+_ORIGIN = RealRoot(fmpz_poly([0, 1]), fmpq(0), fmpq(0))
 
 
 def precisions(first: int = 64) -> Iterator[int]:
@@ -40,6 +42,11 @@ class RealAlgebraic:
         """Return the root itself."""
         return cls(root, fmpq_poly([0, 1]), fmpq_poly([1]))
 
+    @classmethod
+    def of(cls, value: Any) -> RealAlgebraic:
+        """Return an integer or a FLINT rational as such a number, and such a number as it is."""
+        return value if isinstance(value, cls) else cls(_ORIGIN, fmpq_poly([value]), fmpq_poly([1]))
+
     @cached_property
     def rational(self) -> fmpq | None:
         """The number, if it is rational: the two remainders are then proportional."""
@@ -49,11 +56,9 @@ class RealAlgebraic:
             if modulus.degree() == self.field.degree() and not _proportional(*(p % modulus for p in images)):
                 return None
         numerator, denominator = self.numerator % self.field, self.denominator % self.field
-        return (
-            numerator[denominator.degree()] / denominator.leading_coefficient()
-            if _proportional(numerator, denominator)
-            else None
-        )
+        if not _proportional(numerator, denominator):
+            return None
+        return numerator[denominator.degree()] / denominator.leading_coefficient()
 
     def ball(self, bits: int) -> arb:
         """Return a ball around the number with at least this relative accuracy."""
@@ -133,28 +138,113 @@ class RealAlgebraic:
             mine, theirs = self.ball(bits), other.ball(bits)
             if not mine.overlaps(theirs):
                 break
-            if bits == _CLOSE and self._equals(other):
+            if bits == CLOSE and self._equals(other):
                 return 0
         return 1 if mine > theirs else -1
 
     def _equals(self, other: RealAlgebraic) -> bool:
         if self.root.is_same(other.root):
-            return divides(
-                self.root.polynomial, self.numerator * other.denominator - other.numerator * self.denominator
-            )
+            difference = self.numerator * other.denominator - other.numerator * self.denominator
+            return divides(self.root.polynomial, difference)
+        if self.rational is not None or other.rational is not None:
+            return self.rational == other.rational
         return self.minimal_polynomial == other.minimal_polynomial and self.index == other.index
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, RealAlgebraic) and self.compare(other) == 0
+        return isinstance(other, RealAlgebraic | int | fmpz | fmpq) and self.compare(self.of(other)) == 0
 
-    def __lt__(self, other: RealAlgebraic) -> bool:
-        return self.compare(other) < 0
+    def __lt__(self, other: Any) -> bool:
+        return self.compare(self.of(other)) < 0
+
+    def __bool__(self) -> bool:
+        return not divides(self.root.polynomial, self.numerator)
+
+    def __add__(self, other: Any) -> RealAlgebraic:
+        x, y = _in_one_field(self, self.of(other))
+        if x.denominator == y.denominator:
+            return x._with(x.numerator + y.numerator, x.denominator)
+        return x._with(x.numerator * y.denominator + y.numerator * x.denominator, x.denominator * y.denominator)
+
+    def __mul__(self, other: Any) -> RealAlgebraic:
+        x, y = _in_one_field(self, self.of(other))
+        return x._with(x.numerator * y.numerator, x.denominator * y.denominator)
+
+    __radd__, __rmul__ = __add__, __mul__
+
+    def __neg__(self) -> RealAlgebraic:
+        return self * -1
+
+    def __sub__(self, other: Any) -> RealAlgebraic:
+        return self + -other
+
+    def __rsub__(self, other: Any) -> RealAlgebraic:
+        return -self + other
+
+    def __truediv__(self, other: Any) -> RealAlgebraic:
+        return self * self.of(other) ** -1
+
+    def __rtruediv__(self, other: Any) -> RealAlgebraic:
+        return self**-1 * other
+
+    def __pow__(self, power: int) -> RealAlgebraic:
+        if power < 0 and not self:
+            raise ZeroDivisionError("division by an algebraic number that is 0")
+        OPERATIONS.check(100 * self.size * abs(power), "this power of an algebraic number")
+        parts = (self.numerator, self.denominator)[:: -1 if power < 0 else 1]
+        return self._with(*(part ** abs(power) for part in parts))
+
+    def _with(self, numerator: fmpq_poly, denominator: fmpq_poly) -> RealAlgebraic:
+        """Return a quotient at the same root, without common factors."""
+        common = numerator.gcd(denominator) * denominator.leading_coefficient()
+        return RealAlgebraic(self.root, numerator // common, denominator // common)
+
+    def radical(self, degree: int) -> RealAlgebraic:
+        """Return the positive root of some degree of a positive number."""
+        FIELD_DEGREE.check(self.minimal_polynomial.degree() * degree, "this radical")
+        factors = irreducible_factors(fmpq_poly(self.minimal_polynomial.inflate(degree)))
+        roots = (self.of_root(root) for factor in factors for root in real_roots(factor))
+        return next(root for root in roots if root > 0 and root**degree == self)
 
     def __hash__(self) -> int:
         return hash(self.leading_bits if self.rational is None else self.rational)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _rebuilt, (self.root, *((p.numer().coeffs(), p.denom()) for p in (self.numerator, self.denominator)))
+
+
+def _in_one_field(x: RealAlgebraic, y: RealAlgebraic) -> tuple[RealAlgebraic, RealAlgebraic]:
+    if x.root.is_same(y.root):
+        return x, y
+    if y.rational is not None:
+        return x, RealAlgebraic(x.root, fmpq_poly([y.rational]), fmpq_poly([1]))
+    if x.rational is not None:
+        return _in_one_field(y, x)[::-1]
+    first, second = _joined(x.root, y.root)
+    return _substituted(x, first), _substituted(y, second)
+
+
+@lru_cache(maxsize=16)
+def _joined(*roots: RealRoot) -> tuple[RealAlgebraic, ...]:
+    """Return two roots as the coordinates of a common zero of their polynomials, which lie in one field."""
+    FIELD_DEGREE.check(roots[0].field.degree() * roots[1].field.degree(), "exact arithmetic with these numbers")
+    plane = zip(roots, fmpq_mpoly_ctx.get(("x", 2), "lex").gens(), strict=True)
+    equations = [_horner(root.field, variable) for root, variable in plane]
+    points = (
+        tuple(RealAlgebraic(root, x, zeros.denominator) for x in zeros.coordinates)
+        for zeros in common_zeros(equations, real_roots)
+        for root in real_roots(zeros.field)
+    )
+    # Each coordinate is some root of its polynomial, so its isolating interval tells which.
+    return next(p for p in points if all(root.low <= x <= root.high for root, x in zip(roots, p, strict=True)))
+
+
+def _substituted(number: RealAlgebraic, root: RealAlgebraic) -> RealAlgebraic:
+    value: RealAlgebraic = _horner(number.numerator, root) / _horner(number.denominator, root)
+    return value
+
+
+def _horner(polynomial: fmpq_poly, point: Any) -> Any:
+    return reduce(lambda total, c: total * point + c, reversed(polynomial.coeffs()), 0 * point)
 
 
 def polynomial_work(field_degree: int, degree: int, size: int) -> int:

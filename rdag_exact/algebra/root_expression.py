@@ -13,9 +13,9 @@ from sympy.polys.polyerrors import BasePolynomialError
 from rdag_exact.errors import ArgumentError
 from rdag_exact.errors.arguments import brief
 
+from .balls import sign, to_algebraic
 from .numbers import to_sympy
 from .real_algebraic import RealAlgebraic
-from .real_roots import real_roots
 
 _X = sympy.Symbol("x")
 _LARGEST_RADICAND_BITS = 256
@@ -61,10 +61,9 @@ class AlgebraicRoot(sympy.AtomicExpr):  # type: ignore[misc]
         return self.as_crootof() if rule is sympy.CRootOf else None
 
     def _eval_Eq(self, other: Any) -> sympy.Basic | None:
-        if isinstance(other, sympy.CRootOf) and other.is_real:
-            root = real_roots(fmpz_poly([int(c) for c in reversed(other.poly.all_coeffs())]))[other.index]
-            other = AlgebraicRoot(RealAlgebraic.of_root(root))
-        return sympy.sympify(self == other) if isinstance(other, AlgebraicRoot) else None
+        return (
+            sympy.sympify(sign(self - other) == 0) if other.is_real and other.is_algebraic and other.is_number else None
+        )
 
     def _eval_evalf(self, prec: int) -> sympy.Float:
         return to_float(self.number.ball(prec + 8), prec)
@@ -140,11 +139,11 @@ def minimal_polynomial(number: Any) -> sympy.Poly:
     >>> rd.minimal_polynomial(slope).as_expr(), slope.evalf(25)
     (2*x**3 - 15*x**2 + 42*x - 41, 2.181082873627752133895791)
     """
-    if isinstance(number, AlgebraicRoot):
-        return sympy.Poly([int(c) for c in reversed(number.number.minimal_polynomial.coeffs())], _X)
+    if isinstance(number, sympy.Expr) and number.is_number and number.has(AlgebraicRoot):
+        return sympy.Poly([int(c) for c in reversed(to_algebraic(number).minimal_polynomial.coeffs())], _X)
     try:
         if isinstance(number, sympy.Expr) and number.is_number:
-            return sympy.Poly(sympy.minimal_polynomial(number.rewrite(sympy.CRootOf), _X, polys=True).all_coeffs(), _X)
+            return sympy.Poly(sympy.minimal_polynomial(number, _X, polys=True).all_coeffs(), _X)
     except BasePolynomialError:
         pass
     raise ArgumentError(f"number must be an algebraic sympy number, not {brief(number)}")

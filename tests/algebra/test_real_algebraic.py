@@ -7,6 +7,7 @@ import sympy
 from flint import fmpq_poly, fmpz_poly
 
 import rdag_exact as rd
+from rdag_exact.algebra.balls import sign
 from rdag_exact.algebra.real_algebraic import RealAlgebraic
 from rdag_exact.algebra.real_roots import real_roots
 from rdag_exact.algebra.root_expression import algebraic_expression
@@ -119,3 +120,17 @@ def test_long_roots_are_simplified_and_printed_without_their_polynomials():
     assert sympy.simplify(first / second) == first / second
     assert sympy.pretty(first).startswith("algebraic(1.0")
     assert "minimal_polynomial" not in vars(first.number)
+
+
+def test_arithmetic_across_fields_agrees_with_sympy():
+    ours, theirs = algebraic_expression(number([1, -3, 0, 1], 1)), sympy.CRootOf(x**3 - 3 * x + 1, 1)
+    for value in x + sympy.sqrt(2), (1 - x) / (x**2 + 3), sympy.sqrt(x):
+        found = rd.minimal_polynomial(value.subs(x, ours)).as_expr()
+        assert found == sympy.minimal_polynomial(value.subs(x, theirs), x)
+
+
+def test_the_sign_of_an_expression_is_exact():
+    cube_root = algebraic_expression(number([-2, 0, 0, 1], 0))
+    sixth_root = algebraic_expression(number([-2, 0, 0, 0, 0, 0, 1], 1))
+    zero, tiny = cube_root * sixth_root - sympy.sqrt(2), sympy.Rational(1, 10**500)
+    assert [sign(zero + k * tiny) for k in (-1, 0, 1)] == [-1, 0, 1]
