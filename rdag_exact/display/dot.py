@@ -1,24 +1,33 @@
 """A drawing in Graphviz's DOT language. This needs no layout, so it has no limit of size."""
 
+from collections.abc import Mapping, Sequence
+
 from .escaping import visible
 from .parts import Drawing
 from .styles import Line, Shape, Style, styles_of, tint
 
 _DOT_LINES = {"solid", "dashed", "dotted"}
+Attributes = Mapping[str, str]
 
 
-def drawing_dot(drawing: Drawing) -> str:
-    """Return a graph whose nodes are ``v0``, ``v1``, ... Each named colour is in the attribute ``tooltip``."""
+def drawing_dot(
+    drawing: Drawing, of_graph: Attributes, of_nodes: Sequence[Attributes], of_links: Sequence[Attributes]
+) -> str:
+    """Return a graph whose nodes are ``v0``, ``v1``, ... Each named colour is in the attribute ``tooltip``.
+
+    The graph, each node and each link get the further attributes given.
+    """
     styles = styles_of(drawing)
     node_options = {colour: _node_options(style) for colour, style in styles.nodes.items()}
     link_options = {colour: _link_options(style) for colour, style in styles.links.items()}
     kind, arrow = ("digraph", "->") if drawing.directed else ("graph", "--")
     lines = [f"{kind} {{", "  node [style=filled, width=0.45, height=0.45];"]
-    for number, node in enumerate(drawing.nodes):
+    lines += [f"  {key}={_quoted(value)};" for key, value in of_graph.items() if value]
+    for number, (node, further) in enumerate(zip(drawing.nodes, of_nodes, strict=True)):
         label = _quoted(node.label, node.note) if node.note else _quoted(node.label)
-        lines.append(f"  v{number} [label={label}, {node_options[node.colour]}];")
-    for link in drawing.links:
-        lines.append(f"  v{link.tail} {arrow} v{link.head} [{link_options[link.colour]}];")
+        lines.append(f"  v{number} [label={label}, {node_options[node.colour]}{_listed(further)}];")
+    for link, further in zip(drawing.links, of_links, strict=True):
+        lines.append(f"  v{link.tail} {arrow} v{link.head} [{link_options[link.colour]}{_listed(further)}];")
     return "\n".join([*lines, "}", ""])
 
 
@@ -42,4 +51,8 @@ def _link_options(style: Style[Line]) -> str:
 
 
 def _naming(name: str, shown_as: str | None) -> str:
-    return "".join(f", {key}={_quoted(name)}" for key in ("tooltip", shown_as) if key and name)
+    return _listed({key: name for key in ("tooltip", shown_as) if key})
+
+
+def _listed(attributes: Attributes) -> str:
+    return "".join(f", {key}={_quoted(value)}" for key, value in attributes.items() if value)

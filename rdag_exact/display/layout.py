@@ -10,11 +10,10 @@ from graphlib import TopologicalSorter
 from itertools import pairwise
 from typing import NamedTuple
 
-from rdag_exact.errors.limits import DRAWN_EDGES, DRAWN_SPANS, DRAWN_VERTICES
+from rdag_exact.errors.limits import DRAWN_PARTS
 
 from .curves import Ruler, after_leaving, bezier_points
 from .escaping import shortened, visible
-from .extras import notebook_module
 from .parts import Drawing, Node
 from .styles import Shape, Style, Styles, styles_of
 
@@ -78,11 +77,12 @@ def layers(drawing: Drawing) -> list[int]:
 
 def lay_out(drawing: Drawing) -> Layout:
     """Place the nodes in layers, and route the links round them."""
-    DRAWN_VERTICES.check(len(drawing.nodes))
-    DRAWN_EDGES.check(len(drawing.links))
+    import pygraphviz
+
+    DRAWN_PARTS.check(len(drawing.nodes) + len(drawing.links))
     styles = styles_of(drawing)
     nodes = [_sized(node, styles.nodes[node.colour]) for node in drawing.nodes]
-    graph = notebook_module("pygraphviz").AGraph(string=_skeleton(drawing, nodes))
+    graph = pygraphviz.AGraph(string=_skeleton(drawing, nodes))
     found = json.loads(graph.draw(format="json0", prog="dot"))
     size = complex(*map(float, found["bb"].split(",")[2:]))
 
@@ -119,8 +119,8 @@ def _twins_in_order(drawing: Drawing, nodes: list[PlacedNode], centres: list[com
     for number, node in enumerate(nodes):
         twins[node.radii, node.shape, frozenset(neighbours[number])].append(number)
     seat: dict[int, int] = {}
-    for group in twins.values():
-        seat.update(zip(group, sorted(group, key=lambda k: centres[k].real + centres[k].imag), strict=True))
+    for alike in twins.values():
+        seat.update(zip(alike, sorted(alike, key=lambda k: centres[k].real + centres[k].imag), strict=True))
     return seat
 
 
@@ -140,7 +140,9 @@ def _sized(node: Node, style: Style[Shape]) -> PlacedNode:
 
 def _skeleton(drawing: Drawing, nodes: list[PlacedNode]) -> str:
     layer = layers(drawing)
-    DRAWN_SPANS.check(sum(layer[link.head] - layer[link.tail] - 1 for link in drawing.links))
+    # Graphviz adds a node wherever an edge crosses a layer, at about half the cost of a real one.
+    crossings = sum(abs(layer[link.head] - layer[link.tail]) - 1 for link in drawing.links)
+    DRAWN_PARTS.check(crossings // 2, "edges that cross layers")
     widest = max(Counter(layer).values())
     # A screen is wider than it is high, and a wide fan needs room to spread.
     sideways = max(layer) >= 4 and max(layer) > widest

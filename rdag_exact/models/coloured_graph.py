@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any, Self
 
-from rdag_exact.errors import LimitError, MissingExtraError, ModelError
+from rdag_exact.errors import LimitError, ModelError
 from rdag_exact.errors.arguments import instance
 
-from .draft import Draft
 from .graph_value import GraphValue
 from .text.reader import read_text
 from .text.writer import graph_text, summary
@@ -18,8 +17,14 @@ if TYPE_CHECKING:
 KINDS: dict[str, Any] = {}
 
 
-def built(draft: Draft, default_kind: str = "RDAG") -> Any:
-    """Return the model that a reader has collected. Without edges it is of the default kind."""
+def parsed(text: str, default_kind: str) -> Any:
+    """Return the model that a text describes, in any notation. Without edges it is of the default kind."""
+    try:
+        draft = read_text(instance("text", text, str))
+    except ModelError as failure:
+        from .formats.recognition import read_foreign
+
+        draft = read_foreign(text, failure)
     kind, arguments = draft.constructor(default_kind)
     return KINDS[kind](*arguments)
 
@@ -32,15 +37,8 @@ class ColouredGraph(GraphValue):
 
     @classmethod
     def parse(cls, text: str) -> Self:
-        """Build a model from the text format: one colour class to a line, or between semicolons.
-
-        Examples
-        --------
-        >>> import rdag_exact as rd
-        >>> rd.RDAG.parse("blue: 1, 2; red: 3 -> 1, 3 -> 2").edge_classes["red"]
-        ((3, 1), (3, 2))
-        """
-        model = built(read_text(instance("text", text, str)), cls.kind)
+        """Build a model from the text format: one colour class to a line, or between semicolons."""
+        model = parsed(text, cls.kind)
         if not isinstance(model, cls):
             found = type(model).__name__
             raise ModelError(f"the text describes an {found}, not an {cls.__name__}: use {found}.parse or parse_model")
@@ -73,14 +71,7 @@ class ColouredGraph(GraphValue):
         return networkx_graph(self, colour)
 
     def to_svg(self) -> str:
-        """Return the picture of the model as an SVG document. Needs the ``notebook`` extra.
-
-        Examples
-        --------
-        >>> import rdag_exact as rd
-        >>> rd.example("5.2").to_svg()[:4]
-        '<svg'
-        """
+        """Return the picture of the model as an SVG document."""
         from rdag_exact.display.svg import drawing_svg
 
         from .pictures import whole_drawing
@@ -88,14 +79,7 @@ class ColouredGraph(GraphValue):
         return drawing_svg(whole_drawing(self))
 
     def to_tikz(self) -> str:
-        r"""Return the picture of the model for a LaTeX document that loads ``tikz``. Needs the ``notebook`` extra.
-
-        Examples
-        --------
-        >>> import rdag_exact as rd
-        >>> r"\draw[edge 1] (v1) -- (v0);" in rd.example("3.2").to_tikz()
-        True
-        """
+        """Return the picture of the model for a LaTeX document that loads ``tikz``."""
         from rdag_exact.display.tikz import drawing_tikz
 
         from .pictures import whole_drawing
@@ -103,38 +87,15 @@ class ColouredGraph(GraphValue):
         return drawing_tikz(whole_drawing(self))
 
     def to_dot(self) -> str:
-        """Return the model in Graphviz's DOT language.
+        """Return the model in Graphviz's DOT language, which `parse_model` reads back."""
+        from .formats.dot_graphs import dot_text
 
-        Examples
-        --------
-        >>> import rdag_exact as rd
-        >>> print(rd.example("3.2").to_dot())
-        digraph {
-        ...
-          v1 -> v0 [color="#ff0000", style=solid, tooltip="red"];
-        }
-        """
-        from rdag_exact.display.dot import drawing_dot
-
-        from .pictures import whole_drawing
-
-        return drawing_dot(whole_drawing(self))
+        return dot_text(self)
 
     def to_lavaan(self) -> str:
         """Return a directed model in the syntax of lavaan, with one label for each named colour.
 
         A name that R does not accept changes as it does in ``read.csv``, and a comment records the change.
-
-        Examples
-        --------
-        >>> import rdag_exact as rd
-        >>> print(rd.RDAG.parse("blue: a, b; red: c -> a, c -> b").to_lavaan())
-        a ~ red*c
-        b ~ red*c
-        a ~~ blue*a
-        b ~~ blue*b
-        c ~~ c
-        a ~~ 0*b
         """
         from .formats.lavaan_writer import lavaan_syntax
 
@@ -151,7 +112,7 @@ class ColouredGraph(GraphValue):
             if picture is not None:
                 return {"text/plain": text, "image/svg+xml": drawing_svg(picture)}
             note = "too large to draw here; see to_svg and to_dot"
-        except (LimitError, MissingExtraError) as error:
+        except LimitError as error:
             note = str(error)
         return {"text/plain": f"{text}\n({note})"}
 

@@ -10,6 +10,8 @@ from typing import Any, TypeAlias, TypeVar
 Label: TypeAlias = Any
 Colour: TypeAlias = Any
 Edge: TypeAlias = tuple[Label, Label]
+Vertices: TypeAlias = Mapping[Label, Colour] | Iterable[Label]
+Edges: TypeAlias = Mapping[Edge, Colour] | Iterable[Edge]
 
 T = TypeVar("T")
 
@@ -74,9 +76,9 @@ def sort_key(label: Label) -> tuple[int, int | str]:
     return (0, label) if isinstance(label, int) else (1, repr(label))
 
 
-def grouped(numbers: Iterable[int], items: Iterable[T], size: int) -> tuple[tuple[T, ...], ...]:
+def classes_of(numbers: Iterable[int], items: Iterable[T], size: int) -> tuple[tuple[T, ...], ...]:
     """Return, for each number below ``size``, the items that have it."""
-    groups: list[list[T]] = [[] for _ in range(size)]
+    classes: list[list[T]] = [[] for _ in range(size)]
     for number, item in zip(numbers, items, strict=True):
-        groups[number].append(item)
-    return tuple(map(tuple, groups))
+        classes[number].append(item)
+    return tuple(map(tuple, classes))

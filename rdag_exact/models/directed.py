@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
 from graphlib import CycleError
 
 from rdag_exact.errors import ModelError, NotApplicableError
 
 from .coloured_graph import ColouredGraph
-from .colouring import Colour, Edge, Label
+from .colouring import Edges, Label, Vertices
 from .undirected import RCON
 
 
@@ -26,7 +25,7 @@ class RDAG(ColouredGraph):
     Raises
     ------
     ModelError
-        For a cycle, a loop, or an edge to an unknown vertex.
+        For a cycle, a loop, an edge to an unknown vertex, or, if ``edges`` is left out, vertices that look like edges.
 
     Examples
     --------
@@ -37,9 +36,7 @@ class RDAG(ColouredGraph):
 
     kind = "RDAG"
 
-    def __init__(
-        self, vertices: Mapping[Label, Colour] | Iterable[Label], edges: Mapping[Edge, Colour] | Iterable[Edge] = ()
-    ) -> None:
+    def __init__(self, vertices: Vertices, edges: Edges | None = None) -> None:
         super().__init__(vertices, edges)
         try:
             self.numbered.order  # noqa: B018

@@ -50,14 +50,7 @@ _EXAMPLES: dict[str, Callable[[], RDAG]] = {
 
 
 def example_names() -> tuple[str, ...]:
-    """Return the names that `example` takes.
-
-    Examples
-    --------
-    >>> import rdag_exact as rd
-    >>> rd.example_names()[:3]
-    ('0.1', '3.2', '4.3')
-    """
+    """Return the names that `example` takes."""
     return tuple(_EXAMPLES)
 
 

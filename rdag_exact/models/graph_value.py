@@ -1,6 +1,6 @@
 """What every kind of model shares: labelled, coloured vertices and edges as an immutable value."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Set
 from functools import cached_property
 from itertools import count, islice
 from math import log10
@@ -12,7 +12,7 @@ from rdag_exact.errors import ArgumentError, ModelError, NotApplicableError
 from rdag_exact.errors.arguments import brief
 from rdag_exact.errors.limits import EDGES, LABEL_DIGITS, VERTICES
 
-from .colouring import Colour, Edge, Label, display_names, grouped, number_colours, sort_key
+from .colouring import Colour, Edge, Edges, Label, Vertices, classes_of, display_names, number_colours, sort_key
 from .numbered import Numbered
 
 
@@ -39,11 +39,11 @@ class GraphValue:
     edge_colour_keys: tuple[Colour, ...]
     numbered: Numbered
 
-    def __init__(
-        self, vertices: Mapping[Label, Colour] | Iterable[Label], edges: Mapping[Edge, Colour] | Iterable[Edge] = ()
-    ) -> None:
+    def __init__(self, vertices: Vertices, edges: Edges | None = None) -> None:
         labels, vertex_colours = _members_and_colours("vertices", vertices)
-        pairs, edge_colours = _members_and_colours("edges", edges)
+        pairs, edge_colours = _members_and_colours("edges", () if edges is None else edges)
+        if edges is None:
+            refuse_slips(labels, vertex_colours)
         if not labels:
             raise ModelError("a model needs at least one vertex")
         VERTICES.check(len(labels))
@@ -95,13 +95,13 @@ class GraphValue:
     @cached_property
     def vertex_classes(self) -> Mapping[Colour, tuple[Label, ...]]:
         """``{colour: its vertices}``."""
-        classes = grouped(self.numbered.vertex_colour, self.vertices, len(self.vertex_colour_keys))
+        classes = classes_of(self.numbered.vertex_colour, self.vertices, len(self.vertex_colour_keys))
         return MappingProxyType(dict(zip(self.vertex_colour_keys, classes, strict=True)))
 
     @cached_property
     def edge_classes(self) -> Mapping[Colour, tuple[Edge, ...]]:
         """``{colour: its edges}``."""
-        classes = grouped(self.numbered.edge_colour, self.edges, len(self.edge_colour_keys))
+        classes = classes_of(self.numbered.edge_colour, self.edges, len(self.edge_colour_keys))
         return MappingProxyType(dict(zip(self.edge_colour_keys, classes, strict=True)))
 
     @cached_property
@@ -165,6 +165,19 @@ class GraphValue:
         raise AttributeError(f"a model is immutable: build a new one instead of changing {name!r}")
 
     __delattr__ = __setattr__
+
+
+def refuse_slips(labels: Sequence[Label], colours: Sequence[Colour] = ()) -> None:
+    """Refuse vertices, given without edges, that are far likelier edges, rows of a matrix or colour classes."""
+    if labels and all(isinstance(x, tuple) or (isinstance(x, str) and ("->" in x or " -- " in x)) for x in labels):
+        cause = (
+            f"{brief(labels[0])} looks like an edge. Give the vertices first, as in ([1, 2], [(1, 2)]), or use parse"
+        )
+    elif classes := [colour for colour in colours if isinstance(colour, tuple | list | Set | range | Mapping)]:
+        cause = f"{brief(classes[0])} looks like several vertices. Map each vertex to its colour, as in {{1: 'blue'}}"
+    else:
+        return
+    raise ModelError(f"{cause}; if it is meant as it stands, pass [] for the edges")
 
 
 def _members_and_colours(name: str, given: Any) -> tuple[tuple[Any, ...], tuple[Colour, ...]]:

@@ -5,7 +5,7 @@ from functools import cached_property
 from graphlib import TopologicalSorter
 from operator import gt, lt
 
-from .colouring import grouped
+from .colouring import classes_of
 
 
 @dataclass(frozen=True)
@@ -33,12 +33,12 @@ class Numbered:
     @cached_property
     def vertex_classes(self) -> tuple[tuple[int, ...], ...]:
         """The vertices of each vertex colour."""
-        return grouped(self.vertex_colour, range(self.size), self.vertex_colour_count)
+        return classes_of(self.vertex_colour, range(self.size), self.vertex_colour_count)
 
     @cached_property
     def edge_classes(self) -> tuple[tuple[int, ...], ...]:
         """The edges of each edge colour."""
-        return grouped(self.edge_colour, range(len(self.tails)), self.edge_colour_count)
+        return classes_of(self.edge_colour, range(len(self.tails)), self.edge_colour_count)
 
     @cached_property
     def incoming(self) -> tuple[dict[int, int], ...]:

@@ -21,6 +21,7 @@ class OnBlocks(Protocol):
 
     blocks: Mapping[Label, tuple[Label, ...]]
     block_edges: tuple[Edge, ...]
+    generators: tuple[Mapping[Label, Label], ...]
     orbits: tuple[tuple[Label, ...], ...]
     representatives: tuple[Label, ...]
     edge_colours: Mapping[Edge, Colour]

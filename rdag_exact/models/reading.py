@@ -1,43 +1,37 @@
 """Models from texts and files."""
 
+import json
 import os
 from pathlib import Path
 
 from rdag_exact.errors import ArgumentError, LimitError, ModelError
-from rdag_exact.errors.arguments import brief, instance
+from rdag_exact.errors.arguments import brief
 from rdag_exact.errors.limits import DOCUMENT_BYTES
 
-from .coloured_graph import built
+from .coloured_graph import parsed
 from .directed import RDAG
-from .text.reader import read_text
 from .undirected import RCON
 
 
 def read_model(path: str | os.PathLike[str]) -> RDAG | RCON:
-    """Read a model from a UTF-8 file in the text format.
+    """Read a model from a file, in any notation that `parse_model` takes.
 
-    Parameters
-    ----------
-    path : str or path
-
-    Returns
-    -------
-    RDAG, RCON or InvariantModel
-        As for `parse_model`.
-
-    Raises
-    ------
-    ModelError
-        With the file and the line at fault.
+    A `ModelError` names the file and the line at fault.
     """
     if not isinstance(path, str | os.PathLike):
         raise ArgumentError(f"path must be the name of a file, not {brief(path)}")
     try:
         DOCUMENT_BYTES.check(Path(path).stat().st_size)
-        return parse_model(Path(path).read_text(encoding="utf-8-sig"))
-    except UnicodeDecodeError as error:
-        line = error.object[: error.start].count(b"\n") + 1
-        raise ModelError(f"{path}: line {line}: the file is not UTF-8 text; save it as UTF-8") from None
+        content = Path(path).read_bytes()
+        text = content.decode(json.detect_encoding(content), errors="replace")
+        if "\x00" in text:
+            from .formats.recognition import not_text
+
+            raise not_text(content)
+        if "\ufffd" in text:
+            line = text.count("\n", 0, text.index("\ufffd")) + 1
+            raise ModelError(f"line {line}: the file is not UTF-8 text; save it as UTF-8")
+        return parse_model(text)
     except (ModelError, LimitError) as error:
         raise type(error)(f"{path}: {error}") from None
     except (OSError, ValueError) as error:
@@ -50,7 +44,7 @@ def parse_model(text: str, *, directed_if_no_edges: bool = True) -> RDAG | RCON:
     Parameters
     ----------
     text : str
-        One colour class to a line, or between semicolons.
+        The text format, with one colour class to a line; or lavaan syntax, DOT, dagitty or a Tetrad graph.
     directed_if_no_edges : bool
         Whether a text without edges gives an `RDAG` or an `RCON`.
 
@@ -65,5 +59,5 @@ def parse_model(text: str, *, directed_if_no_edges: bool = True) -> RDAG | RCON:
     >>> rd.parse_model("red: a -- b -- c")
     RCON.parse('a, b, c; red: a -- b, b -- c')
     """
-    model: RDAG | RCON = built(read_text(instance("text", text, str)), "RDAG" if directed_if_no_edges else "RCON")
+    model: RDAG | RCON = parsed(text, "RDAG" if directed_if_no_edges else "RCON")
     return model

@@ -8,8 +8,8 @@ import sympy
 from sympy.combinatorics import Permutation, PermutationGroup, SymmetricGroup
 
 import rdag_exact as rd
+from rdag_exact.errors import limits
 from rdag_exact.errors.limits import Limit
-from rdag_exact.models.invariant import schreier_sims
 from rdag_exact.models.invariant.schreier_sims import generated_order
 from tests.inference.definitions import group_elements, random_invariant_model
 
@@ -113,7 +113,7 @@ def test_large_groups_that_are_not_symmetric(monkeypatch):
     edges = [(leg, (leg, k)) for leg in range(200) for k in range(4)]
     blocks = {leg: [leg] for leg in range(200)} | {v: [(*v, i) for i in range(1 + v[1] % 2)] for _, v in edges}
     assert rd.InvariantModel(blocks, edges).most_symmetric().group_order == 4**200 * factorial(200)
-    monkeypatch.setattr(schreier_sims, "GROUP_STEPS", Limit(10**6, "the number of steps"))
+    monkeypatch.setattr(limits, "STEPS", Limit(10**4, "the number of steps"))
     with pytest.raises(rd.LimitError, match="steps"):
         wreath(3, 300).stabiliser_size(0)
 

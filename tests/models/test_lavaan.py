@@ -1,5 +1,7 @@
 import random
 import re
+import shutil
+import subprocess
 from itertools import combinations
 
 import pytest
@@ -51,11 +53,11 @@ def test_a_vertex_colour_and_an_edge_colour_never_share_a_label():
 def test_names_change_as_in_r_and_comments_record_it():
     lines = rd.RDAG([1, "fixed acidity", "X1", "_a", "TRUE", "a\nb ~ c"]).to_lavaan().splitlines()
     assert lines[:5] == [
-        "# X1.1 is the vertex 1",
-        "# fixed.acidity is the vertex fixed acidity",
+        "# X1_1 is the vertex 1",
+        '# fixed.acidity is the vertex "fixed acidity"',
         "# X_a is the vertex _a",
         "# TRUE. is the vertex TRUE",
-        r"# a.b...c is the vertex a\nb ~ c",
+        r'# a.b...c is the vertex "a\nb ~ c"',
     ]
 
 
@@ -64,3 +66,69 @@ def test_refusals():
         rd.RCON.parse("1 -- 2").to_lavaan()
     with pytest.raises(rd.LimitError, match="covariances"):
         rd.families.star(10_000).to_lavaan()
+
+
+def test_clashing_names_get_none_that_read_csv_gives():
+    found, _ = read_back(rd.RDAG(["a b", "a-b", "efa"], {("a b", "a-b"): "pi"}).to_lavaan())
+    assert found.vertices == ("a.b_1", "a.b_2", "efa_1")
+    assert found.edge_colour_keys == ("pi_1",)
+
+
+def test_the_export_reads_back():
+    rng = random.Random(1)
+    clashing = rd.RDAG({1: "a", "1": "a", "X1": "X1", "a b": 7, "a-b": 7}, {(1, "a b"): "a", ("1", "a-b"): "pi"})
+    for model in [*(random_rdag(rng, compatible=False) for _ in range(30)), awkward_model(), clashing]:
+        model = rd.parse_model(model.to_text())
+        found = rd.parse_model(model.to_lavaan())
+        assert found.vertices == model.vertices
+        assert set(map(frozenset, found.edge_classes.values())) == set(map(frozenset, model.edge_classes.values()))
+        assert found.vertex_colours == model.vertex_colours
+
+
+@pytest.mark.parametrize(
+    "syntax",
+    [
+        "y ~ b*x\nz ~ b*x\ny ~~ 0*z",
+        "model <- '  # slopes\n y + z ~ b * x ! both\n z ~~ 0*y'\n",
+        "y ~ start(0.5)*x + b*x; z ~ c*x; b == c; y ~~ 0*z; d := b*c; y ~ 1",
+        'y ~ label("b")*x +\r\n  0*z\r\nz ~ "b"*x',
+    ],
+)
+def test_the_forms_of_the_syntax(syntax):
+    assert rd.parse_model(syntax) == rd.RDAG.parse("b: x -> y, x -> z")
+
+
+@pytest.mark.parametrize(
+    ("syntax", "message"),
+    [
+        ("y ~ x\nf =~ a + b", "line 2: .* latent"),
+        ("y ~ 0.5*x", "labelled or fixed at 0"),
+        ("y ~ c(a, b)*x", "labelled or fixed at 0"),
+        ("y ~ a*x; y ~~ a*y", "variance equal to a coefficient"),
+        ("y ~ x; y ~~ 0*y", "cannot be fixed"),
+        ("y ~ x; y ~ 0*1", "a mean can only be free"),
+        ("y ~ x:z", "name of a variable"),
+        ("y ~ a*x; a > 0", "beyond"),
+        ("y ~ x1 + x2", "x1 and x2 covary"),
+        ("y ~ x; z ~ x", "y and z covary"),
+    ],
+)
+def test_syntax_that_states_another_model_is_refused(syntax, message):
+    with pytest.raises(rd.ModelError, match=message):
+        rd.RDAG.parse(syntax)
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not shutil.which("Rscript"), reason="needs R with lavaan")
+def test_lavaan_fits_the_export_as_we_do(tmp_path):
+    model = rd.RDAG.parse('efa: 1, "y 2"; pi: "mother\'s" -> 1, "mother\'s" -> "y 2"; T: if -> 1, if -> "y 2"; alone')
+    rng = random.Random(0)
+    rows = [[rng.randint(-20, 20) for _ in model.vertices] for _ in range(30)]
+    (tmp_path / "data.csv").write_text("\n".join(",".join(map(str, row)) for row in [model.vertices, *rows]))
+    (tmp_path / "model.lav").write_text(model.to_lavaan())
+    script = """fit <- lavaan::sem(readChar("model.lav", 1e4), read.csv("data.csv"))
+        cat(lavaan::fitMeasures(fit, c("npar", "logl")), lavaan::coef(fit)[c("pi_1", "T_1", "efa_1")])"""
+    output = subprocess.run(["Rscript", "-e", script], cwd=tmp_path, capture_output=True, text=True, check=True).stdout
+    fit = rd.mle(model, rd.Sample.from_table(dict(zip(model.vertices, zip(*rows, strict=True), strict=True))))
+    ours = [model.dimension, fit.log_likelihood, fit.coefficients["pi"], fit.coefficients["T"], fit.variances["efa"]]
+    assert list(map(float, output.split())) == pytest.approx(list(map(float, ours)), rel=1e-4)

@@ -1,5 +1,4 @@
 import random
-import sys
 from itertools import combinations, pairwise
 from xml.etree import ElementTree
 
@@ -124,21 +123,11 @@ def test_a_large_model_falls_back_on_a_summary():
     assert shown(model).keys() == {"text/plain"}
     assert "5,000 vertices" in shown(model)["text/plain"]
     assert model.to_dot().count("->") == 4_999
-    with pytest.raises(rd.LimitError, match="vertices in a picture"):
+    with pytest.raises(rd.LimitError, match="in a picture"):
         model.to_svg()
     dense = rd.families.complete(40)
     with pytest.raises(rd.LimitError, match="layers"):
         dense.to_tikz()
-
-
-def test_without_the_extra_the_text_says_what_to_install(monkeypatch):
-    monkeypatch.setitem(sys.modules, "pygraphviz", None)
-    model = rd.example("3.2")
-    assert repr(model) in shown(model)["text/plain"]
-    assert "[notebook]" in shown(model)["text/plain"]
-    assert "digraph" in model.to_dot()
-    with pytest.raises(rd.MissingExtraError, match="pygraphviz"):
-        model.to_svg()
 
 
 @pytest.mark.slow

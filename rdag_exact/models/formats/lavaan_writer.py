@@ -1,22 +1,23 @@
 """A directed model in the syntax of the R package lavaan, which semopy reads too."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from math import comb
 from typing import Any
 
-from rdag_exact.display.escaping import visible
 from rdag_exact.errors import NotApplicableError
-from rdag_exact.errors.limits import LAVAAN_ZEROS
+from rdag_exact.errors.limits import EDGES
 
 from ..colouring import Colour, is_unnamed
 from ..graph_value import GraphValue
+from ..text.tokens import word
 
 _RESERVED = re.compile(
     r"if|else|repeat|while|function|for|in|next|break|TRUE|FALSE|NULL|Inf|NaN|NA(_(integer|real|complex|character)_)?"
 )
-# As a multiplier, semopy reads these as numbers.
-_NUMBER_WORDS = ("nan", "inf", "infinity")
+# As a multiplier, each of these is a constant to R, or a number to semopy.
+_NOT_LABELS = re.compile(r"pi|T|F|\.\.[.\d]+|(?i:nan|inf|infinity)")
 
 
 def lavaan_syntax(model: GraphValue) -> str:
@@ -24,10 +25,9 @@ def lavaan_syntax(model: GraphValue) -> str:
     if model.kind == "RCON":
         raise NotApplicableError("lavaan has no syntax for equal concentrations, so only directed models have a form")
     graph = model.numbered
-    taken: dict[str, int] = {}
-    variables = _distinct_names(map(str, model.vertices), taken)
-    taken |= dict.fromkeys((str(key) for key in _all_colours(model) if str(key).lower() in _NUMBER_WORDS), 0)
-    lines = _renamings("vertex", model.vertices, variables)
+    taken: set[str] = set()
+    lines: list[str] = []
+    variables = _r_names("vertex", model.vertices, taken, lines)
     coefficients = _multipliers("edge colour", model.edge_classes, taken, lines)
     variances = _multipliers("vertex colour", model.vertex_classes, taken, lines)
     for child, parents in enumerate(graph.incoming):
@@ -38,16 +38,12 @@ def lavaan_syntax(model: GraphValue) -> str:
     return "\n".join([*lines, *_zero_covariances(model, variables), ""])
 
 
-def _all_colours(model: GraphValue) -> tuple[Colour, ...]:
-    return model.vertex_colour_keys + model.edge_colour_keys
-
-
 def _zero_covariances(model: GraphValue, variables: list[str]) -> list[str]:
     """Unless told otherwise, ``sem`` frees the covariances among the sources, and those among the sinks."""
     graph = model.numbered
     sources = [vertex for vertex, parents in enumerate(graph.incoming) if not parents]
     sinks = [vertex for vertex, children in enumerate(graph.outgoing) if not children]
-    LAVAAN_ZEROS.check(comb(len(sources), 2) + comb(len(sinks), 2))
+    EDGES.check(comb(len(sources), 2) + comb(len(sinks), 2), "the covariances that lavaan must fix at zero")
     partners = {vertex: sources[place + 1 :] for place, vertex in enumerate(sources)}
     for place, vertex in enumerate(sinks):
         partners[vertex] = sorted({*partners.get(vertex, ()), *sinks[place + 1 :]})
@@ -58,38 +54,35 @@ def _zero_covariances(model: GraphValue, variables: list[str]) -> list[str]:
     ]
 
 
-def _multipliers(
-    kind: str, classes: Mapping[Colour, Sequence[Any]], taken: dict[str, int], comments: list[str]
-) -> list[str]:
-    """Return ``name*`` for each named colour and nothing for the others, and add a comment for each changed name."""
+def _multipliers(kind: str, classes: Mapping[Colour, Sequence[Any]], taken: set[str], comments: list[str]) -> list[str]:
+    """Return ``name*`` for each named colour, and nothing for the others."""
     named = [colour for colour, members in classes.items() if not is_unnamed(colour, members)]
-    names = _distinct_names(map(str, named), taken)
-    comments += _renamings(kind, named, names)
-    multiplier = {colour: f"{name}*" for colour, name in zip(named, names, strict=True)}
-    return [multiplier.get(colour, "") for colour in classes]
+    names = dict(zip(named, _r_names(kind, named, taken, comments), strict=True))
+    return [f"{names[colour]}*" if colour in names else "" for colour in classes]
 
 
-def _renamings(kind: str, originals: Iterable[Any], names: Iterable[str]) -> list[str]:
-    pairs = zip(map(str, originals), names, strict=True)
-    return [f"# {name} is the {kind} {visible(original)}" for original, name in pairs if name != original]
+def _r_names(kind: str, labels: Sequence[Any], taken: set[str], comments: list[str]) -> list[str]:
+    """Return new names that lavaan accepts, and add a comment for each that differs from its label.
+
+    ``read.csv`` numbers clashing names in the order of the file's columns, which is unknown here. Such labels get
+    names that it never gives, so that R asks for the columns to be renamed and cannot swap them.
+    """
+    names = [_make_name(str(label)) for label in labels]
+    claims, suffixes = Counter(names), Counter[str]()
+    for place, (label, stem) in enumerate(zip(labels, list(names), strict=True)):
+        is_barred = stem == "efa" or (kind != "vertex" and _NOT_LABELS.fullmatch(stem))
+        if is_barred or stem in taken or (claims[stem] > 1 and label != stem):
+            while names[place] in taken or names[place] in claims:
+                suffixes[stem] += 1
+                names[place] = f"{stem}_{suffixes[stem]}"
+        taken.add(names[place])
+        if names[place] != label:
+            comments.append(f"# {names[place]} is the {kind} {word(label)}")
+    return names
 
 
-def _r_name(text: str) -> str:
+def _make_name(text: str) -> str:
     """Follow R's ``make.names``, so that the variables are the columns that ``read.csv`` returns."""
     start = "" if text[:1].isalpha() or re.match(r"\.(?!\d)", text) else "X"
     name = start + "".join(c if c.isalpha() or c in "0123456789_" else "." for c in text)
     return name + "." * bool(_RESERVED.fullmatch(name))
-
-
-def _distinct_names(texts: Iterable[str], taken: dict[str, int]) -> list[str]:
-    """Return names that R accepts and that are not yet taken. ``taken`` holds the last suffix tried for each."""
-    originals = list(texts)
-    names = list(map(_r_name, originals))
-    # A text that R accepts as it is has the first claim to that name.
-    for place in sorted(range(len(names)), key=lambda place: names[place] != originals[place]):
-        stem = names[place]
-        while names[place] in taken:
-            taken[stem] += 1
-            names[place] = f"{stem}.{taken[stem]}"
-        taken[names[place]] = 0
-    return names

@@ -28,7 +28,7 @@ def named_blocks(blocks: Any) -> dict[Label, tuple[Label, ...]]:
     """Return ``{block: its variables}`` from such a mapping, or from a list of variables that are blocks."""
     if not isinstance(blocks, Mapping):
         names = blocks if isinstance(blocks, Set) else listed("blocks", blocks)
-        return {name: (name,) for name in RDAG(names).vertices}
+        return {name: (name,) for name in RDAG(names, ()).vertices}
     named = {name: listed(f"the block {brief(name)}", members) for name, members in blocks.items()}
     home: dict[Label, Label] = {}
     for name, members in named.items():

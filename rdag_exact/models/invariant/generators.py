@@ -1,14 +1,14 @@
 """Symmetries as users give them: mappings, cycle notation and sympy's permutations."""
 
 import sys
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, TypeAlias
 
 from rdag_exact.errors import ArgumentError, ModelError
 from rdag_exact.errors.arguments import brief
 
 from ..colouring import Label
-from ..text.tokens import permutation, statements, word
+from ..text.tokens import cycle_text, permutation, statements
 from .block_graph import BlockGraph, listed
 
 Symmetry: TypeAlias = Mapping[Label, Label]
@@ -30,23 +30,6 @@ def read_symmetry(graph: BlockGraph, symmetry: Any) -> dict[Label, Label]:
     if len(found) != 1:
         raise ArgumentError(f"one permutation is needed, not {brief(symmetry)}")
     return found[0]
-
-
-def cycle_text(images: Symmetry) -> str:
-    """Return a permutation in cycle notation."""
-    return "".join(f"({' '.join(map(word, cycle))})" for cycle in cycles(images))
-
-
-def cycles(images: Symmetry) -> Iterator[list[Label]]:
-    """Yield the cycles of a permutation."""
-    left = dict(images)
-    for point in images:
-        cycle = []
-        while point in left:
-            cycle.append(point)
-            point = left.pop(point)
-        if cycle:
-            yield cycle
 
 
 def _read(graph: BlockGraph, given: Any) -> list[dict[Label, Label]]:

@@ -11,9 +11,11 @@ from rdag_exact.errors import ModelError, NotApplicableError
 
 from ..colouring import Edge, Label, sort_key
 from ..directed import RDAG
+from ..graph_value import refuse_slips
+from ..text.tokens import cycle_text
 from ..text.writer import distinct_words
 from .block_graph import BlockGraph
-from .generators import Symmetry, cycle_text, read_generators, read_symmetry
+from .generators import Symmetry, read_generators, read_symmetry
 from .permutation_groups import automorphism_generators, group_order, orbits_of
 
 if TYPE_CHECKING:
@@ -73,10 +75,12 @@ class InvariantModel(RDAG):
     def __init__(
         self,
         blocks: Mapping[Label, Iterable[Label]] | Iterable[Label],
-        edges: Iterable[Edge] = (),
+        edges: Iterable[Edge] | None = None,
         generators: Any = (),
     ) -> None:
-        graph = BlockGraph(blocks, edges)
+        graph = BlockGraph(blocks, () if edges is None else edges)
+        if edges is None and not isinstance(blocks, Mapping):
+            refuse_slips(graph.dag.vertices)
         symmetries = read_generators(graph, generators)
         orbits = orbits_of(graph.blocks, symmetries)
         vars(self).update(
@@ -161,16 +165,7 @@ class InvariantModel(RDAG):
         return RDAG(self.vertex_colours, self.edge_colours)
 
     def to_text(self) -> str:
-        """Return the model in the text format. Labels other than integers come back as strings.
-
-        Examples
-        --------
-        >>> import rdag_exact as rd
-        >>> print(rd.InvariantModel({"a": ["l1", "b1"], "b": ["l2", "b2"]}, [], ["(a b)"]).to_text())
-        block a: l1, b1
-        block b: l2, b2
-        symmetry: (a b)
-        """
+        """Return the model in the text format. Labels other than integers come back as strings."""
         name, variable = distinct_words("blocks", self.blocks), distinct_words("variables", self.vertices)
         lines = [f"block {name[v]}: {', '.join(variable[x] for x in members)}" for v, members in self.blocks.items()]
         lines += [f"{name[parent]} -> {name[child]}" for parent, child in self.block_edges]
@@ -178,14 +173,7 @@ class InvariantModel(RDAG):
 
     @classmethod
     def parse(cls, text: str) -> Self:
-        """Build a model from the text format. In a DAG without colours, each variable is a block.
-
-        Examples
-        --------
-        >>> import rdag_exact as rd
-        >>> rd.InvariantModel.parse("x -> y").cliques
-        (('x', 'y'),)
-        """
+        """Build a model from the text format. In a DAG without colours, each variable is a block."""
         model = RDAG.parse(text)
         if isinstance(model, cls):
             return model

@@ -4,11 +4,12 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 from math import factorial, lcm, prod
 
-from rdag_exact.errors.limits import GROUP_ENTRIES
+from rdag_exact.errors.limits import EXACT_BITS
 
 from ..colouring import Label
+from ..text.tokens import cycles
 from .block_graph import BlockGraph
-from .generators import Symmetry, cycles
+from .generators import Symmetry
 
 _LEAST_FOR_JORDAN = 40
 
@@ -53,7 +54,7 @@ def orbits_of(points: Iterable[Label], generators: Iterable[Symmetry]) -> tuple[
 
 
 def automorphism_generators(graph: BlockGraph) -> list[dict[Label, Label]]:
-    """Return generators of Aut(D). They permute like branches of the forest that joins blocks to their last parents."""
+    """Return generators of Aut(D), which permute isomorphic branches of the forest joining blocks to last parents."""
     order, depth = graph.dag.topological_order, dict[Label, int]()
     children: dict[Label, list[Label]] = {block: [] for block in order}
     roots: list[Label] = []
@@ -109,7 +110,7 @@ def group_order(graph: BlockGraph, orbits: Sequence[Sequence[Label]], generators
 
 
 def _twins(orbits: Sequence[Sequence[Label]], generators: Sequence[Symmetry]) -> Iterator[dict[Label, Label]]:
-    """Yield the bijections between orbits on whose lists each generator acts alike."""
+    """Yield the bijections between two orbits, in the order listed, that commute with every generator."""
     place = {block: (number, k) for number, orbit in enumerate(orbits) for k, block in enumerate(orbit)}
     actions: dict[int, set[tuple[int, int, int]]] = {}
     for which, generator in enumerate(generators):
@@ -146,10 +147,10 @@ def _conjugate_swaps(swaps: list[tuple[Label, ...]], moves: Sequence[Symmetry]) 
 def _order_of_factor(moves: Collection[Symmetry]) -> int:
     if len(moves) == 1:
         return lcm(*(len(cycle) for images in moves for cycle in cycles(images)))
-    from .schreier_sims import generated_order
+    from .schreier_sims import JOB, generated_order
 
     number = {point: k for k, point in enumerate(dict.fromkeys(point for images in moves for point in images))}
-    GROUP_ENTRIES.check(len(moves) * len(number))
+    EXACT_BITS.check(32 * len(moves) * len(number), JOB)
     permutations = [[number[images.get(v, v)] for v in number] for images in moves]
     if len(number) >= _LEAST_FOR_JORDAN and len(orbits_of(number, moves)) == 1:
         from sympy.combinatorics import Permutation, PermutationGroup

@@ -1,6 +1,6 @@
 """The order of a permutation group by the Schreier-Sims algorithm, on arrays whose rows are permutations.
 
-sympy has the algorithm too, but takes minutes on groups of degree 200, and its work cannot be bounded.
+sympy has the algorithm too, but is over ten times slower at degree 200, and its work cannot be bounded.
 """
 
 from collections.abc import Iterator
@@ -10,16 +10,15 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from rdag_exact.errors.limits import GROUP_ENTRIES, GROUP_STEPS
+from rdag_exact.errors.limits import EXACT_BITS, Budget
 
 Permutations: TypeAlias = NDArray[np.int32]
 
-# What a call to numpy costs, in entries.
-_OVERHEAD = 1_000
+JOB = "the order of this group"
 
 
 class _Level:
-    """A subgroup, with one element for each point to which it can move its base point."""
+    """A subgroup, with a transversal: one element for each point in the orbit of its base point."""
 
     def __init__(self, base: int, identity: Permutations) -> None:
         self.base, self.generators = base, list[Permutations]()
@@ -32,7 +31,7 @@ class _Level:
         self.generators.append(generator)
         old, products = len(self.elements), list[Permutations]()
         for k, element in enumerate(self.elements):
-            GROUP_ENTRIES.check((len(products) + len(self.elements)) * len(element))
+            EXACT_BITS.check(32 * (len(products) + len(self.elements)) * len(element), JOB)
             for product in (g[element] for g in (self.generators if k >= old else [generator])):
                 if self.row[product[self.base]] < 0:
                     self.row[product[self.base]] = len(self.elements)
@@ -45,12 +44,12 @@ class _Level:
 
 
 class _Chain:
-    """Subgroups, each the stabiliser of the base point of the one before."""
+    """A stabiliser chain: each subgroup fixes the base point of the one before."""
 
     def __init__(self, degree: int) -> None:
         self.levels: list[_Level] = []
         self.identity = np.arange(degree, dtype=np.int32)
-        self.steps = 0
+        self.budget = Budget(job=JOB)
 
     def include(self, depth: int, elements: Permutations) -> Iterator[tuple[int, Permutations]]:
         """Grow the subgroup at this depth to hold the elements. The caller must first include what is yielded."""
@@ -59,19 +58,18 @@ class _Chain:
                 self.levels.append(_Level(int(np.argmax(elements[0] != self.identity)), self.identity))
             level = self.levels[depth]
             products = level.extend(elements[0].copy())
-            GROUP_ENTRIES.check(sum(level.inverses.size for level in self.levels))
-            self.steps += len(products) * _OVERHEAD
+            EXACT_BITS.check(32 * sum(level.inverses.size for level in self.levels), JOB)
+            self.budget.spend(10 * len(products))
             yield depth + 1, _divided(products, level.inverses, level.row[products[:, level.base]])
             elements = elements[1:]
 
     def _outside(self, depth: int, elements: Permutations) -> Permutations:
-        """Divide the elements by those of the subgroup at this depth, and return what is not the identity."""
+        """Sift the elements through the chain from this depth, and return the residues other than the identity."""
         for level in self.levels[depth:]:
             rows = level.row[elements[:, level.base]]
             if len(moved := np.flatnonzero(rows > 0)):
                 elements[moved] = _divided(elements[moved], level.inverses, rows[moved])
-            self.steps += len(moved) * len(self.identity) + _OVERHEAD
-            GROUP_STEPS.check(self.steps)
+            self.budget.spend(len(moved) * len(self.identity) // 100 + 10)
         outside: Permutations = elements[(elements != self.identity).any(axis=1)]
         return outside
 

@@ -2,6 +2,7 @@
 
 from itertools import groupby
 
+from rdag_exact.errors import ModelError
 from rdag_exact.errors.arguments import brief
 
 from ..colouring import Colour, Label
@@ -18,6 +19,7 @@ _HINTS = {
 def read_text(text: str) -> Draft:
     """Collect the statements of a text."""
     draft = Draft()
+    bare: dict[int, list[Label]] = {}
     for draft.line, tokens in statements(text):
         shape = ["label" if token.kind in LABELS else token.kind for token in tokens[:3]]
         keyword = str(tokens[0].value).lower() if tokens[0].kind == "word" else None
@@ -30,6 +32,15 @@ def read_text(text: str) -> Draft:
             _add_class(draft, tokens[0].value, _items(draft, tokens[2:]))
         else:
             _add_class(draft, None, _items(draft, tokens, after_colon=False))
+            if not draft.edges:
+                bare.setdefault(draft.line, []).extend(token.value for token in tokens if token.kind in LABELS)
+    cells = [label for row in bare.values() for label in row]
+    is_table = sum(len(row) > 1 for row in bare.values()) > 1 and not (draft.edges or draft.blocks or draft.generators)
+    if is_table and ("colour" not in draft.first_line or len(set(cells)) < len(cells)):
+        raise ModelError(
+            "this seems to be a table, such as an adjacency matrix, a list of edges or data. Write each edge as "
+            "a -> b or a -- b; if isolated vertices are meant, list them all on one line"
+        )
     return draft
 
 

@@ -2,9 +2,9 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from numbers import Integral
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from rdag_exact.errors import ModelError
 from rdag_exact.errors.arguments import brief
@@ -23,7 +23,7 @@ _TOKEN = re.compile(
 _CHUNK_END = re.compile(r"[\s,;:#]|<-|--|->")
 LABELS = ("word", "quoted")
 ARROWS = {"forward": "->", "backward": "<-", "undirected": "--"}
-_LINE_END = re.compile(r"\r\n|[\r\n]")
+lines_of = re.compile(r"\r\n|[\r\n]").split
 
 
 class Token(NamedTuple):
@@ -37,7 +37,7 @@ def statements(text: str) -> Iterator[tuple[int, list[Token]]]:
     """Yield the tokens of each statement that is not empty, with its line number."""
     # A large file repeats a few words, so each is read once.
     known: dict[str, Token] = {}
-    for number, line in enumerate(_LINE_END.split(text), start=1):
+    for number, line in enumerate(lines_of(text), start=1):
         tokens: list[Token] = []
         for match in _TOKEN.finditer(line):
             if token := known.get(match[0]):
@@ -100,6 +100,29 @@ def permutation(tokens: list[Token], line: int) -> dict[int | str, int | str]:
     if cycle is not None:
         raise ModelError(f"line {line}: a cycle is not closed")
     return images
+
+
+def cycle_text(images: Mapping[Any, Any]) -> str:
+    """Return a permutation in cycle notation."""
+    return "".join(f"({' '.join(map(word, cycle))})" for cycle in cycles(images))
+
+
+def cycles(images: Mapping[Any, Any]) -> Iterator[list[Any]]:
+    """Yield the cycles of a permutation."""
+    left = dict(images)
+    for point in images:
+        cycle = []
+        while point in left:
+            cycle.append(point)
+            point = left.pop(point)
+        if cycle:
+            yield cycle
+
+
+def read_word(text: str) -> int | str:
+    """Return the label that `word` writes as this text. Any other text stands for itself."""
+    found = _TOKEN.fullmatch(text)
+    return _token(found, 1).value if found and found.lastgroup in LABELS else text
 
 
 def word(label: object) -> str:

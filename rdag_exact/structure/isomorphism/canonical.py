@@ -12,7 +12,7 @@ from rdag_exact.errors.arguments import instance, one_of
 from rdag_exact.models.coloured_graph import ColouredGraph
 from rdag_exact.models.colouring import Colour, Edge, Label
 from rdag_exact.models.directed import RDAG
-from rdag_exact.models.invariant.generators import cycles
+from rdag_exact.models.text.tokens import cycles
 from rdag_exact.models.undirected import RCON
 from rdag_exact.proofs.verdict import Verdict
 
