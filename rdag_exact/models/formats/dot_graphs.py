@@ -74,7 +74,8 @@ def read_dot(text: str) -> Draft:
 
 
 def _plain(text: str | None) -> str:
-    return html.unescape((text or "").replace("\\\\", "\\"))
+    # Graphviz fills a missing label with \N, the name of the node.
+    return html.unescape(text.replace("\\\\", "\\")) if text and text != r"\N" else ""
 
 
 def _value(member: Any, attribute: str) -> str:
@@ -83,9 +84,7 @@ def _value(member: Any, attribute: str) -> str:
 
 def _labels(nodes: list[Any], draft: Draft) -> dict[str, Label]:
     """Programs number their nodes and put the variable in ``label``, where people put a caption."""
-    if all(
-        _value(node, "vertex") or (node[-1:].isdigit() and _value(node, "label") not in ("", r"\N")) for node in nodes
-    ):
+    if all(_value(node, "vertex") or (node[-1:].isdigit() and _value(node, "label")) for node in nodes):
         for node in nodes:
             if re.search(r"(?<!\\)\\n", node.attr["label"]) and not _value(node, "vertex") + _value(node, "variables"):
                 raise draft.error(f"the label of {node} has several lines, so it may be a block of variables")
@@ -102,11 +101,11 @@ def _colours(members: list[Any], key: str, defaults: Any, draft: Draft) -> list[
     if not key and not any(_value(member, "colour") for member in members):
         for ink in "color", "fillcolor", "label":
             counts = Counter(_value(member, ink) for member in members)
-            shared = [value for value, count in counts.items() if count > 1 and value not in ("", r"\N")]
+            shared = [value for value, count in counts.items() if count > 1 and value]
             if shared and list(counts) != [defaults.get(ink)]:
                 raise draft.error(
                     f"several nodes or edges have {ink}={shared[0]}; put the line colours={ink} inside the graph "
                     "if that makes their parameters equal, and colours=none if it is decoration"
                 )
     texts = (_value(member, "colour") or _value(member, key or "colour") for member in members)
-    return [read_word(text) if text and text != r"\N" and not draft.blocks else None for text in texts]
+    return [read_word(text) if text and not draft.blocks else None for text in texts]
