@@ -20,7 +20,7 @@ from rdag_exact.inference.matrices import (
 )
 from rdag_exact.models.colouring import Label
 from rdag_exact.models.invariant import InvariantModel
-from rdag_exact.models.invariant.permutation_groups import Partition
+from rdag_exact.models.invariant.permutation_groups import orbits_of
 from rdag_exact.parametrisations.names import symbols_for
 from rdag_exact.proofs.verdict import Verdict
 
@@ -79,15 +79,14 @@ def balance(model: InvariantModel, matrix: Any) -> sympy.ImmutableMatrix:
     >>> rd.balance(rd.hypotheses.sphericity(["x", "y"]), [[1, 1], [1, 4]]).tolist()
     [[5/2, 1], [1, 5/2]]
     """
-    rows, orbits = symmetric_rows(model, matrix), Partition()
-    size = len(rows)
-    for generator in model.generators:
-        moved = {model.position[x]: model.position[y] for x, y in model.variable_images(generator).items()}
-        for i, image in moved.items():
-            for j in range(size):
-                orbits.merge(_upper(i, j), _upper(image, moved.get(j, j)))
+    rows = symmetric_rows(model, matrix)
+    size, place = len(rows), model.position
+    moves = [{place[x]: place[y] for x, y in model.variable_images(g).items()} for g in model.generators]
+    on_pairs = (
+        {_upper(i, j): _upper(moved[i], moved.get(j, j)) for i in moved for j in range(size)} for moved in moves
+    )
     entries: dict[tuple[int, int], sympy.Expr] = {}
-    for orbit in orbits.classes((i, j) for j in range(size) for i in range(j + 1)):
+    for orbit in orbits_of([(i, j) for j in range(size) for i in range(j + 1)], on_pairs):
         entries.update(dict.fromkeys(orbit, sympy.Add(*(rows[i][j] for i, j in orbit)) / len(orbit)))
     return symmetric_matrix(size, entries)
 

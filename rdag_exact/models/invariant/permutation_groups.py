@@ -1,9 +1,11 @@
 """Orbits and orders of permutation groups, from their generators alone."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from itertools import groupby
+from itertools import count, groupby
 from math import factorial, lcm, prod
+from typing import Any
 
+from rdag_exact.algebra.components import connected_components
 from rdag_exact.errors.limits import EXACT_BITS
 
 from ..colouring import Label
@@ -14,43 +16,14 @@ from .generators import Symmetry
 _LEAST_FOR_JORDAN = 40
 
 
-class Partition:
-    """Disjoint sets that can be merged. networkx has them too, but takes longer to load than a model to build."""
-
-    def __init__(self) -> None:
-        self._above: dict[Label, Label] = {}
-
-    def root(self, point: Label) -> Label:
-        """Return the point that stands for the set of a point."""
-        path = []
-        while point in self._above:
-            path.append(point)
-            point = self._above[point]
-        self._above.update(dict.fromkeys(path, point))
-        return point
-
-    def merge(self, one: Label, other: Label) -> bool:
-        """Join the sets of two points, and say whether they were apart."""
-        one, other = self.root(one), self.root(other)
-        if one != other:
-            self._above[other] = one
-        return bool(one != other)
-
-    def classes(self, points: Iterable[Label]) -> tuple[tuple[Label, ...], ...]:
-        """Return the points, grouped by their sets, in the order given."""
-        found: dict[Label, list[Label]] = {}
-        for point in points:
-            found.setdefault(self.root(point), []).append(point)
-        return tuple(map(tuple, found.values()))
-
-
 def orbits_of(points: Iterable[Label], generators: Iterable[Symmetry]) -> tuple[tuple[Label, ...], ...]:
     """Return the orbits of the group, in the order of the points."""
-    partition = Partition()
+    reached = {point: [point] for point in points}
     for generator in generators:
         for point, image in generator.items():
-            partition.merge(point, image)
-    return partition.classes(points)
+            reached[point].append(image)
+    place = dict(zip(reached, count()))
+    return tuple(tuple(sorted(orbit, key=place.__getitem__)) for orbit in connected_components(reached))
 
 
 def automorphism_generators(graph: BlockGraph) -> list[dict[Label, Label]]:
@@ -84,29 +57,24 @@ def automorphism_generators(graph: BlockGraph) -> list[dict[Label, Label]]:
 
 def group_order(graph: BlockGraph, orbits: Sequence[Sequence[Label]], generators: Sequence[Symmetry]) -> int:
     """Return the order of the group. `docs/mathematics/invariant-models.md` proves the reductions."""
-    order, points, moves = 1, Partition(), generators
+    from networkx.utils import UnionFind
+
+    order, points, moves = 1, UnionFind(), generators
     twins = list(_twins(orbits, generators))
     maps = [{v: graph.parents[v][-1] for v in orbit} for orbit in orbits if graph.parents[orbit[0]]]
     # Symmetric factors are split off first, as they are the commonest and the slowest for Schreier-Sims.
     while True:
         for images in [*twins, *maps]:
             _identify_if_bijective(points, images)
-        induced = ({points.root(v): points.root(w) for v, w in images.items()} for images in moves)
+        induced = ({points[v]: points[w] for v, w in images.items()} for images in moves)
         moves = [moved for images in induced if (moved := {v: w for v, w in images.items() if v != w})]
         if not (swaps := [tuple(images) for images in moves if len(images) == 2]):
             break
-        for members in _conjugate_swaps(swaps, moves).classes(set().union(*moves)):
+        for members in _join_conjugates(UnionFind(), swaps, moves).to_sets():
             order *= factorial(len(members))
-            for member in members:
-                points.merge(members[0], member)
-    factors = Partition()
-    for images in moves:
-        for point in images:
-            factors.merge(next(iter(images)), point)
-    by_factor: dict[Label, list[Symmetry]] = {}
-    for images in moves:
-        by_factor.setdefault(factors.root(next(iter(images))), []).append(images)
-    return order * prod(map(_order_of_factor, by_factor.values()))
+            points.union(*members)
+    factors = connected_components(dict(enumerate(moves)))
+    return order * prod(_order_of_factor([moves[k] for k in factor]) for factor in factors)
 
 
 def _twins(orbits: Sequence[Sequence[Label]], generators: Sequence[Symmetry]) -> Iterator[dict[Label, Label]]:
@@ -121,25 +89,25 @@ def _twins(orbits: Sequence[Sequence[Label]], generators: Sequence[Symmetry]) ->
         yield dict(zip(orbits[number], orbits[firsts.setdefault(frozenset(action), number)], strict=True))
 
 
-def _identify_if_bijective(points: Partition, images: Mapping[Label, Label]) -> None:
+def _identify_if_bijective(points: Any, images: Mapping[Label, Label]) -> None:
     """Merge each point with its image, if this map of one orbit onto another is now a bijection."""
-    sources, targets = set(map(points.root, images)), set(map(points.root, images.values()))
+    sources, targets = {points[v] for v in images}, {points[w] for w in images.values()}
     if len(sources) == len(targets) and sources != targets:
         for v, w in images.items():
-            points.merge(w, v)
+            points.union(w, v)
 
 
-def _conjugate_swaps(swaps: list[tuple[Label, ...]], moves: Sequence[Symmetry]) -> Partition:
+def _join_conjugates(classes: Any, swaps: list[tuple[Label, ...]], moves: Sequence[Symmetry]) -> Any:
     """Join two points if a conjugate of one of the transpositions exchanges them."""
     movers: dict[Label, list[Symmetry]] = {}
     for images in moves:
         if len(images) > 2:
             for point in images:
                 movers.setdefault(point, []).append(images)
-    classes = Partition()
     while swaps:
         v, w = swaps.pop()
-        if classes.merge(v, w):
+        if classes[v] != classes[w]:
+            classes.union(v, w)
             swaps += [(g.get(v, v), g.get(w, w)) for g in movers.get(v, []) + movers.get(w, [])]
     return classes
 
