@@ -33,7 +33,7 @@ def to_ball(value: Any) -> arb:
         logarithm: arb = to_ball(inner - 1).log1p() if inner.is_Rational and 2 * inner > 1 else to_ball(inner).log()
         return logarithm
     if type(value) in _OPERATIONS:
-        return cast(arb, reduce(_OPERATIONS[type(value)], map(to_ball, value.args)))
+        return reduce(_OPERATIONS[type(value)], map(to_ball, value.args))
     raise ArgumentError(f"{brief(value)} may hold only real algebraic numbers, powers and logarithms")
 
 

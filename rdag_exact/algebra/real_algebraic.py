@@ -175,16 +175,16 @@ class RealAlgebraic:
         return self * -1
 
     def __sub__(self, other: Any) -> RealAlgebraic:
-        return self + -other
+        return self + -self.of(other)
 
     def __rsub__(self, other: Any) -> RealAlgebraic:
-        return -self + other
+        return -self + self.of(other)
 
     def __truediv__(self, other: Any) -> RealAlgebraic:
         return self * self.of(other) ** -1
 
     def __rtruediv__(self, other: Any) -> RealAlgebraic:
-        return self**-1 * other
+        return self.of(other) / self
 
     def __pow__(self, power: int) -> RealAlgebraic:
         if power < 0 and not self:
