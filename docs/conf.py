@@ -66,8 +66,7 @@ FOREIGN_BASES = ", ".join(
 
 def reference() -> str:
     """Every public name, package by package."""
-    packages = sorted({name for name in vars(rd) if hasattr(getattr(rd, name), "__all__")} - set(rd.__all__))
-    blocks = {package: "\n".join(map(entry, getattr(rd, package).__all__)) for package in packages}
+    blocks = {package: "\n".join(map(entry, getattr(rd, package).__all__)) for package in rd._PACKAGES.split()}
     return "".join(f"\n## {package}\n\n```{{eval-rst}}\n{block}```\n" for package, block in blocks.items() if block)
 
 

@@ -1,5 +1,1 @@
 """Text, HTML, LaTeX and pictures from plain data. Knows no statistics."""
-
-import lazy_loader
-
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -4,18 +4,9 @@ import re
 from typing import Any, NamedTuple
 
 from .escaping import latex_text, shortened, visible
-from .numbers import (
-    decimal_value,
-    fraction_maths,
-    is_expression,
-    is_number,
-    length_note,
-    ratio,
-    short_fraction,
-    short_text,
-    whole_text,
-)
+from .numbers import decimal_value, is_expression, is_number, short_text, whole_text
 from .parts import WithDecimal
+from .rationals import fraction_maths, length_note, ratio, short_fraction
 
 _LONGEST_CELL = 160
 POWER_OF_TEN = re.compile(r"(?<=\d)e\+?(-?)0*(\d+)")

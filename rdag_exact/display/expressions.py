@@ -11,7 +11,7 @@ from sympy.printing.printer import Printer
 from sympy.printing.str import StrPrinter
 
 from .escaping import latex_text, maths_letters, shortened, visible
-from .numbers import fraction_maths, short_fraction
+from .rationals import fraction_maths, short_fraction
 
 _MOST_NODES = 120
 _MOST_TERMS = 12

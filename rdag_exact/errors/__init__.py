@@ -1,27 +1,5 @@
 """The errors that the library raises on purpose, and the limits that it states."""
 
-from .classes import (
-    ArgumentError,
-    DataError,
-    LimitError,
-    MissingExtraError,
-    ModelError,
-    NoEstimateError,
-    NotApplicableError,
-    RdagError,
-    UndecidedError,
-)
-from .limits import more_work
+import lazy_loader
 
-__all__ = [
-    "ArgumentError",
-    "DataError",
-    "LimitError",
-    "MissingExtraError",
-    "ModelError",
-    "NoEstimateError",
-    "NotApplicableError",
-    "RdagError",
-    "UndecidedError",
-    "more_work",
-]
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

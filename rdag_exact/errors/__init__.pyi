@@ -1,0 +1,10 @@
+from .classes import ArgumentError as ArgumentError
+from .classes import DataError as DataError
+from .classes import LimitError as LimitError
+from .classes import MissingExtraError as MissingExtraError
+from .classes import ModelError as ModelError
+from .classes import NoEstimateError as NoEstimateError
+from .classes import NotApplicableError as NotApplicableError
+from .classes import RdagError as RdagError
+from .classes import UndecidedError as UndecidedError
+from .limits import more_work as more_work
