@@ -5,19 +5,21 @@ Checkpoints store the digest, so the digest of a value must not change between r
 
 import dis
 import hashlib
+import os
 import sys
+import sysconfig
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
 from importlib import import_module
+from pathlib import Path
 from pickle import PicklingError
 from types import CodeType, FunctionType, GetSetDescriptorType, MappingProxyType, MemberDescriptorType, ModuleType
 from typing import Any
 
 from rdag_exact.errors import ArgumentError
 
-from .own_code import is_own_file, is_own_module
-
+_LIBRARIES = ("<frozen", f"{Path(__file__).parents[1]}{os.sep}", f"{sysconfig.get_path('stdlib')}{os.sep}")
 # What the interpreter keeps in a class, and changes as the class is used.
 _BOOKKEEPING = ("_abc_impl", "_value2member_map_")
 
@@ -28,6 +30,19 @@ def fingerprint(value: object) -> str:
         return _digest((value,), {})
     except (TypeError, ValueError, PicklingError, RuntimeError) as error:
         raise ArgumentError(f"a checkpoint cannot identify this job by its functions and values: {error}") from None
+
+
+def _is_own_file(path: str) -> bool:
+    """Whether a source file, or a notebook's cell, is the user's, and so may change at any time."""
+    return not path.startswith(_LIBRARIES) and {"site-packages", "dist-packages"}.isdisjoint(path.split(os.sep))
+
+
+def is_own_module(module: ModuleType | None) -> bool:
+    """Whether a module is the user's. One that is nowhere to be found is taken to be."""
+    space = getattr(module, "__dict__", {})
+    if place := space.get("__file__") or next(iter(space.get("__path__", ())), None):
+        return _is_own_file(place)
+    return getattr(space.get("__spec__"), "origin", None) not in ("built-in", "frozen")
 
 
 def _digest(value: Any, seen: dict[int, tuple[object, str]]) -> str:
@@ -92,7 +107,7 @@ def _function_parts(function: FunctionType) -> tuple[Any, ...]:
         # A public name stays, wherever its module moves.
         return "rdag_exact", function.__name__
     defaults = function.__defaults__ or (), function.__kwdefaults__ or {}
-    if not is_own_file(code.co_filename):
+    if not _is_own_file(code.co_filename):
         # A lambda or a nested function has no name of its own.
         unnamed = (code, defaults) if "<" in function.__qualname__ else None
         return function.__module__, function.__qualname__, closure, unnamed

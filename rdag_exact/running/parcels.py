@@ -13,7 +13,7 @@ import cloudpickle
 
 from rdag_exact.errors import ArgumentError
 
-from .own_code import is_own_module
+from .fingerprints import is_own_module
 
 
 class UnsentError(ArgumentError):

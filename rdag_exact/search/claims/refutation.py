@@ -13,9 +13,8 @@ from rdag_exact.errors.limits import ENUMERATED_VERTICES, LISTED, more_work
 from rdag_exact.models.directed import RDAG
 from rdag_exact.running.runner import Folder, Result, Runner
 from rdag_exact.search.enumeration.frames import Coded, decoded
-from rdag_exact.search.enumeration.restrictions import RestrictionKeywords, Restrictions
+from rdag_exact.search.enumeration.restrictions import RestrictionKeywords, Restrictions, vertices_text
 from rdag_exact.search.enumeration.shards import Shard, all_shards, job_size, shard_rows
-from rdag_exact.search.tables.census_results import vertices_text
 from rdag_exact.search.user_functions import checked_function, holds
 
 from .random_models import drawn, shrunk
@@ -66,18 +65,12 @@ def find_counterexample(
     **restrictions
         As for `all_models`.
 
-    Returns
-    -------
-    CounterexampleSearch
-
     Examples
     --------
     >>> import rdag_exact as rd
     >>> found = rd.find_counterexample(lambda g: rd.is_group(g) or not rd.equals_rcon(g), max_vertices=4)
     >>> found.model, found.smallest
     (RDAG.parse('s1: 1; s2: 2; s3: 3; t1: 2 -> 1; t2: 3 -> 2'), True)
-    >>> print(rd.find_counterexample(lambda g: rd.thresholds(g).existence <= len(g.vertices), 3).checked)
-    Checked, of the compatibly coloured DAGs: all 50 on 1 to 3 vertices.
     """
     claim, checked = checked_function("claim", claim), Restrictions.read(restrictions)
     sizes = _sizes(max_vertices, checked)
@@ -133,13 +126,11 @@ def all_counterexamples(
 
     The search is always exhaustive, and goes only as far as the iterator is advanced, so no size is refused for its
     number of models. If the claim was undecided on some, the iterator ends by raising `UndecidedError`.
-    The arguments are those of `find_counterexample`.
 
-    Examples
-    --------
-    >>> import rdag_exact as rd
-    >>> sum(1 for _ in rd.all_counterexamples(rd.is_group, 3))
-    19
+    Parameters
+    ----------
+    claim, max_vertices, workers, executor, checkpoint, progress, **restrictions
+        As for `find_counterexample`.
     """
     claim, checked = checked_function("claim", claim), Restrictions.read(restrictions)
     sizes = _sizes(max_vertices, checked)

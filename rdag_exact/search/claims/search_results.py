@@ -9,7 +9,7 @@ from rdag_exact.display.parts import Figure, Part, Report
 from rdag_exact.errors import UndecidedError
 from rdag_exact.models.directed import RDAG
 from rdag_exact.models.pictures import drawing
-from rdag_exact.search.tables.census_results import vertices_text
+from rdag_exact.search.enumeration.restrictions import vertices_text
 
 
 @dataclass(frozen=True)
@@ -42,18 +42,13 @@ class Checked:
 
     def __str__(self) -> str:
         steps = []
-        if self.exhausted:
-            sizes = range(min(self.exhausted), max(self.exhausted) + 1)
-            steps.append(f"all {sum(self.exhausted.values()):,} on {_sizes_text(sizes)}")
+        if sizes := self.exhausted:
+            steps.append(f"all {sum(sizes.values()):,} on {vertices_text(max(sizes), min(sizes))}")
         if self.unfinished:
             steps.append(f"the first {self.unfinished[1]:,} on {vertices_text(self.unfinished[0])}, by number of edges")
-        if self.random_sizes:
-            steps.append(f"{self.random_draws:,} at random on {_sizes_text(self.random_sizes)}, with seed {self.seed}")
+        if big := self.random_sizes:
+            steps.append(f"{self.random_draws:,} at random on {vertices_text(big[-1], big[0])}, with seed {self.seed}")
         return f"Checked, of the {self.models}: {'; '.join(steps)}."
-
-
-def _sizes_text(sizes: range) -> str:
-    return vertices_text(sizes[0]) if len(sizes) == 1 else f"{sizes[0]} to {sizes[-1]} vertices"
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -46,7 +46,7 @@ class Colourings(NamedTuple):
         rows[0, : len(prefix)] = prefix
         first, fresh = (np.array([colour]) for colour in self.open_colours())
         for item in range(len(prefix), sum(bins)):
-            if item in _starts(bins):
+            if item in accumulate(bins, initial=0):
                 first = fresh
             choices = fresh - first + 1
             source = np.repeat(np.arange(len(rows)), choices)
@@ -66,20 +66,15 @@ class Colourings(NamedTuple):
 
     def open_colours(self) -> tuple[int, int]:
         """Return the first colour of the next item's bin, and the first colour that is not yet used."""
-        start = max(start for start in _starts(self.bins) if start <= len(self.prefix))
+        start = max(start for start in accumulate(self.bins, initial=0) if start <= len(self.prefix))
         return max(self.prefix[:start], default=-1) + 1, max(self.prefix, default=-1) + 1
-
-
-@cache
-def _starts(bins: tuple[int, ...]) -> tuple[int, ...]:
-    return tuple(accumulate(bins, initial=0))
 
 
 @lru_cache(maxsize=1 << 17)
 def _completions(bins: tuple[int, ...], colours: range, item: int, first: int, fresh: int) -> int:
     if item == sum(bins):
         return int(fresh in colours)
-    if item in _starts(bins):
+    if item in accumulate(bins, initial=0):
         first = fresh
     with_new = _completions(bins, colours, item + 1, first, fresh + 1)
     return with_new + (fresh > first and (fresh - first) * _completions(bins, colours, item + 1, first, fresh))

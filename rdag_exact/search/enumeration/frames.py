@@ -1,7 +1,6 @@
 """A frame is a DAG with its vertex colours. Every model is an edge colouring of exactly one frame."""
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence
-from functools import cached_property
 from typing import TypeAlias
 
 import numpy as np
@@ -40,12 +39,8 @@ class Frame:
     def __init__(self, dag: Dag, colour: tuple[int, ...], bins: list[list[int]], restrictions: Restrictions) -> None:
         self.dag, self.colour, self.restrictions = dag, colour, restrictions
         self.order = [edge for members in bins for edge in members]
+        self.edges: Edges = tuple([dag.edges[edge] for edge in self.order])
         self.colourings = Colourings(tuple(map(len, bins)), restrictions.edge_colours)
-
-    @cached_property
-    def edges(self) -> Edges:
-        """The edges, in the order of the columns of a colouring."""
-        return tuple(self.dag.edges[edge] for edge in self.order)
 
     @property
     def shape(self) -> Shape:

@@ -6,10 +6,8 @@ from typing import Unpack
 from rdag_exact.errors.limits import ENUMERATED_VERTICES
 from rdag_exact.models.directed import RDAG
 
-from .frames import all_frames
 from .restrictions import RestrictionKeywords, Restrictions
-
-_ROWS_AT_ONCE = 20_000
+from .shards import all_shards, shard_rows
 
 
 def all_models(vertices: int | None = None, **restrictions: Unpack[RestrictionKeywords]) -> Iterator[RDAG]:
@@ -35,10 +33,6 @@ def all_models(vertices: int | None = None, **restrictions: Unpack[RestrictionKe
     include_incompatible : bool
         Also yield the colourings that are not compatible.
 
-    Returns
-    -------
-    iterator of RDAG
-
     Examples
     --------
     >>> import rdag_exact as rd
@@ -52,9 +46,5 @@ def all_models(vertices: int | None = None, **restrictions: Unpack[RestrictionKe
     checked = Restrictions.read(restrictions)
     size = checked.vertices(vertices)
     ENUMERATED_VERTICES.check(size)
-    return (
-        frame.model(row)
-        for frame in all_frames(size, checked)
-        for part in frame.colourings.split(_ROWS_AT_ONCE)
-        for row in frame.rows(part).tolist()
-    )
+    shards = all_shards(size, checked, one_by_one=True)
+    return (frame.model(row) for shard in shards for frame, rows in shard_rows(shard) for row in rows.tolist())

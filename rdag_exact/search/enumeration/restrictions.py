@@ -160,6 +160,11 @@ def numbers_text(numbers: range) -> str:
     return f"{numbers[0]} to {numbers[-1]}" + ("" if numbers.step == 1 else f" in steps of {numbers.step}")
 
 
+def vertices_text(most: int, least: int | None = None) -> str:
+    """Return a number of vertices, or a range of them, in words."""
+    return f"{numbers_text(range(least or most, most + 1))} {'vertex' if most == 1 else 'vertices'}"
+
+
 def layers(shape: Shape) -> tuple[int, ...]:
     """Return the vertex colouring of a pattern: 1 for a vertex with children, and 0 for the rest."""
     return tuple(int(bool(children)) for children in shape.children)

@@ -9,6 +9,7 @@ from functools import lru_cache
 from itertools import combinations
 from typing import NamedTuple
 
+from rdag_exact.algebra.components import connected_components
 from rdag_exact.models.numbered import Numbered
 from rdag_exact.structure.criteria.failures import group_failure, rcon_failure
 
@@ -32,10 +33,8 @@ class Shape:
             for parents in self.parents
             for one, other in combinations(parents, 2)
         )
-        reached, border = {0}, {0}
-        while border := {other for v in border for other in self.parents[v] | self.children[v]} - reached:
-            reached |= border
-        self.connected = len(reached) == size
+        families = {child: {child, *parents} for child, parents in enumerate(self.parents)}
+        self.connected = len(next(connected_components(families))) == size
 
     def has_edge_inside(self, colour: Sequence[int]) -> bool:
         """Whether an edge joins two vertices of one colour."""

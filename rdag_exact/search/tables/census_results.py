@@ -9,7 +9,7 @@ from rdag_exact.errors import ArgumentError
 from rdag_exact.errors.arguments import one_of
 from rdag_exact.models.directed import RDAG
 from rdag_exact.search.enumeration.frames import decoded
-from rdag_exact.search.enumeration.restrictions import Restrictions
+from rdag_exact.search.enumeration.restrictions import Restrictions, vertices_text
 
 from .census_cells import Cell, Tally, Values
 from .tabulated import ResultTable, sort_key
@@ -51,14 +51,7 @@ class Census(Displayed):
         return self.table().to_dict()
 
     def counts(self, *columns: str) -> dict[tuple[Any, ...], int]:
-        """Return the number of models for each combination of values that occurs, in increasing order.
-
-        Examples
-        --------
-        >>> import rdag_exact as rd
-        >>> rd.census(3).counts("existence", "uniqueness")
-        {(1, 1): 19, (1, 2): 3, (2, 2): 19, (3, 3): 4}
-        """
+        """Return the number of models for each combination of values that occurs, in increasing order."""
         return {values: count for values, count, _ in self._grouped(columns)}
 
     def examples(self, *columns: str) -> dict[tuple[Any, ...], RDAG]:
@@ -100,11 +93,6 @@ def checked_columns(names: tuple[str, ...], known: tuple[str, ...]) -> tuple[str
         if one_of("a column", name, known) in names[:place]:
             raise ArgumentError(f"the column {name!r} is named twice")
     return names
-
-
-def vertices_text(size: int) -> str:
-    """Return a number of vertices in words."""
-    return "1 vertex" if size == 1 else f"{size} vertices"
 
 
 def _heat_map(columns: tuple[str, ...], cells: list[Cell]) -> HeatMap | None:

@@ -5,16 +5,16 @@ from concurrent.futures import Executor
 from functools import partial
 from typing import Any, Unpack
 
-from rdag_exact.errors import ArgumentError
-from rdag_exact.errors.arguments import brief, instance
+from rdag_exact.errors.arguments import instance
 from rdag_exact.models.directed import RDAG
 from rdag_exact.running.runner import Folder, Runner
-from rdag_exact.search.enumeration.restrictions import RestrictionKeywords, Restrictions
+from rdag_exact.search.enumeration.restrictions import RestrictionKeywords, Restrictions, vertices_text
 from rdag_exact.search.enumeration.shards import all_shards, job_size
 from rdag_exact.search.user_functions import checked_function
 
 from .census_cells import COLUMNS, Tally, shard_census
-from .census_results import Census, vertices_text
+from .census_results import Census
+from .tabulated import new_columns
 
 
 def census(
@@ -30,11 +30,7 @@ def census(
 ) -> Census:
     """Prove the thresholds of every model on a number of vertices, and count the models by their properties.
 
-    The thresholds are for a known mean, in characteristic 0. The columns are ``existence`` and ``uniqueness``;
-    ``existence_lower_gap``, ``existence_upper_gap``, ``uniqueness_lower_gap`` and ``uniqueness_upper_gap``, the
-    distances to the bounds of Theorem 5.3; the numbers ``edges``, ``vertex_colours`` and ``edge_colours``; and the
-    truth values ``equals_rcon``, ``is_group``, ``connected``, ``transitive``, ``edges_inside_colours``,
-    ``compatible`` and ``proved``.
+    The thresholds are for a known mean, in characteristic 0. ``columns`` of the result names what is counted.
 
     Parameters
     ----------
@@ -56,27 +52,20 @@ def census(
     **restrictions
         As for `all_models`.
 
-    Returns
-    -------
-    Census
-
-    Raises
-    ------
-    LimitError
-        With the size of the job, if it is too large.
-
     Examples
     --------
     >>> import rdag_exact as rd
     >>> small = rd.census(3, columns={"dimension": lambda model: model.dimension})
     >>> small.total, small.proved
     (45, True)
-    >>> small.counts("is_group")
-    {(False,): 19, (True,): 26}
+    >>> small.counts("existence", "uniqueness")
+    {(1, 1): 19, (1, 2): 3, (2, 2): 19, (3, 3): 4}
     >>> small.examples("dimension")[2,]
     RDAG.parse('s1: 1, 2; s2: 3')
     """
-    checked, own = Restrictions.read(restrictions), _own_columns(columns)
+    checked = Restrictions.read(restrictions)
+    named = new_columns("columns", {} if columns is None else columns, (*COLUMNS, "models", "example"))
+    own = {name: checked_function(f"the column {name!r}", function) for name, function in named.items()}
     size = checked.vertices(vertices)
     tally = Tally()
     with Runner(workers, executor, progress) as runner:
@@ -87,13 +76,3 @@ def census(
         for _, cells in runner.results("census", partial(shard_census, own), shards, models):
             tally.add(cells)
     return Census(size, (*COLUMNS, *own), tally.cells(), checked)
-
-
-def _own_columns(columns: Any) -> dict[str, Callable[[RDAG], Any]]:
-    if columns is not None and not isinstance(columns, Mapping):
-        raise ArgumentError(f"columns must map names to functions of a model, not be {brief(columns)}")
-    for name, function in (columns or {}).items():
-        if instance("the name of a column", name, str) in (*COLUMNS, "models", "example"):
-            raise ArgumentError(f"the name {name!r} is taken by a built-in column")
-        checked_function(f"the column {name!r}", function)
-    return dict(columns or {})

@@ -9,7 +9,7 @@ from typing import Any, Literal, NamedTuple
 
 from rdag_exact.algebra.characteristic import checked_characteristic
 from rdag_exact.errors import ArgumentError, RdagError
-from rdag_exact.errors.arguments import brief, instance, one_of
+from rdag_exact.errors.arguments import brief, one_of
 from rdag_exact.errors.limits import LISTED
 from rdag_exact.models.coloured_graph import ColouredGraph
 from rdag_exact.ranks.any_model import thresholds
@@ -18,7 +18,7 @@ from rdag_exact.running.runner import Folder, Result, Runner
 from rdag_exact.search.user_functions import checked_function
 
 from .colour_thresholds import Outcome
-from .tabulated import ResultTable
+from .tabulated import ResultTable, new_columns
 
 _COLUMNS = (*Outcome._fields[:6], "proved")
 
@@ -51,13 +51,6 @@ def threshold_table(
     -------
     ResultTable
         With the parameters, ``existence``, ``uniqueness``, their ``_lower`` and ``_upper`` bounds, and ``proved``.
-
-    Examples
-    --------
-    >>> import rdag_exact as rd
-    >>> table = rd.threshold_table(rd.families.shared_parents, {"parents": [2, 5, 40]})
-    >>> [row[:3] for row in table.rows]
-    [(2, 1, 2), (5, 1, 5), (40, 1, 40)]
     """
     axes = _axes(parameters)
     characteristic = checked_characteristic(characteristic)
@@ -76,12 +69,8 @@ def threshold_table(
 
 
 def _axes(parameters: Any) -> dict[str, list[Any]]:
-    if not isinstance(parameters, Mapping):
-        raise ArgumentError(f"parameters must map names to their values, not be {brief(parameters)}")
     axes = {}
-    for name, values in parameters.items():
-        if instance("the name of a parameter", name, str) in _COLUMNS:
-            raise ArgumentError(f"the name {name!r} is taken by a column of the table")
+    for name, values in new_columns("parameters", parameters, _COLUMNS).items():
         if isinstance(values, str | set | frozenset) or not isinstance(values, Iterable):
             raise ArgumentError(f"the values of {name} must be a list or a range, not {brief(values)}")
         given = islice(values, LISTED.most + 1)

@@ -51,15 +51,6 @@ def pattern_table(
     ResultTable
         A row for each (α, β, r) and pair of thresholds that occurs, with the four bounds of Theorem 5.3 for this
         colour, the number of patterns, and an example with the fewest parents.
-
-    Examples
-    --------
-    >>> import rdag_exact as rd
-    >>> table = rd.pattern_table(children=2, parents=3, edge_colours=3)
-    >>> table.columns[:5]
-    ('alpha', 'beta', 'r', 'existence', 'uniqueness')
-    >>> [row[:5] for row in table.rows]
-    [(2, 3, 1, 1, 3), (2, 3, 2, 2, 2)]
     """
     alphas, most = number_range("children", children), whole_number("parents", parents)
     whole_number("children", alphas[0], 1)

@@ -1,20 +1,18 @@
 """Results that are tables, and their exports."""
 
-from __future__ import annotations
-
 import json
+from collections.abc import Container, Mapping
 from dataclasses import dataclass
 from math import isfinite
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from rdag_exact.display import tables
 from rdag_exact.display.extras import notebook_module
 from rdag_exact.display.parts import Figure, HeatMap, Report, Table
+from rdag_exact.errors import ArgumentError
+from rdag_exact.errors.arguments import brief, instance
 from rdag_exact.models.coloured_graph import ColouredGraph
 from rdag_exact.proofs.provable import Doubt, Provable
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -30,14 +28,6 @@ class ResultTable(Provable):
         An example is a model here and in a data frame, and the model's text in the other exports.
     proved : bool
         Whether every threshold behind the table is proved.
-
-    Examples
-    --------
-    >>> import rdag_exact as rd
-    >>> print(rd.census(2).table("existence").to_csv(), end="")
-    existence,models,example
-    1,3,"s1: 1, 2"
-    2,1,s1: 1; s2: 2; t1: 2 -> 1
     """
 
     title: str
@@ -52,8 +42,8 @@ class ResultTable(Provable):
         figures = [Figure(lambda: self.heat_map)] if self.heat_map else []
         return self._report(self.title, [Table(self.columns, self._cells()), *figures])
 
-    def to_pandas(self) -> pd.DataFrame:
-        """Return the table as a data frame."""
+    def to_pandas(self) -> Any:
+        """Return the table as a pandas data frame."""
         return notebook_module("pandas", "a data frame").DataFrame(list(self.rows), columns=list(self.columns))
 
     def to_csv(self) -> str:
@@ -96,6 +86,16 @@ def _json_value(cell: object) -> object:
         return list(map(_json_value, cell))
     plain = cell is None or isinstance(cell, int | str) or (isinstance(cell, float) and isfinite(cell))
     return cell if plain else _text(cell)
+
+
+def new_columns(argument: str, named: Any, taken: Container[str]) -> dict[str, Any]:
+    """Return a user's mapping whose keys will head columns, or refuse it."""
+    if not isinstance(named, Mapping):
+        raise ArgumentError(f"{argument} must map names to values, not be {brief(named)}")
+    for name in named:
+        if instance(f"a name in {argument}", name, str) in taken:
+            raise ArgumentError(f"the name {name!r} is taken by a built-in column")
+    return dict(named)
 
 
 def sort_key(value: Any) -> tuple[Any, ...]:
