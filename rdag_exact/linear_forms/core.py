@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import chain, count, zip_longest
 from random import Random
 
@@ -57,7 +57,7 @@ class Core:
                         return
             except LimitError:
                 # A smaller field may have shown the rank already, but only a matrix that fits has upper bounds.
-                if not (self._best and self._fits(pattern, _SMALL_PRIME, 1)):
+                if not (self._best and fits_whole(pattern, self.samples, _SMALL_PRIME, 1)):
                     raise
 
     def tighten(self, goal: int | None, budget: int) -> bool:
@@ -89,11 +89,8 @@ class Core:
     def _rng(self) -> Random:
         return Random(self.samples)
 
-    def _primes(self) -> Iterator[int]:
-        return random_primes(self._rng)
-
     def _prime(self) -> int:
-        return self.characteristic or next(self._primes())
+        return self.characteristic or next(random_primes(self._rng))
 
     def _growing_parts(self) -> Iterator[Pattern]:
         """Where columns far outnumber rows, a few for each row are enough, and keep the certificate small."""
@@ -106,18 +103,18 @@ class Core:
 
     def _cheap_points(self, pattern: Pattern) -> Iterator[Point]:
         """Yield points in growing fields. The caller tries each before it asks for the next."""
-        prime = self.characteristic or _SMALL_PRIME
+        prime, fits = self.characteristic or _SMALL_PRIME, partial(fits_whole, pattern, self.samples)
         if self.characteristic in (0, 2):
             # Rows over F_2 are packed into integers, so its extensions reach dense sizes that no other field does.
-            for degree in (1,) if self._fits(pattern, _SMALL_PRIME, 1) else (1, 2, 3, 4):
-                if self._fits(pattern, 2, degree):
+            for degree in (1,) if fits(_SMALL_PRIME, 1) else (1, 2, 3, 4):
+                if fits(2, degree):
                     yield from self._repeated_points(pattern, 2, degree)
                 if self.lower < self.upper - _HOPELESS_LOSS:
                     break
         degrees = sorted({degree_for(prime, order) for order in (3, 2**4, 2**8)})
         for degree, larger in zip_longest(degrees, degrees[1:]):
             before = self.lower
-            if larger and self._fits(pattern, prime, degree) and not self._fits(pattern, prime, larger):
+            if larger and fits(prime, degree) and not fits(prime, larger):
                 yield from self._repeated_points(pattern, prime, degree)
             else:
                 yield Point(pattern, self.samples, prime, degree, self._rng)
@@ -131,14 +128,11 @@ class Core:
             if self.lower < self.upper - (_USUAL_LOSS if attempt else _HOPELESS_LOSS):
                 return
 
-    def _fits(self, pattern: Pattern, prime: int, degree: int) -> bool:
-        return fits_whole(pattern, self.samples, prime, degree)
-
     def _point(self, order: int, least_order: int) -> Point:
         """Return a random point in a field of about that order, or in a smaller one whose matrices fit whole."""
         prime = self._prime()
         degree, least = degree_for(prime, order), degree_for(prime, least_order)
-        while degree > least and not self._fits(self.pattern, prime, degree):
+        while degree > least and not fits_whole(self.pattern, self.samples, prime, degree):
             degree -= 1
         return Point(self.pattern, self.samples, prime, degree, self._rng)
 
@@ -175,7 +169,7 @@ class Core:
         found = search.tight_subspace(point_modulo(prime))
         if found is None or self.characteristic:
             return found
-        return search.over_rationals(found, point_modulo, chain([prime], self._primes()))
+        return search.over_rationals(found, point_modulo, chain([prime], random_primes(self._rng)))
 
     def _adopt(self, subspace: Subspace | None) -> None:
         if subspace and (bound := subspace.bound(self.pattern, self.samples)) < self.upper:
@@ -197,7 +191,7 @@ class Core:
                     if degree is None:
                         vectors = search.by_elimination(wanted, allowance)
                     else:
-                        vectors = search.of_degree(degree, self._primes(), allowance)
+                        vectors = search.of_degree(degree, random_primes(self._rng), allowance)
                     found[search.side] = basis = search.independent(found[search.side] + vectors, allowance)[:wanted]
                     if (bound := len(search.lines) - len(basis)) < self.upper:
                         self.upper, self._upper_evidence = bound, {"kernel": search.evidence(basis)}

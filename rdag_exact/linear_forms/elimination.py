@@ -30,6 +30,10 @@ def eliminate(lines: dict[int, Line], characteristic: int, budget: Budget) -> It
         rows.append({~number: ring.constant(1)})
         for position, variable in line:
             rows[-1][position] = rows[-1].get(position, 0) + generator[variable]
+
+    def pay(terms: int) -> None:
+        budget.spend(term_cost * terms + 50)
+
     while rows:
         for row in rows:
             if max(row) < 0:
@@ -39,13 +43,8 @@ def eliminate(lines: dict[int, Line], characteristic: int, budget: Budget) -> It
         if rows:
             budget.spend(2 * sum(map(len, rows)))
             pivot_row, position = _pivot(rows)
-            rows = [
-                cleared(row, pivot_row, position, lambda terms: budget.spend(term_cost * terms + 50))
-                if position in row
-                else row
-                for row in rows
-                if row is not pivot_row
-            ]
+            others = (row for row in rows if row is not pivot_row)
+            rows = [cleared(row, pivot_row, position, pay) if position in row else row for row in others]
 
 
 def _ring(size: int, characteristic: int) -> Any:

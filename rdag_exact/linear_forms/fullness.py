@@ -1,6 +1,7 @@
 """The numbers of samples at which a pattern's columns stop, and its rows start, being independent."""
 
 from collections.abc import Callable
+from functools import cache
 from typing import NamedTuple
 
 from .pattern import Evidence, Pattern
@@ -17,13 +18,18 @@ class Boundary(NamedTuple):
     full: list[int | Evidence]
     short: Evidence | None
 
+    @property
+    def evidence(self) -> Evidence:
+        """Both proofs, as a certificate holds them."""
+        return {"full": self.full, "short": self.short}
+
 
 class FullnessSearch:
     """An exponential search in n. It starts at the bound from counting, which is usually attained."""
 
     def __init__(self, pattern: Pattern, characteristic: int, budget: int) -> None:
-        self.pattern, self.characteristic, self.budget = pattern, characteristic, budget
-        self._reductions: dict[int, Reduction] = {}
+        self.pattern, self.budget = pattern, budget
+        self._at = cache(lambda samples: Reduction(pattern, samples, characteristic))
 
     def last_with_independent_columns(self, columns: int) -> Boundary:
         """Find the largest n with rank n·``columns``, where ``columns`` counts empty and repeated ones too."""
@@ -35,11 +41,6 @@ class FullnessSearch:
         rows, columns = self.pattern.shape(1)
         ruled_out = max(least - 1, (rows - 1) // columns)
         return self._boundary(lambda _: rows, certain=max(self.pattern.tallest, least), ruled_out=ruled_out)
-
-    def _at(self, samples: int) -> Reduction:
-        if samples not in self._reductions:
-            self._reductions[samples] = Reduction(self.pattern, samples, self.characteristic)
-        return self._reductions[samples]
 
     def _boundary(self, full_rank: Callable[[int], int], certain: int, ruled_out: int) -> Boundary:
         """Search between an n that needs no arithmetic to be full, and one that the shape alone rules out."""

@@ -7,7 +7,7 @@ from itertools import count
 from random import Random
 from typing import Any, TypeAlias
 
-from flint import fmpz, fmpz_mod_poly_ctx, fq_default_ctx, nmod
+from flint import fmpz, fq_default_ctx, nmod
 
 from rdag_exact.algebra.modular import Vector, matrix
 from rdag_exact.errors.limits import RANK_ENTRIES, rank_entries
@@ -19,6 +19,8 @@ from .pattern import Evidence, Pattern
 Block: TypeAlias = list[tuple[int, int, int]]
 
 PRIME_BITS = 62
+
+_finite_field = cache(fq_default_ctx)
 
 
 def random_primes(rng: Random) -> Iterator[int]:
@@ -32,15 +34,6 @@ def random_primes(rng: Random) -> Iterator[int]:
 def degree_for(prime: int, order: int) -> int:
     """Return the degree of the smallest extension of F_p with at least ``order`` elements."""
     return next(degree for degree in count(1) if prime**degree >= order)
-
-
-@cache
-def _field(prime: int, degree: int) -> fq_default_ctx:
-    ring, rng = fmpz_mod_poly_ctx(prime), Random(degree)
-    candidate = ring.gen() ** degree
-    while not candidate.is_irreducible():
-        candidate = ring([*(rng.randrange(prime) for _ in range(degree)), 1])
-    return fq_default_ctx(modulus=candidate)
 
 
 def _digits(number: int, base: int, length: int) -> list[int]:
@@ -69,7 +62,7 @@ class Point:
 
     def __init__(self, pattern: Pattern, samples: int, prime: int, degree: int, rng: Random) -> None:
         self.pattern, self.samples, self.prime, self.degree = pattern, samples, prime, degree
-        self.height, self.width = pattern.shape(samples, degree)
+        self.rng, (self.height, self.width) = rng, pattern.shape(samples, degree)
         self._pivots: list[list[int]] | None = None
         # The digits in base p are the coefficients of the first sample's element, then the second's, and so on.
         size = prime ** (degree * samples)
@@ -77,7 +70,7 @@ class Point:
 
     @cached_property
     def _field(self) -> Any:
-        return _field(self.prime, self.degree)
+        return _finite_field(self.prime, self.degree)
 
     @cached_property
     def _powers(self) -> list[Any]:
@@ -183,10 +176,6 @@ class Point:
 
 class MatrixPoint(Point):
     """A random k × k matrix for each variable and sample. These do not commute, so the rank bounds no generic rank."""
-
-    def __init__(self, pattern: Pattern, samples: int, prime: int, degree: int, rng: Random) -> None:
-        super().__init__(pattern, samples, prime, degree, rng)
-        self.rng = rng
 
     def block_row(self, variable: int) -> Block:
         """Return new random k × k matrices, side by side."""

@@ -19,19 +19,7 @@ class Verdict(Provable):
     Two verdicts on one question are equal if their answers are. Between two questions, ``==`` could ask for the same
     answer or for the same verdict, so it raises where those differ: compare ``.holds``.
 
-    Attributes
-    ----------
-    statement : str
-        The answer as a sentence.
-    holds : bool
-    reason : str
-    witness : object
-        What shows the answer; each question documents its own.
-    proved : bool
-    certificate : dict or None
-        For `verify`. ``None`` where the witness says it all, or where the answer is not proved.
-    error_bound : Fraction or None
-        Where the answer rests on a random test, the most that the chance of error can be. It is ``2**-error_bits``.
+    ``statement`` is the answer as a sentence. Each question documents its own ``witness``.
     """
 
     statement: str
@@ -71,7 +59,7 @@ class Verdict(Provable):
 
     @cached_property
     def certificate(self) -> Certificate | None:
-        """The proof as a JSON-ready dict."""
+        """The proof for `verify`. ``None`` where the witness says it all, or where the answer is not proved."""
         return self.certify() if self.certify and self.proved else None
 
     def report(self) -> Report:

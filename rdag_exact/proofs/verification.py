@@ -10,8 +10,8 @@ from .verdict import Verdict
 _CHECKERS = {
     ("RDAG", "existence"): "thresholds",
     ("RDAG", "rank_m"): "generic_rank",
-    ("RDAG", "equals_rcon"): "rcon_equality",
-    ("RDAG", "is_group"): "group",
+    ("RDAG", "equals_rcon"): "criteria",
+    ("RDAG", "is_group"): "criteria",
     ("RDAG", "is_submodel"): "submodel",
     ("RDAG", "mle"): "estimate",
     ("RCON", "is_submodel"): "submodel",
@@ -21,18 +21,13 @@ _CHECKERS = {
 def verify(certificate: object) -> Verdict:
     """Check a certificate, with code that shares nothing with the search that made it.
 
-    The check is deterministic. It rebuilds every matrix from the certificate's model.
+    The verdict is falsy, with the reason, unless the evidence proves the claim. That says nothing of the claim itself.
 
     Parameters
     ----------
     certificate : dict
         A result's ``.certificate``, or the same loaded from JSON.
 
-    Returns
-    -------
-    Verdict
-        Truthy if the evidence proves the claim. Falsy, with the reason, for anything else: that says nothing
-        about the claim itself.
     """
     try:
         require(isinstance(certificate, dict), "expected a dict, such as the .certificate of a proved result")

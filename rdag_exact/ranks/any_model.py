@@ -30,15 +30,6 @@ def thresholds(
     budget : int
         The steps that each attempt at an upper bound on a rank may take; the default is a few seconds' worth.
         If every attempt runs out, the result rests on random points and says so.
-
-    Examples
-    --------
-    >>> import rdag_exact as rd
-    >>> result = rd.thresholds(rd.example("5.7-left"))
-    >>> result.existence, result.uniqueness, result.proved
-    (2, 4, True)
-    >>> bool(rd.verify(result.certificate))
-    True
     """
     options = Options.checked(characteristic, budget)
     one_of("mean", mean, ("zero", "estimate"))

@@ -15,14 +15,7 @@ from .unknown import bounds_of, threshold_record
 class Thresholds(RankResult):
     """The result of `thresholds`. Each kind of model has a subclass, with the thresholds that it defines.
 
-    A threshold is an ``int``, or an `UnknownThreshold` where the proved bounds do not meet.
-
-    Attributes
-    ----------
-    model, mean, characteristic
-        The question.
-    proved : bool
-        Whether every threshold and bound stated is proved.
+    A threshold is an ``int``, or an `UnknownThreshold` where the bounds do not meet. ``proved`` covers bounds too.
     """
 
     model: ColouredGraph

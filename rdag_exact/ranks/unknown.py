@@ -1,7 +1,6 @@
 """A threshold of which only bounds are proved."""
 
 from dataclasses import dataclass
-from numbers import Real
 from typing import Any, NoReturn, TypeAlias
 
 from rdag_exact.errors import UndecidedError
@@ -9,15 +8,7 @@ from rdag_exact.errors import UndecidedError
 
 @dataclass(frozen=True, eq=False, repr=False)
 class UnknownThreshold:
-    """An integer from ``lower`` to ``upper``. A comparison that these do not decide raises `UndecidedError`.
-
-    Examples
-    --------
-    >>> import rdag_exact as rd
-    >>> unknown = rd.UnknownThreshold(2, 4)
-    >>> unknown <= 4, unknown == 5, unknown + 1
-    (True, False, unknown (3 to 5))
-    """
+    """An integer from ``lower`` to ``upper``. A comparison that these do not decide raises `UndecidedError`."""
 
     lower: int
     upper: int
@@ -25,23 +16,8 @@ class UnknownThreshold:
     def __repr__(self) -> str:
         return f"unknown ({self.lower} to {self.upper})"
 
-    def __add__(self, other: "Threshold") -> "UnknownThreshold":
-        lower, upper = bounds_of(other)
-        return UnknownThreshold(self.lower + lower, self.upper + upper)
-
-    __radd__ = __add__
-
-    def __neg__(self) -> "UnknownThreshold":
-        return UnknownThreshold(-self.upper, -self.lower)
-
-    def __sub__(self, other: "Threshold") -> "UnknownThreshold":
-        return self + -other
-
-    def __rsub__(self, other: "Threshold") -> "UnknownThreshold":
-        return -self + other
-
     def __eq__(self, other: Any) -> bool:
-        if not isinstance(other, UnknownThreshold | Real) and not hasattr(other, "__float__"):
+        if not isinstance(other, UnknownThreshold) and not hasattr(other, "__float__"):
             return NotImplemented
         lower, upper = bounds_of(other)
         return self._decide("==", other, yes=self is other, no=self.upper < lower or upper < self.lower)

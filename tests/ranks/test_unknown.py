@@ -24,7 +24,7 @@ def test_a_comparison_answers_exactly_where_all_possible_values_agree(relation):
                 relation(x, y)
 
 
-@pytest.mark.parametrize("use", [bool, int, range, lambda u: u in {2, 3}, lambda u: u - 1 == 1, lambda u: 4 - u > 1])
+@pytest.mark.parametrize("use", [bool, int, range, lambda u: u in {2, 3}])
 def test_an_unknown_threshold_passes_for_no_number(use):
     with pytest.raises(rd.UndecidedError):
         use(rd.UnknownThreshold(2, 3))

@@ -34,9 +34,8 @@ def check(model: Model, claim: Any, evidence: Any) -> str:
         name = model.vertex_colour_names[colour]
         return f"For {sample}, no MLE exists: vertex colour {name} can be fitted with a residual of zero."
 
-    kind, data, coefficients, variances, directions = fields(
-        claim, "mle", "data", "coefficients", "variances", "directions"
-    )
+    keys = "mle", "data", "coefficients", "variances", "directions"
+    kind, data, coefficients, variances, directions = fields(claim, *keys)
     require(is_compatible(model), "the colouring is not compatible")
     require(isinstance(directions, list), "the directions must be a list")
     require(kind == ("family" if directions else "unique"), "mle must be family with directions, and else unique")

@@ -100,11 +100,8 @@ class Model(NamedTuple):
 
 def read_model(record: Any) -> Model:
     """Return a model, after checking that it is a simple graph, acyclic if directed, that uses all its colours."""
-    kind, labels, vertex_colours, tails, heads, edge_colours, vertex_names, edge_names = fields(
-        record,
-        *("kind", "vertices", "vertex_colours", "tails", "heads", "edge_colours"),
-        *("vertex_colour_names", "edge_colour_names"),
-    )
+    keys = "kind vertices vertex_colours tails heads edge_colours vertex_colour_names edge_colour_names"
+    kind, labels, vertex_colours, tails, heads, edge_colours, vertex_names, edge_names = fields(record, *keys.split())
     require(kind in ("RDAG", "RCON"), "the kind of model is not RDAG or RCON")
     for names in labels, vertex_names, edge_names:
         require(isinstance(names, list) and all(type(name) is str for name in names), "names must be strings")

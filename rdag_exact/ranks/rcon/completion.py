@@ -15,17 +15,9 @@ from ..options import BUDGET, Mean, RankNumber
 
 @dataclass(frozen=True, eq=False, repr=False)
 class CompletionRank(RankNumber):
-    """The result of `generic_completion_rank`. ``int()`` gives the rank.
+    """The least n at which the sums of YYᵀ over the colours, for Y with n columns, are algebraically independent.
 
-    Attributes
-    ----------
-    rank : int
-        The least n at which the sums of YYᵀ over the colours, for Y with n columns, are algebraically independent.
-    upper_bound : int
-        With this many samples the MLE almost surely exists and is unique. The threshold can be lower.
-        It is the rank, or one more for an estimated mean, and is a proved bound even where ``proved`` is false.
-    proved : bool
-        Whether it is also proved that no smaller n has that independence.
+    ``upper_bound`` is always proved. ``proved`` says whether it is also proved that no smaller n will do.
     """
 
     rank: int
@@ -34,7 +26,7 @@ class CompletionRank(RankNumber):
 
     @property
     def upper_bound(self) -> int:
-        """An upper bound on the maximum likelihood threshold."""
+        """A number of samples with which the MLE almost surely exists. The threshold can be lower."""
         return self.rank + (self.mean == "estimate")
 
     def __int__(self) -> int:
@@ -61,12 +53,6 @@ def generic_completion_rank(model: RCON, mean: Mean = "zero", *, budget: int = B
     model : RCON
     mean, budget
         As for `thresholds`.
-
-    Examples
-    --------
-    >>> import rdag_exact as rd
-    >>> rd.generic_completion_rank(rd.RCON.parse("1 -- 2 -- 3 -- 4 -- 1")).upper_bound
-    3
     """
     rows = pattern_of(instance("model", model, RCON).numbered, symmetric=True)
     one_of("mean", mean, ("zero", "estimate"))

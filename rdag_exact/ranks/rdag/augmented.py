@@ -19,14 +19,7 @@ from ..options import BUDGET, Options, RankNumber, RankResult, pattern_of
 
 @dataclass(frozen=True, eq=False, repr=False)
 class GenericRank(RankResult):
-    """The result of `generic_rank`.
-
-    Attributes
-    ----------
-    rank_m, rank_m_prime : int
-        The generic ranks of M, which is (β + 1) × αn, and of M′, which is M without its top row.
-    model, colour, n, alpha, beta, proved, error_bound, certificate
-    """
+    """The generic ranks of M, which is (β + 1) × αn, and of M′, which is M without its top row."""
 
     model: RDAG
     colour: Colour
@@ -64,13 +57,6 @@ def generic_rank(
         0, or a prime p for the ranks over the algebraic closure of F_p.
     budget : int
         As for `thresholds`.
-
-    Examples
-    --------
-    >>> import rdag_exact as rd
-    >>> ranks = rd.generic_rank(rd.example("5.2"), "blue", 1)
-    >>> ranks.rank_m, ranks.rank_m_prime, ranks.proved
-    (2, 1, True)
     """
     options, model = Options.checked(characteristic, budget), directed_form(model, "generic_rank")
     number, children, reduction = _reduce(model, colour, n, options)
@@ -89,14 +75,7 @@ def generic_rank(
 
 @dataclass(frozen=True, eq=False, repr=False)
 class SubspaceBound(RankNumber):
-    """The result of `subspace_bound`. ``int()`` gives the bound.
-
-    Attributes
-    ----------
-    bound, colour, n
-    proved : bool
-        Always true: a subspace attains the bound, and an evaluation shows that none does better.
-    """
+    """The best subspace bound. It is always proved: a subspace attains it, and a point shows that none is better."""
 
     colour: Colour
     n: int
@@ -124,19 +103,7 @@ def subspace_bound(
     Parameters
     ----------
     model, colour, n, characteristic, budget
-        As for `generic_rank`.
-
-    Raises
-    ------
-    LimitError
-        If the budget ends first.
-
-    Examples
-    --------
-    >>> import rdag_exact as rd
-    >>> model = rd.example("commutator")
-    >>> rd.subspace_bound(model, "child", 1).bound, rd.generic_rank(model, "child", 1).rank_m_prime
-    (4, 3)
+        As for `generic_rank`. If the budget ends first, this raises `LimitError`.
     """
     options, model = Options.checked(characteristic, budget), directed_form(model, "subspace_bound")
     *_, reduction = _reduce(model, colour, n, options)

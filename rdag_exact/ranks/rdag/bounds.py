@@ -11,7 +11,7 @@ from ..options import RankResult
 
 @dataclass(frozen=True, repr=False)
 class Bounds(RankResult):
-    """The paper's bounds, each as (lower, upper). With an estimated mean, all are one higher.
+    """The paper's bounds, each as (lower, upper). ``proved`` says whether the ranks r in them are.
 
     Attributes
     ----------
@@ -21,8 +21,6 @@ class Bounds(RankResult):
         Inequality (18), or Proposition 5.10 for one colour. ``None`` for a colouring that is not compatible.
     sharper_uniqueness : (int, int) or None
         The same, with the last sentence of Proposition 5.10 applied.
-    proved : bool
-        Whether the ranks r in them are proved.
     """
 
     existence: tuple[int, int]

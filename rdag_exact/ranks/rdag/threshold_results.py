@@ -6,6 +6,7 @@ from operator import attrgetter
 from typing import Any, NamedTuple
 
 from rdag_exact.display.parts import Figure, Part, Plot, Report, Series, Table
+from rdag_exact.linear_forms.fullness import Boundary
 from rdag_exact.linear_forms.pattern import Evidence
 from rdag_exact.linear_forms.reduction import Reduction
 from rdag_exact.models.colouring import Colour
@@ -36,14 +37,7 @@ class ColourProof(NamedTuple):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class ColourThresholds(RankResult):
-    """The thresholds of one vertex colour.
-
-    Attributes
-    ----------
-    colour, existence, uniqueness, proved
-    alpha, beta : int
-        The numbers of its vertices and of the edge colours that lead into them.
-    """
+    """The thresholds of one vertex colour, which has ``alpha`` vertices and ``beta`` incoming edge colours."""
 
     colour: Colour
     alpha: int
@@ -54,19 +48,15 @@ class ColourThresholds(RankResult):
     _whole: "RDAGThresholds"
     _number: int
 
-    @property
+    @cached_property
     def r(self) -> int:
         """The generic rank of M′ with one sample. ``bounds.proved`` says whether it is proved."""
-        return self._rank_with_one_sample[0]
-
-    @property
-    def bounds(self) -> Bounds:
-        """The bounds of Propositions 5.9 and 5.10."""
-        return self._bounds(*self._rank_with_one_sample)
+        return self._rank(1, self._whole._options.budget)[0]
 
     @cached_property
-    def _rank_with_one_sample(self) -> tuple[int, bool]:
-        return self._rank(1, self._whole._options.budget)
+    def bounds(self) -> Bounds:
+        """The bounds of Propositions 5.9 and 5.10."""
+        return self._bounds(*self._rank(1, self._whole._options.budget))
 
     def _rank(self, samples: int, budget: int) -> tuple[int, bool]:
         """Return ρ(n), and whether it is proved."""
@@ -135,7 +125,7 @@ class RDAGThresholds(Thresholds):
 
     model: RDAG
     _colours: tuple[ColourProof, ...]
-    _stacked: tuple[int, Evidence] | None
+    _stacked: Boundary | None
 
     _NAMES = "existence", "uniqueness"
 
@@ -152,7 +142,7 @@ class RDAGThresholds(Thresholds):
     @cached_property
     def uniqueness_lower_bound(self) -> int:
         """The least n from ``existence`` on at which the stacked matrix M′ of all colours has independent rows."""
-        bound = self._stacked[0] if self._stacked else max(colour.uniqueness or 0 for colour in self._colours)
+        bound = self._stacked.samples if self._stacked else max(colour.uniqueness or 0 for colour in self._colours)
         return bound + self._shift
 
     @cached_property
@@ -200,7 +190,8 @@ class RDAGThresholds(Thresholds):
             "mean": self.mean,
             "characteristic": str(self.characteristic),
         }
-        evidence = {"by_colour": [c.evidence for c in self._colours], "stacked": self._stacked and self._stacked[1]}
+        stacked = self._stacked and self._stacked.evidence
+        evidence = {"by_colour": [c.evidence for c in self._colours], "stacked": stacked}
         return certificate(self.model, claim, evidence)
 
     def report(self) -> Report:

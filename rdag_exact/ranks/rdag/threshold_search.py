@@ -5,8 +5,7 @@ with ρ(n) = β.
 """
 
 from rdag_exact.errors import LimitError
-from rdag_exact.linear_forms.fullness import Boundary, FullnessSearch
-from rdag_exact.linear_forms.pattern import Evidence
+from rdag_exact.linear_forms.fullness import FullnessSearch
 from rdag_exact.models.directed import RDAG
 from rdag_exact.models.numbered import Numbered
 
@@ -22,15 +21,13 @@ def rdag_thresholds(model: RDAG, mean: Mean, options: Options) -> RDAGThresholds
             colours.append(_colour_proof(graph, children, options))
         if graph.clash:
             existence = max(colour.existence for colour in colours)
-            stacked = FullnessSearch(pattern_of(graph, range(graph.size)), *options).first_with_independent_rows(
-                existence
-            )
+            search = FullnessSearch(pattern_of(graph, range(graph.size)), *options)
+            stacked = search.first_with_independent_rows(existence)
     except LimitError as error:
         keys = model.vertex_colour_keys[len(colours) :]
         raise LimitError(f"{f'colour {keys[0]}' if keys else 'the stacked matrix'}: {error}") from None
     proved = all(colour.proved for colour in colours) and (stacked is None or stacked.short is not None)
-    stacked_proof = stacked and (stacked.samples, _evidence(stacked))
-    return RDAGThresholds(model, mean, proved, options, tuple(colours), stacked_proof)
+    return RDAGThresholds(model, mean, proved, options, tuple(colours), stacked)
 
 
 def _colour_proof(graph: Numbered, children: tuple[int, ...], options: Options) -> ColourProof:
@@ -42,9 +39,5 @@ def _colour_proof(graph: Numbered, children: tuple[int, ...], options: Options) 
     columns = search.last_with_independent_columns(alpha)
     rows = search.first_with_independent_rows(columns.samples + 1) if compatible else None
     proved = columns.short is not None and (rows is None or rows.short is not None)
-    evidence = {"columns": _evidence(columns), "rows": rows and _evidence(rows)}
+    evidence = {"columns": columns.evidence, "rows": rows and rows.evidence}
     return ColourProof(alpha, len(search.pattern.rows), columns.samples + 1, rows and rows.samples, proved, evidence)
-
-
-def _evidence(boundary: Boundary) -> Evidence:
-    return {"full": boundary.full, "short": boundary.short}
