@@ -8,6 +8,7 @@ from rdag_exact.errors import LimitError, ModelError
 from rdag_exact.errors.arguments import instance
 
 from .graph_value import GraphValue
+from .pictures import drawing, whole_drawing
 from .text.reader import read_text
 from .text.writer import graph_text, summary
 
@@ -45,16 +46,7 @@ class ColouredGraph(GraphValue):
         return model
 
     def to_text(self) -> str:
-        """Return the model in the text format. Labels and colours other than integers come back as strings.
-
-        Examples
-        --------
-        >>> import rdag_exact as rd
-        >>> print(rd.RDAG({1: "blue", 2: "blue", 3: None}, {(3, 1): "red", (3, 2): "red"}).to_text())
-        blue: 1, 2
-        3
-        red: 3 -> 1, 3 -> 2
-        """
+        """Return the model in the text format. Labels and colours other than integers come back as strings."""
         return graph_text(self)
 
     @classmethod
@@ -74,15 +66,11 @@ class ColouredGraph(GraphValue):
         """Return the picture of the model as an SVG document."""
         from rdag_exact.display.svg import drawing_svg
 
-        from .pictures import whole_drawing
-
         return drawing_svg(whole_drawing(self))
 
     def to_tikz(self) -> str:
         """Return the picture of the model for a LaTeX document that loads ``tikz``."""
         from rdag_exact.display.tikz import drawing_tikz
-
-        from .pictures import whole_drawing
 
         return drawing_tikz(whole_drawing(self))
 
@@ -103,8 +91,6 @@ class ColouredGraph(GraphValue):
 
     def _repr_mimebundle_(self, include: object = None, exclude: object = None) -> dict[str, str]:
         from rdag_exact.display.svg import drawing_svg
-
-        from .pictures import drawing
 
         text = repr(self)
         picture = drawing(self)

@@ -18,14 +18,7 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class Own:
-    """The key of an unnamed colour whose vertex or edge is also the name of another colour.
-
-    Examples
-    --------
-    >>> import rdag_exact as rd
-    >>> list(rd.RDAG({"a": None, "b": "a"}, []).vertex_classes)
-    [Own(member='a'), 'a']
-    """
+    """The key of an unnamed colour whose vertex or edge is also the name of another colour."""
 
     member: Hashable
 

@@ -24,14 +24,7 @@ def _size(name: str, value: int, edges: Callable[[int], int]) -> int:
 
 
 def shared_parents(parents: int, children: int = 2) -> RDAG:
-    """Return Example 5.5: children of one colour, each with the same parents, and one edge colour a parent.
-
-    Examples
-    --------
-    >>> import rdag_exact as rd
-    >>> rd.families.shared_parents(2)
-    RDAG.parse('blue: 1, 2; black: 3, 4; t3: 3 -> 1, 3 -> 2; t4: 4 -> 1, 4 -> 2')
-    """
+    """Return Example 5.5: children of one colour, each with the same parents, and one edge colour a parent."""
     children = _size("children", children, int)
     parents = _size("parents", parents, lambda size: size * children)
     lower, upper = range(1, children + 1), range(children + 1, children + parents + 1)
@@ -40,14 +33,7 @@ def shared_parents(parents: int, children: int = 2) -> RDAG:
 
 
 def star(leaves: int, *, equal_coefficients: bool = True) -> RDAG:
-    """Return one parent with children of one colour. Two leaves give the paper's running example.
-
-    Examples
-    --------
-    >>> import rdag_exact as rd
-    >>> rd.families.star(2) == rd.example("0.1")
-    True
-    """
+    """Return one parent with children of one colour. Two leaves give the paper's running example."""
     centre = _size("leaves", leaves, int) + 1
     edges = {(centre, leaf): "red" if equal_coefficients else None for leaf in range(1, centre)}
     return RDAG(dict.fromkeys(range(1, centre), "blue") | {centre: "black"}, edges)
@@ -72,14 +58,7 @@ def chain(size: int, lags: int = 1) -> RDAG:
 
 
 def complete(size: int, colouring: Literal["none", "variances", "lags"] = "none") -> RDAG:
-    """Return a complete DAG: uncoloured, with equal ``"variances"``, or with one edge colour a distance too.
-
-    Examples
-    --------
-    >>> import rdag_exact as rd
-    >>> rd.families.complete(3, "lags")
-    RDAG.parse('all: 1, 2, 3; lag1: 2 -> 1, 3 -> 2; lag2: 3 -> 1')
-    """
+    """Return a complete DAG: uncoloured, with equal ``"variances"``, or with one edge colour a distance too."""
     labels = range(1, _size("size", size, _pairs) + 1)
     one_of("colouring", colouring, ("none", "variances", "lags"))
     edges = {(j, i): f"lag{j - i}" if colouring == "lags" else None for i, j in combinations(labels, 2)}
@@ -129,12 +108,6 @@ def random_model(size: int, density: float, edge_colours: int, *, seed: int) -> 
 
     Each edge is present with probability ``density`` and takes one of ``edge_colours`` colours at random.
     The vertices get the finest colouring that is compatible.
-
-    Examples
-    --------
-    >>> import rdag_exact as rd
-    >>> len(rd.families.random_model(10, 0.5, 5, seed=1).edge_classes)
-    5
     """
     import networkx as nx
 

@@ -12,14 +12,7 @@ Blocks = Mapping[Label, Iterable[Label]] | Iterable[Iterable[Label] | Label]
 
 
 def saturated(variables: Iterable[Label]) -> InvariantModel:
-    """Return the model of all covariance matrices: one block, named ``"all"``.
-
-    Examples
-    --------
-    >>> import rdag_exact as rd
-    >>> rd.hypotheses.saturated(["x", "y", "z"]).dimension
-    6
-    """
+    """Return the model of all covariance matrices: one block, named ``"all"``."""
     return InvariantModel({"all": listed("variables", variables)})
 
 
@@ -30,32 +23,19 @@ def independence(blocks: Blocks) -> InvariantModel:
     ----------
     blocks : mapping or list
         ``{block: [variables]}``, a list of lists, which become the blocks 1, 2, ..., or a list of variables.
-
-    Examples
-    --------
-    >>> import rdag_exact as rd
-    >>> rd.hypotheses.independence([["l1", "b1"], ["l2", "b2"]])
-    InvariantModel.parse('block 1: l1, b1; block 2: l2, b2')
     """
     return InvariantModel(_named(blocks))
 
 
 def sphericity(variables: Iterable[Label]) -> InvariantModel:
-    """Return the model Σ = σ²I.
-
-    Examples
-    --------
-    >>> import rdag_exact as rd
-    >>> rd.hypotheses.sphericity(["x", "y", "z"]).dimension
-    1
-    """
+    """Return the model Σ = σ²I."""
     return equal_covariances(named_blocks(listed("variables", variables)))
 
 
 def equal_covariances(blocks: Blocks) -> InvariantModel:
     """Return the model in which blocks are independent and have one covariance matrix.
 
-    Against `independence` of the same blocks, this is Bartlett's and Box's test for groups of equal size.
+    Against `independence` of the same blocks, this is Bartlett's and Box's test for samples of equal size.
 
     Parameters
     ----------

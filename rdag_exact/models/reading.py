@@ -1,12 +1,10 @@
 """Models from texts and files."""
 
-import json
 import os
-from pathlib import Path
 
-from rdag_exact.errors import ArgumentError, LimitError, ModelError
-from rdag_exact.errors.arguments import brief
+from rdag_exact.errors import LimitError, ModelError
 from rdag_exact.errors.limits import DOCUMENT_BYTES
+from rdag_exact.running.text_files import open_text
 
 from .coloured_graph import parsed
 from .directed import RDAG
@@ -16,26 +14,22 @@ from .undirected import RCON
 def read_model(path: str | os.PathLike[str]) -> RDAG | RCON:
     """Read a model from a file, in any notation that `parse_model` takes.
 
-    A `ModelError` names the file and the line at fault.
+    Parameters
+    ----------
+    path : str or path
     """
-    if not isinstance(path, str | os.PathLike):
-        raise ArgumentError(f"path must be the name of a file, not {brief(path)}")
+    stream, binary = open_text(path, DOCUMENT_BYTES, ModelError)
     try:
-        DOCUMENT_BYTES.check(Path(path).stat().st_size)
-        content = Path(path).read_bytes()
-        text = content.decode(json.detect_encoding(content), errors="replace")
-        if "\x00" in text:
-            from .formats.recognition import not_text
-
-            raise not_text(content)
+        with stream:
+            text = "" if binary else stream.read()
+        if binary or "\x00" in text:
+            raise ModelError(f"this seems to be {binary or 'binary data'}, but a model is a text such as a -> b")
         if "\ufffd" in text:
             line = text.count("\n", 0, text.index("\ufffd")) + 1
             raise ModelError(f"line {line}: the file is not UTF-8 text; save it as UTF-8")
         return parse_model(text)
     except (ModelError, LimitError) as error:
         raise type(error)(f"{path}: {error}") from None
-    except (OSError, ValueError) as error:
-        raise ModelError(f"cannot read {path}: {getattr(error, 'strerror', error)}") from None
 
 
 def parse_model(text: str, *, directed_if_no_edges: bool = True) -> RDAG | RCON:

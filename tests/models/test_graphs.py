@@ -138,3 +138,10 @@ def test_random_models_have_the_finest_compatible_colouring():
 def test_arguments_that_would_give_another_model_are_refused(build, message):
     with pytest.raises(rd.RdagError, match=message):
         build()
+
+
+def test_small_members_of_the_families():
+    assert rd.families.star(2) == rd.example("0.1")
+    assert rd.families.shared_parents(parents=2) == rd.RDAG.parse("blue: 1, 2; black: 3, 4; t3: 1<-3->2; t4: 1<-4->2")
+    assert rd.families.complete(3, "lags") == rd.RDAG.parse("all: 1, 2, 3; lag1: 3 -> 2 -> 1; lag2: 3 -> 1")
+    assert [rd.hypotheses.saturated([1, 2, 3]).dimension, rd.hypotheses.sphericity([1, 2, 3]).dimension] == [6, 1]

@@ -39,17 +39,6 @@ class InvariantModel(RDAG):
         Each is a mapping ``{block: image}``, in which fixed blocks are optional, a text such as ``"(a b)(c d)"``,
         or a sympy permutation or group, whose points 0, 1, ... are the blocks in the order listed.
 
-    Attributes
-    ----------
-    blocks : mapping
-        ``{block: its variables}``.
-    block_edges : tuple
-    generators : tuple of mappings
-        On the blocks that each one moves.
-    orbits : tuple of tuples of blocks
-    representatives : tuple
-        The least block of each orbit, by its label.
-
     Raises
     ------
     ModelError
@@ -131,25 +120,11 @@ class InvariantModel(RDAG):
         return tuple(self.parent_variables(v) + self.blocks[v] for v in self.blocks if v not in absorbed)
 
     def most_symmetric(self) -> InvariantModel:
-        """Return the model on the same DAG whose group is Aut(D): every automorphism that keeps block sizes.
-
-        Examples
-        --------
-        >>> import rdag_exact as rd
-        >>> rd.InvariantModel("m a b c".split(), [("m", leaf) for leaf in "abc"]).most_symmetric().group_order
-        6
-        """
+        """Return the model on the same DAG whose group is Aut(D): every automorphism that keeps block sizes."""
         return InvariantModel(self.blocks, self.block_edges, automorphism_generators(self._graph))
 
     def permutation_matrix(self, symmetry: Any) -> sympy.ImmutableSparseMatrix:
-        """Return ϱ(σ) for an automorphism σ of the DAG, given like a generator, with rows as in ``vertices``.
-
-        Examples
-        --------
-        >>> import rdag_exact as rd
-        >>> rd.InvariantModel([1, 2, 3], [(1, 2), (1, 3)]).permutation_matrix("(2 3)").tolist()
-        [[1, 0, 0], [0, 0, 1], [0, 1, 0]]
-        """
+        """Return ϱ(σ) for an automorphism σ of the DAG, given like a generator, with rows as in ``vertices``."""
         import sympy
 
         images = self.variable_images(read_symmetry(self._graph, symmetry))

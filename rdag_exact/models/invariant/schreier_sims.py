@@ -3,7 +3,6 @@
 sympy has the algorithm too, but is over ten times slower at degree 200, and its work cannot be bounded.
 """
 
-from collections.abc import Iterator
 from math import prod
 from typing import TypeAlias
 
@@ -20,8 +19,8 @@ JOB = "the order of this group"
 class _Level:
     """A subgroup, with a transversal: one element for each point in the orbit of its base point."""
 
-    def __init__(self, base: int, identity: Permutations) -> None:
-        self.base, self.generators = base, list[Permutations]()
+    def __init__(self, base: int, identity: Permutations, budget: Budget) -> None:
+        self.base, self.generators, self.budget = base, list[Permutations](), budget
         self.elements = [identity]
         self.row = np.where(identity == base, 0, -1)
         self.inverses = identity[None]
@@ -40,53 +39,31 @@ class _Level:
                     products.append(product)
         if len(self.elements) > old:
             self.inverses = np.vstack([self.inverses, np.argsort(self.elements[old:])], dtype=np.int32)
-        return np.array(products)
+        return self.divided(np.array(products))
 
-
-class _Chain:
-    """A stabiliser chain: each subgroup fixes the base point of the one before."""
-
-    def __init__(self, degree: int) -> None:
-        self.levels: list[_Level] = []
-        self.identity = np.arange(degree, dtype=np.int32)
-        self.budget = Budget(job=JOB)
-
-    def include(self, depth: int, elements: Permutations) -> Iterator[tuple[int, Permutations]]:
-        """Grow the subgroup at this depth to hold the elements. The caller must first include what is yielded."""
-        while len(elements := self._outside(depth, elements)):
-            if depth == len(self.levels):
-                self.levels.append(_Level(int(np.argmax(elements[0] != self.identity)), self.identity))
-            level = self.levels[depth]
-            products = level.extend(elements[0].copy())
-            EXACT_BITS.check(32 * sum(level.inverses.size for level in self.levels), JOB)
-            self.budget.spend(10 * len(products))
-            yield depth + 1, _divided(products, level.inverses, level.row[products[:, level.base]])
-            elements = elements[1:]
-
-    def _outside(self, depth: int, elements: Permutations) -> Permutations:
-        """Sift the elements through the chain from this depth, and return the residues other than the identity."""
-        for level in self.levels[depth:]:
-            rows = level.row[elements[:, level.base]]
-            if len(moved := np.flatnonzero(rows > 0)):
-                elements[moved] = _divided(elements[moved], level.inverses, rows[moved])
-            self.budget.spend(len(moved) * len(self.identity) // 100 + 10)
-        outside: Permutations = elements[(elements != self.identity).any(axis=1)]
-        return outside
-
-
-def _divided(elements: Permutations, inverses: Permutations, rows: NDArray[np.intp]) -> Permutations:
-    quotients: Permutations = inverses.take(rows[:, None] * inverses.shape[1] + elements)
-    return quotients
+    def divided(self, elements: Permutations) -> Permutations:
+        """Divide in place each element that keeps the base in its orbit by the transversal's, so that it fixes it."""
+        rows = self.row[elements[:, self.base]]
+        moved = np.flatnonzero(rows > 0)
+        self.budget.spend(len(moved) * len(self.row) // 100 + 10)
+        elements[moved] = self.inverses.take(rows[moved, None] * len(self.row) + elements[moved])
+        return elements
 
 
 def generated_order(generators: list[list[int]]) -> int:
     """Return the order of the group that some permutations of 0, 1, ... generate."""
-    chain = _Chain(len(generators[0]))
-    # A stack in place of recursion, as the chain may be thousands deep.
-    stack = [chain.include(0, np.array(generators, dtype=np.int32))]
+    identity, budget = np.arange(len(generators[0]), dtype=np.int32), Budget(job=JOB)
+    chain: list[_Level] = []
+    # Elements that the subgroup at a depth of the stabiliser chain must hold. The deepest are settled first.
+    stack = [(0, np.array(generators, dtype=np.int32))]
     while stack:
-        if deeper := next(stack[-1], None):
-            stack.append(chain.include(*deeper))
-        else:
-            stack.pop()
-    return prod(len(level.elements) for level in chain.levels)
+        depth, elements = stack.pop()
+        for level in chain[depth:]:
+            level.divided(elements)
+        if len(elements := elements[(elements != identity).any(axis=1)]):
+            if depth == len(chain):
+                chain.append(_Level(int(np.argmax(elements[0] != identity)), identity, budget))
+            stack += [(depth, elements[1:]), (depth + 1, chain[depth].extend(elements[0].copy()))]
+            budget.spend(10 * len(stack[-1][1]))
+            EXACT_BITS.check(32 * sum(level.inverses.size for level in chain), JOB)
+    return prod(len(level.elements) for level in chain)
