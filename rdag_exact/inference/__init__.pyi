@@ -12,6 +12,6 @@ from .laws.projections import invariant_matrix as invariant_matrix
 from .laws.projections import madsen_criterion as madsen_criterion
 from .laws.projections import projection as projection
 from .laws.riesz import RieszLaw as RieszLaw
-from .ratio_tests.homomorphisms import homomorphism as homomorphism
 from .ratio_tests.likelihood_ratio import LikelihoodRatioTest as LikelihoodRatioTest
+from .ratio_tests.likelihood_ratio import homomorphism as homomorphism
 from .ratio_tests.likelihood_ratio import lrt as lrt

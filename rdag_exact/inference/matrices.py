@@ -76,14 +76,9 @@ def is_positive_definite(rows: DenseRows, chosen: Sequence[int]) -> bool:
 
 
 class CholeskyParameters(NamedTuple):
-    """The regression of one block on its parents.
+    """The regression of one block on its parents: the coefficients B, and the covariance C given the parents.
 
-    Attributes
-    ----------
-    coefficients : Matrix
-        B, with a row for each variable of the block and a column for each of ``model.parent_variables(block)``.
-    residual : Matrix
-        C, the covariance of the block given its parents.
+    B has a row for each variable of the block, and a column for each of ``model.parent_variables(block)``.
     """
 
     coefficients: sympy.ImmutableMatrix

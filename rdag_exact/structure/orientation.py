@@ -32,14 +32,6 @@ def find_orientation(model: RCON) -> Verdict:
         For yes, the witness is the `RDAG`, with the same colours, and the certificate is that of `equals_rcon` for it.
         For no, the witness is ``{vertex colour: why it cannot come last}`` on a set of colours of which one would
         have to come last, and there is no certificate.
-
-    Examples
-    --------
-    >>> import rdag_exact as rd
-    >>> rd.find_orientation(rd.RCON.parse("blue: 1, 2; red: 1 -- 3, 2 -- 3")).witness.edges
-    ((3, 1), (3, 2))
-    >>> rd.find_orientation(rd.RCON.parse("blue: 1, 2; 1 -- 2")).witness
-    {'blue': 'the edge 1 -- 2 lies inside it'}
     """
     removal = ColourRemoval(instance("model", model, RCON))
     if obstacles := removal.remove(range(len(model.vertex_colour_keys))):

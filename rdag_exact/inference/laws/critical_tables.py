@@ -36,15 +36,7 @@ class _Law(Protocol):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class CriticalValues(Recomputed, Displayed):
-    """Critical values of one test. ``table[n, level]`` is the ball for one of them.
-
-    Attributes
-    ----------
-    law : BoxLaw
-    sizes : tuple of int
-    levels : tuple of sympy.Rational
-    digits : int
-    """
+    """Critical values of one test. ``table[n, level]`` is the ball for one of them."""
 
     law: _Law
     sizes: tuple[int, ...]

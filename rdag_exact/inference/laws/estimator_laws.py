@@ -156,16 +156,7 @@ class VarianceLaw(NamedTuple):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class VarianceLaws(Provable):
-    """The result of `variance_laws`. The estimates of different colours are independent.
-
-    Attributes
-    ----------
-    by_colour : dict of VarianceLaw
-    n : int
-    mean : {"zero", "estimate"}
-    proved : bool
-        False if a generic rank that it uses is not proved.
-    """
+    """The result of `variance_laws`. The estimates of different colours are independent."""
 
     by_colour: dict[Colour, VarianceLaw]
     n: int

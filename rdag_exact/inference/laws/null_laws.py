@@ -1,14 +1,15 @@
 """When the law of a likelihood ratio is proved. `docs/mathematics/null-laws.md` has the proofs."""
 
-from collections.abc import Iterable, Sequence
-from graphlib import CycleError, TopologicalSorter
+from collections.abc import Sequence
 from typing import NamedTuple
 
+import networkx as nx
 import sympy
 
 from rdag_exact.errors import NotApplicableError
 from rdag_exact.inference.expressions import Mean, lost_to
 from rdag_exact.models.coloured_graph import ColouredGraph
+from rdag_exact.models.colouring import classes_of
 from rdag_exact.models.directed import RDAG, clash_text
 from rdag_exact.models.invariant import InvariantModel
 from rdag_exact.proofs.verdict import Verdict
@@ -18,7 +19,7 @@ from rdag_exact.structure.orientation import directed_form
 from rdag_exact.structure.removal import ColourRemoval
 
 from .box_law import BoxLaw
-from .gamma_ratio import GammaFactor, merged
+from .gamma_ratio import merged
 
 
 def null_law(
@@ -58,8 +59,8 @@ def null_law(
 
 def law_of(null: RDAG, alternative: RDAG, n: int | sympy.Symbol, mean: Mean) -> BoxLaw:
     """Return the law for a pair of models, and an n, that are known to have it."""
-    factors = _gamma_factors(null, alternative) if null.dimension < alternative.dimension else ()
-    return BoxLaw(factors, n, mean, alternative)
+    signed = ((*sizes, sign) for sign, model in ((1, alternative), (-1, null)) for sizes in _colour_sizes(model))
+    return BoxLaw(merged(signed) if null.dimension < alternative.dimension else (), n, mean, alternative)
 
 
 class Grounds(NamedTuple):
@@ -85,18 +86,15 @@ def _colour_sizes(model: RDAG) -> list[tuple[int, int]]:
     return [(len(own), len({t for v in own for t in incoming[v].values()})) for own in model.numbered.vertex_classes]
 
 
-def _gamma_factors(null: RDAG, alternative: RDAG) -> tuple[GammaFactor, ...]:
-    """Return the factors of the moments of the likelihood ratio."""
-    return merged((*sizes, sign) for sign, model in ((1, alternative), (-1, null)) for sizes in _colour_sizes(model))
-
-
 def chi_squared_obstacle(model: RDAG) -> str | None:
     """Say why the estimated variances are not proved to be independent χ² variables, if they are not."""
     if clash := clash_text(model):
         return f"its colouring is not compatible: {clash}"
-    if cycle := _cycle(_colour_edges(model, model.numbered.vertex_colour)):
-        names = [str(model.vertex_colour_keys[colour]) for colour in cycle[:12]]
-        return f"its edges join vertex colours in a cycle, {' -> '.join(names)}{' -> ...' * (len(cycle) > 12)}"
+    if not nx.is_directed_acyclic_graph(colours := _colour_graph(model, model.numbered.vertex_colour)):
+        cycle = [str(model.vertex_colour_keys[colour]) for colour, _ in nx.find_cycle(colours)]
+        return (
+            f"its edges join vertex colours in a cycle, {' -> '.join([*cycle[:11], '...' if cycle[11:] else cycle[0]])}"
+        )
     return None
 
 
@@ -121,23 +119,10 @@ def grounds_for_law(null: RDAG, alternative: RDAG, nesting: Verdict) -> Grounds:
     return Grounds(False, f"No exact law is proved, as the null model differs from its RCON model and {fault}.")
 
 
-def _colour_edges(model: RDAG, colour_of: Sequence[int]) -> set[tuple[int, int]]:
-    return {(colour_of[j], colour_of[i]) for j, i in zip(model.numbered.tails, model.numbered.heads, strict=True)}
-
-
-def _sorter(edges: Iterable[tuple[int, int]]) -> TopologicalSorter[int]:
-    sorter: TopologicalSorter[int] = TopologicalSorter()
-    for before, after in sorted(edges):
-        sorter.add(after, before)
-    return sorter
-
-
-def _cycle(edges: Iterable[tuple[int, int]]) -> list[int] | None:
-    try:
-        _sorter(edges).prepare()
-    except CycleError as error:
-        return list(error.args[1])
-    return None
+def _colour_graph(model: RDAG, colour_of: Sequence[int]) -> nx.DiGraph:
+    graph = nx.empty_graph(colour_of, nx.DiGraph)
+    graph.add_edges_from((colour_of[j], colour_of[i]) for i, row in enumerate(model.numbered.incoming) for j in row)
+    return graph
 
 
 def _home_colours(null: RDAG, alternative: RDAG) -> list[int] | None:
@@ -149,24 +134,15 @@ def _home_colours(null: RDAG, alternative: RDAG) -> list[int] | None:
 
 def _has_common_order(null: RDAG, alternative: RDAG, home: list[int]) -> bool:
     """Whether the null's colours have an order that its edges follow, and the alternative's can be made to."""
-    forward = _colour_edges(null, null.numbered.vertex_colour)
-    if not _cycle(forward | {(s, t) for s, t in _colour_edges(alternative, home) if s != t}):
+    forward = _colour_graph(null, null.numbered.vertex_colour)
+    between = [(s, t) for s, t in _colour_graph(alternative, home).edges if s != t]
+    if nx.is_directed_acyclic_graph(nx.DiGraph([*forward.edges, *between])):
         return True
     if not equals_rcon(alternative):
         return False
     # The alternative equals its RCON model, so any orientation that keeps that model will do.
-    groups: dict[int, list[int]] = {}
-    for colour, members in enumerate(alternative.numbered.vertex_classes):
-        groups.setdefault(home[members[0]], []).append(colour)
-    from_the_end, removal = _sorter((t, s) for s, t in forward), ColourRemoval(alternative.to_rcon())
-    for colour in groups:
-        from_the_end.add(colour)
-    from_the_end.prepare()
-    waiting: list[int] = []
-    while waiting := [*waiting, *from_the_end.get_ready()]:
-        removed = {colour for colour in waiting if not removal.remove(groups[colour])}
-        if not removed:
-            return False
-        from_the_end.done(*removed)
-        waiting = [colour for colour in waiting if colour not in removed]
-    return True
+    homes = [home[members[0]] for members in alternative.numbered.vertex_classes]
+    inside, removal = classes_of(homes, range(len(homes)), len(forward)), ColourRemoval(alternative.to_rcon())
+    while last := [s for s, children in forward.out_degree if not children and not removal.remove(inside[s])]:
+        forward.remove_nodes_from(last)
+    return not forward

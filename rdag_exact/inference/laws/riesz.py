@@ -109,7 +109,7 @@ class RieszLaw(Displayed):
             slope, residual = regression(self.model, rows, block)
             (true_slope, true_residual), shape, (p, q) = self.parameters[block], self.shape[block], slope.shape
             parents, error = submatrix(rows, family(self.model, block)[:q]), slope - true_slope
-            exponent -= shape * _trace_of_quotient(true_residual, residual + error * parents * error.T)
+            exponent -= shape * (true_residual.inv() * (residual + error * parents * error.T)).trace()
             factors += [
                 power(shape, p * shape) / sympy.pi ** sympy.Rational(p * (2 * q + p - 1), 4),
                 *(1 / gamma(shape - sympy.Rational(q + i, 2)) for i in range(p)),
@@ -186,12 +186,6 @@ class RieszLaw(Displayed):
         sizes = {block: (len(own), len(self.model.parent_variables(block))) for block, own in self.model.blocks.items()}
         rows = [(str(block), p, q, self.shape[block], 2 * self.shape[block] - q) for block, (p, q) in sizes.items()]
         return Table((title, "variables", "parents", "shape λ", "Wishart degrees of freedom"), rows)
-
-
-def _trace_of_quotient(below: sympy.Matrix, above: sympy.Matrix) -> sympy.Expr:
-    if not all(entry.is_Rational for entry in (*below, *above)):
-        return (below.inv() * above).trace()
-    return over_a_field(below).lu_solve(over_a_field(above)).to_Matrix().trace()
 
 
 def _determinant(matrix: sympy.Matrix) -> sympy.Expr:

@@ -16,7 +16,7 @@ from rdag_exact.display.displayed import Displayed
 from rdag_exact.display.numbers import short_text
 from rdag_exact.display.parts import Figure, Formula, Part, Report, Table, WithDecimal
 from rdag_exact.errors import NoEstimateError, NotApplicableError
-from rdag_exact.errors.arguments import brief
+from rdag_exact.errors.arguments import brief, instance
 from rdag_exact.estimation.estimator import mle
 from rdag_exact.estimation.fit import Fit
 from rdag_exact.inference.balls import Recomputed, accurate, as_real, bits_for
@@ -29,7 +29,6 @@ from rdag_exact.models.invariant import InvariantModel
 from rdag_exact.proofs.verdict import Verdict
 from rdag_exact.structure.orientation import directed_form
 
-from .homomorphisms import homomorphism
 from .ratios import determinant_ratio, statistic_of
 from .resampling import Bootstrap, parametric_bootstrap
 
@@ -52,14 +51,6 @@ def lrt(null: ColouredGraph, alternative: ColouredGraph, sample: Sample, *, digi
         If the null does not lie in the alternative.
     NoEstimateError
         If the alternative has no unique MLE for this sample.
-
-    Examples
-    --------
-    >>> import rdag_exact as rd
-    >>> sons = rd.hypotheses.independence([["l1", "b1"], ["l2", "b2"]])
-    >>> test = rd.lrt(sons, rd.hypotheses.saturated(sons.vertices), rd.frets_heads())
-    >>> test.df, test.p_value.str(6, radius=False), test.chi_squared_p_value.n(6)
-    (4, '0.000325646', 6.71130e-5)
     """
     bits_for(digits)
     checked_sample(sample)
@@ -91,16 +82,7 @@ def _require_unique(fit: Fit) -> None:
 class LikelihoodRatioTest(Recomputed, Displayed):
     """The result of `lrt`.
 
-    Attributes
-    ----------
-    null_fit, alternative_fit : Fit
-    nesting : Verdict
-        From `is_submodel`, with its certificate.
-    law : BoxLaw or None
-        The null law of the statistic, where it is proved.
-    reason : str
-        Why the law is exact, or why none is given.
-    digits : int
+    ``nesting`` is the verdict of `is_submodel`. ``law`` is the null law where it is proved, and ``reason`` says why.
     """
 
     null_fit: Fit
@@ -221,3 +203,36 @@ class LikelihoodRatioTest(Recomputed, Displayed):
 
     def _identity(self) -> tuple[Any, ...]:
         return self.null_fit.model, self.alternative_fit.model, self.null_fit.sample
+
+
+def homomorphism(null: InvariantModel, alternative: InvariantModel) -> dict[Label, Label] | None:
+    """Return the map that merges the null's blocks into the alternative's and keeps edges, if there is one.
+
+    An edge may also fall inside one block. The map concerns the graphs alone, and models can be nested without it,
+    so `lrt` relies on `is_submodel` instead.
+
+    Parameters
+    ----------
+    null, alternative : InvariantModel
+
+    Returns
+    -------
+    dict or None
+        ``{block of the null: block of the alternative}``.
+
+    Examples
+    --------
+    >>> import rdag_exact as rd
+    >>> rd.homomorphism(rd.InvariantModel(["x", "y"], [("x", "y")]), rd.hypotheses.saturated(["x", "y"]))
+    {'x': 'all', 'y': 'all'}
+    """
+    instance("null", null, InvariantModel)
+    instance("alternative", alternative, InvariantModel)
+    home = {variable: block for block, members in alternative.blocks.items() for variable in members}
+    if home.keys() != null.position.keys():
+        return None
+    images = {block: home[members[0]] for block, members in null.blocks.items()}
+    edges = set(alternative.block_edges)
+    keeps_blocks = all(home[x] == images[block] for block, members in null.blocks.items() for x in members)
+    keeps_edges = all(images[v] == images[w] or (images[v], images[w]) in edges for v, w in null.block_edges)
+    return images if keeps_blocks and keeps_edges else None

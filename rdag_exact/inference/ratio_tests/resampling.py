@@ -23,13 +23,7 @@ from .ratios import determinant_ratio, statistic_of
 class Bootstrap(Displayed):
     """A random estimate of a p-value, from samples of the fitted null model. It is neither exact nor proved.
 
-    Attributes
-    ----------
-    observed : float
-        The statistic of the data.
-    statistics : tuple of float
-        That of each replicate.
-    seed : int
+    ``observed`` is the statistic of the data, and ``statistics`` has that of each replicate.
     """
 
     observed: float

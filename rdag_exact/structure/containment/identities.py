@@ -1,5 +1,6 @@
 """Decide whether one model lies in another on the same numbered vertices, as polynomial identities."""
 
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import Literal, NamedTuple
@@ -7,13 +8,13 @@ from typing import Literal, NamedTuple
 from rdag_exact.errors import LimitError
 from rdag_exact.models.coloured_graph import ColouredGraph
 from rdag_exact.models.directed import RDAG
+from rdag_exact.models.numbered import Numbered
 from rdag_exact.parametrisations.evaluation import Reading
-from rdag_exact.parametrisations.products import Failure, concentration_product, first_failure, pattern_of
+from rdag_exact.parametrisations.products import Failure, Product, concentration_product, first_failure, pattern_of
 from rdag_exact.parametrisations.regressions import Regressions
 from rdag_exact.parametrisations.rows import ZERO
 from rdag_exact.structure.criteria.failures import rcon_failure
 
-from .blocks import proving_blocks
 from .separation import at_random_point
 
 # A regression that sums out more variables than this is slow even with nothing to expand, so other proofs go first.
@@ -103,3 +104,44 @@ def _by_regressions(small: ColouredGraph, large: ColouredGraph, *, own_only: boo
             ]
             return Decision("regressions", failure, suspects, [*regressions.step, vertex])
     return Decision("regressions", None, (), list(regressions.step))
+
+
+def proving_blocks(small: ColouredGraph, large: Numbered) -> list[int] | None:
+    """Return the block of each vertex, if regressions of whole blocks show that ``small`` lies in the DAG ``large``.
+
+    Their natural parameters are polynomials, so no elimination is needed: see `docs/mathematics/structure.md`.
+    """
+    blocks = _finest_blocks(small, large)
+    pattern = pattern_of(large, symmetric=False)
+    for tail, head in zip(large.tails, large.heads, strict=True):
+        if blocks[tail] == blocks[head]:
+            pattern[tail][head] = pattern[head][tail]
+    for graph, directed in (small.numbered, small.directed), (large, True):
+        if first_failure(_natural_parameters(graph, blocks, directed=directed), large, pattern):
+            return None
+    return blocks
+
+
+def _finest_blocks(small: ColouredGraph, large: Numbered) -> list[int]:
+    import networkx as nx
+
+    graph, union = small.numbered, nx.empty_graph(large.size, nx.DiGraph)
+    union.add_edges_from(zip(graph.tails + large.tails, graph.heads + large.heads, strict=True))
+    if not small.directed:
+        union.add_edges_from(zip(graph.heads, graph.tails, strict=True))
+    components = nx.condensation(union)
+    place = {component: k for k, component in enumerate(nx.topological_sort(components))}
+    return [place[components.graph["mapping"][vertex]] for vertex in range(large.size)]
+
+
+def _natural_parameters(graph: Numbered, blocks: list[int], *, directed: bool) -> Product:
+    """Return the rows of Ψ without the terms of later blocks. A vertex alone in its block has 1/ω and −λ instead."""
+    psi = concentration_product(graph, directed=directed)
+    if not directed:
+        return psi
+    sizes = Counter(blocks)
+    left = [{k: x for k, x in row.items() if blocks[k] == blocks[i]} for i, row in enumerate(psi.left)]
+    for i, block in enumerate(blocks):
+        if sizes[block] == 1:
+            psi.right[i][i], left[i][i] = left[i][i], ()
+    return Product(left, psi.right)

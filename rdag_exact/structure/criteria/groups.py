@@ -27,13 +27,6 @@ def is_group(model: RDAG, *, characteristic: int = 0) -> Verdict:
     -------
     Verdict
         Its witness is a `MultiplicationTable` for yes and a `GroupCounterexample` for no.
-
-    Examples
-    --------
-    >>> import rdag_exact as rd
-    >>> diamond = rd.example("diamond")
-    >>> bool(rd.is_group(diamond)), bool(rd.is_group(diamond, characteristic=2))
-    (False, True)
     """
     model, characteristic = require_directed(model, "is_group"), checked_characteristic(characteristic)
     failure = group_failure(model.numbered, characteristic)

@@ -16,15 +16,9 @@ _MOST_DRAWN = 40
 
 @dataclass(frozen=True, eq=False, repr=False)
 class LocalGraph(Displayed):
-    """A coloured graph cut from a model, with the model's colours. Two edges may join the same vertices.
+    """A coloured graph cut from a model, with the model's colours.
 
-    Attributes
-    ----------
-    name : str
-    vertices : dict
-        ``{label: colour}``.
-    edges : tuple
-        Each as (parent, child, colour).
+    ``vertices`` is ``{label: colour}``. An edge is (parent, child, colour), and two may join the same vertices.
     """
 
     name: str

@@ -27,15 +27,6 @@ def equals_rcon(model: RDAG, *, characteristic: int = 0) -> Verdict:
     -------
     Verdict
         Its witness is an `RconIdentities` for yes and an `RconCounterexample` for no.
-
-    Examples
-    --------
-    >>> import rdag_exact as rd
-    >>> bool(rd.equals_rcon(rd.example("0.1")))
-    True
-    >>> witness = rd.equals_rcon(rd.example("3.2")).witness
-    >>> witness.condition, witness.where, witness.monomial
-    ('b', (1, 2), a_red**2)
     """
     model, characteristic = require_directed(model, "equals_rcon"), checked_characteristic(characteristic)
     failure = rcon_failure(model.numbered, characteristic)

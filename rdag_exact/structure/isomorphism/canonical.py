@@ -16,22 +16,12 @@ from rdag_exact.models.text.tokens import cycles
 from rdag_exact.models.undirected import RCON
 from rdag_exact.proofs.verdict import Verdict
 
-from .bliss import PLAIN
-from .labelling import Colours, Labelling, Ranks, colour_ranks
+from .labelling import PLAIN, Colours, Labelling, Ranks, colour_ranks
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Automorphisms(Displayed):
-    """The automorphism group of a coloured graph.
-
-    Attributes
-    ----------
-    model : RDAG or RCON
-    order : int
-    generators : tuple
-        Each is ``{vertex: image}`` for the vertices that it moves.
-    colours : {"kept", "renamed"}
-    """
+    """The automorphism group of a coloured graph. A generator is ``{vertex: image}`` for the vertices that it moves."""
 
     model: ColouredGraph
     order: int
@@ -64,16 +54,10 @@ def is_isomorphic(first: ColouredGraph, second: ColouredGraph, *, colours: Colou
     -------
     Verdict
         For yes, the witness is ``{vertex of first: vertex of second}``. For no, it is the two canonical forms.
-
-    Examples
-    --------
-    >>> import rdag_exact as rd
-    >>> pair = rd.example("B.3"), rd.example("B.3-exchanged")
-    >>> bool(rd.is_isomorphic(*pair)), bool(rd.is_isomorphic(*pair, colours="kept"))
-    (True, False)
     """
     ranks = _ranks(colours, first=first, second=second)
-    difference = _plain_difference(first, second)
+    pairs = zip(_invariants(first), _invariants(second), strict=True)
+    difference = next((f"They differ in the {one[0]}." for one, other in pairs if one != other), None)
     if difference is None:
         (one, one_order), (other, other_order) = _canonical(first, ranks), _canonical(second, ranks)
         if one == other:
@@ -82,12 +66,9 @@ def is_isomorphic(first: ColouredGraph, second: ColouredGraph, *, colours: Colou
             reason = "The mapping of the vertices carries edges to edges and each colour to one colour."
             statement = f"The coloured graphs are isomorphic, with colours {colours}"
             return Verdict(statement, True, reason, find_witness=mapping.copy, details=_mapping_parts)
-    return Verdict(
-        f"The coloured graphs are not isomorphic, with colours {colours}",
-        False,
-        difference or "Their canonical forms differ.",
-        find_witness=partial(_both_forms, first, second, colours),
-    )
+    statement = f"The coloured graphs are not isomorphic, with colours {colours}"
+    forms = partial(_both_forms, first, second, colours)
+    return Verdict(statement, False, difference or "Their canonical forms differ.", find_witness=forms)
 
 
 def canonical_form(model: ColouredGraph, *, colours: Colours = "renamed") -> RDAG | RCON:
@@ -138,17 +119,9 @@ def _ranks(colours: Colours, **models: ColouredGraph) -> Ranks | None:
     return colour_ranks(checked) if one_of("colours", colours, ("renamed", "kept")) == "kept" else None
 
 
-def _plain_difference(first: ColouredGraph, second: ColouredGraph) -> str | None:
-    if first.directed != second.directed:
-        return "One is directed and the other is not."
-    for (name, one), (_, other) in zip(_invariants(first), _invariants(second), strict=True):
-        if one != other:
-            return f"They differ in the {name}."
-    return None
-
-
 def _invariants(model: ColouredGraph) -> Iterator[tuple[str, Any]]:
     graph = model.numbered
+    yield "kind of edge, directed or not", model.directed
     yield "number of vertices", graph.size
     yield "number of edges", len(graph.heads)
     yield "sizes of their vertex colours", Counter(map(len, graph.vertex_classes))
