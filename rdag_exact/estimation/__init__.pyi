@@ -1,7 +1,4 @@
-from .colour_fit import ColourFit as ColourFit
 from .comparison import Comparison as Comparison
-from .comparison import Summary as Summary
-from .comparison import Trial as Trial
 from .comparison import compare_estimators as compare_estimators
 from .estimator import mle as mle
 from .fit import Fit as Fit

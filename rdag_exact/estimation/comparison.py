@@ -17,7 +17,7 @@ from rdag_exact.display.extras import notebook_module
 from rdag_exact.display.parts import Figure, Plot, Report, Series, Table
 from rdag_exact.errors import ArgumentError
 from rdag_exact.errors.arguments import brief, one_of, whole_number
-from rdag_exact.errors.limits import TRIALS
+from rdag_exact.errors.limits import LISTED
 from rdag_exact.models.directed import RDAG
 from rdag_exact.models.families import random_model
 from rdag_exact.parametrisations.points import ModelPoint
@@ -158,14 +158,14 @@ def compare_estimators(
     given = {"n": n, "colours": colours, "density": density}
     if given.pop(by) is not None:
         raise ArgumentError(f"{by} is what varies, so list it in values")
-    if values is not None and not (is_list_like(values) and (values := list(islice(values, TRIALS.most + 1)))):
+    if values is not None and not (is_list_like(values) and (values := list(islice(values, LISTED.most + 1)))):
         raise ArgumentError(f"values must be a list of numbers, not {brief(values)}")
     fixed = {"vertices": size if vertices is None else vertices}
     fixed |= {name: _USUAL[name] if value is None else value for name, value in given.items()}  # type: ignore[misc]
     designs: list[dict[str, Any]] = [fixed | {by: value} for value in values or usual_values]
-    TRIALS.check(len(designs) * (trials := whole_number("trials", trials, 1)))
+    LISTED.check(len(designs) * (trials := whole_number("trials", trials, 1)), "the trials")
     # Trial k has one seed at every value, which makes the differences between values less noisy.
-    first_seed = whole_number("seed", seed) * TRIALS.most
+    first_seed = whole_number("seed", seed) * LISTED.default
     for design in designs:
         whole_number("n", design["n"], 1)
         _model(design, first_seed)

@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rdag_exact.algebra.decimals import Array
-from rdag_exact.algebra.modular import linked_groups
+from rdag_exact.algebra.components import connected_components
 from rdag_exact.data.moments import Moments
 from rdag_exact.data.rounding import Gram
-from rdag_exact.errors.limits import LINKED_COEFFICIENTS, NORMAL_ENTRIES, PARENT_PAIRS
+from rdag_exact.errors.limits import DENSE_ROWS, EXACT_BITS, OPERATIONS
 from rdag_exact.models.directed import RDAG
 from rdag_exact.models.numbered import Numbered
 
@@ -56,8 +56,8 @@ def blocks_by_colour(model: RDAG, moments: Moments, only: set[int] | None = None
     for colour in range(graph.vertex_colour_count) if only is None else sorted(only):
         for parents, children, edge_colours in _parts(graph, colour, split=moments.ring is None):
             size = len(edge_colours)
-            if size > LINKED_COEFFICIENTS.most:
-                LINKED_COEFFICIENTS.check(size, f"vertex colour {model.vertex_colour_keys[colour]}")
+            if size > DENSE_ROWS.most:
+                DENSE_ROWS.check(size, f"the normal equations of vertex colour {model.vertex_colour_keys[colour]}")
             row = dict(zip(edge_colours, range(size), strict=True)).__getitem__
             for child, own in zip(children, parents, strict=True):
                 variables += (*own, child)
@@ -67,10 +67,10 @@ def blocks_by_colour(model: RDAG, moments: Moments, only: set[int] | None = None
             widths += [size + 1] * len(children)
             layout.append((colour, edge_colours, entries))
             entries += (size + 1) ** 2
-    NORMAL_ENTRIES.check(entries)
+    EXACT_BITS.check(128 * entries, "the normal equations")
     if _pairs(families) > _FEW_PAIRS:
         moments, families = _with_parents_summed(moments, families)
-        PARENT_PAIRS.check(_pairs(families))
+        OPERATIONS.check(80 * _pairs(families), "forming the normal equations")
     flat = _summed_products(moments, families, entries)
     blocks: list[list[Block]] = [[] for _ in range(graph.vertex_colour_count)]
     for colour, edge_colours, origin in layout:
@@ -116,7 +116,7 @@ def _parts(
     parents, children, edge_colours = whole = part(graph.vertex_classes[colour])
     if split and len(children) > 1 and len(edge_colours) > _SMALL_SYSTEM:
         yield from map(
-            part, linked_groups({i: own.values() or (-1,) for i, own in zip(children, parents, strict=True)})
+            part, connected_components({i: own.values() or (-1,) for i, own in zip(children, parents, strict=True)})
         )
     else:
         yield whole
@@ -185,4 +185,4 @@ def linked_colours(graph: Numbered) -> list[list[int]]:
         return []
     classes = enumerate(graph.vertex_classes)
     incoming = {s: {t for child in members for t in graph.incoming[child].values()} for s, members in classes}
-    return [sorted(group) for group in linked_groups(incoming) if len(group) > 1]
+    return [sorted(group) for group in connected_components(incoming) if len(group) > 1]

@@ -1,7 +1,5 @@
 """The score equations of a model, in symbols."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -12,11 +10,15 @@ from rdag_exact.data.sample import Sample, checked_sample
 from rdag_exact.display.displayed import Displayed
 from rdag_exact.display.parts import Report, Table
 from rdag_exact.errors import NotApplicableError
-from rdag_exact.errors.limits import SCORE_TERMS
+from rdag_exact.errors.limits import TERMS
 from rdag_exact.models.coloured_graph import ColouredGraph
 from rdag_exact.models.directed import RDAG
-from rdag_exact.parametrisations.names import colour_symbols, symbols_for
-from rdag_exact.structure.orientation import directed_form
+from rdag_exact.models.undirected import RCON
+from rdag_exact.parametrisations.arithmetic import Arithmetic, Entry, Pairs
+from rdag_exact.parametrisations.kinds import parametrisation_of
+from rdag_exact.parametrisations.matrices import covariance
+from rdag_exact.parametrisations.names import colour_symbols, in_order, symbols_for
+from rdag_exact.structure.orientation import find_orientation
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -26,7 +28,7 @@ class ScoreEquations(Displayed, Sequence[Any]):
     Attributes
     ----------
     by_parameter : mapping
-        For each symbol ω and λ, the derivative by it of ℓ = log det Ψ − tr(ΨS), which is 2/n times the
+        For each parameter, the derivative by it of ℓ = log det Ψ − tr(ΨS), which is 2/n times the
         log-likelihood, plus a constant.
     covariances : mapping
         The entries of the sample covariance S that occur, by pairs of vertices: symbols, or the sample's values.
@@ -42,7 +44,7 @@ class ScoreEquations(Displayed, Sequence[Any]):
 
     @property
     def polynomials(self) -> tuple[sympy.Expr, ...]:
-        """The equations without their denominators. A solution counts only if no ω is zero."""
+        """The equations without their denominators. A solution counts only if Ψ is invertible."""
         return tuple(sympy.fraction(sympy.together(equation))[0] for equation in self)
 
     def __len__(self) -> int:
@@ -54,6 +56,9 @@ class ScoreEquations(Displayed, Sequence[Any]):
     def __getitem__(self, index: Any) -> Any:
         return list(self)[index]
 
+    def _identity(self) -> tuple[Any, ...]:
+        return self.parameters, self.by_parameter
+
     def report(self) -> Report:
         """Describe the equations as plain data."""
         table = Table(("parameter", "derivative of ℓ"), list(self.by_parameter.items()))
@@ -61,48 +66,48 @@ class ScoreEquations(Displayed, Sequence[Any]):
 
 
 def score_equations(model: ColouredGraph, sample: Sample | None = None) -> ScoreEquations:
-    """Return the derivatives of the log-likelihood by each variance and coefficient, for any colouring.
+    """Return the derivatives of the log-likelihood by each parameter, for any colouring.
 
     Parameters
     ----------
     model : RDAG, InvariantModel or RCON
-        An RCON model is written in the parameters of its orientation.
+        An RCON model is written in the parameters of its orientation, or in δ and ρ if it has none.
     sample : Sample, optional
         Real data. Without it, each entry of the sample covariance, with divisor n, is a symbol ``s_i_j``.
 
     Examples
     --------
     >>> import rdag_exact as rd
-    >>> rd.score_equations(rd.RDAG.parse("red: 3 -> 1, 3 -> 2"))[-1]
-    (-2*lambda_red*s_3_3 + 2*s_3_2)/omega_2 + (-2*lambda_red*s_3_3 + 2*s_3_1)/omega_1
+    >>> rd.score_equations(rd.RDAG.parse("red: 2 -> 1"))[-1]
+    -2*lambda_red*s_2_2/omega_1 + 2*s_2_1/omega_1
     """
-    directed = directed_form(model, "score_equations")
-    graph, symbols = directed.numbered, colour_symbols(directed)
-    SCORE_TERMS.check(sum((len(parents) + 1) ** 2 for parents in graph.incoming))
-    variances, coefficients = list(symbols.vertices.values()), list(symbols.edges.values())
-    families = [[*parents, child] for child, parents in enumerate(graph.incoming)]
-    pairs = sorted({(i, j) for family in families for i in family for j in family if i <= j})
-    entries = dict(zip(pairs, _covariances(directed, sample, pairs), strict=True))
-
-    squares: list[list[Any]] = [[] for _ in variances]
-    slopes: list[dict[int, list[Any]]] = [{} for _ in coefficients]
-    for child, parents in enumerate(graph.incoming):
-        s, weights = graph.vertex_colour[child], {child: 1} | {j: -coefficients[t] for j, t in parents.items()}
-        for i, x in weights.items():
-            with_residual = [y * entries[min(i, j), max(i, j)] for j, y in weights.items()]
-            squares[s] += [x * term for term in with_residual]
-            if i != child:
-                slopes[parents[i]].setdefault(s, []).extend(2 * term for term in with_residual)
+    if isinstance(model, RCON) and (orientation := find_orientation(model)):
+        model = orientation.witness
+    form, symbols = parametrisation_of(model), in_order(colour_symbols(model))
+    TERMS.check(10 * sum((len(parents) + 1) ** 2 for parents in form.graph.incoming), "the score equations")
+    derivatives = form.derivatives(symbols, _Sums())
+    pairs = sorted({(i, j) for own in derivatives for i, j in own if i <= j})
+    entries = dict(zip(pairs, _covariances(model, sample, pairs), strict=True))
+    if isinstance(model, RDAG):
+        traces = [-power / x for x, power in form.determinant_factors(symbols)] + [0] * len(model.edge_colour_keys)
+    else:
+        sigma = covariance(model)
+        traces = [_Sums().dot([(sigma[place], x) for place, x in own.items()]) for own in derivatives]
+    # The derivative of log det Ψ is tr(ΣΨ′).
     scores = [
-        (sympy.Add(*terms) - len(members) * omega) / omega**2
-        for terms, members, omega in zip(squares, graph.vertex_classes, variances, strict=True)
+        trace + _Sums().dot([(-entries[min(place), max(place)], x) for place, x in own.items()])
+        for trace, own in zip(traces, derivatives, strict=True)
     ]
-    scores += [sympy.Add(*(sympy.Add(*terms) / variances[s] for s, terms in own.items())) for own in slopes]
-    labelled = {(directed.vertices[i], directed.vertices[j]): x for (i, j), x in entries.items()}
-    return ScoreEquations(dict(zip([*variances, *coefficients], scores, strict=True)), labelled)
+    labelled = {(model.vertices[i], model.vertices[j]): x for (i, j), x in entries.items()}
+    return ScoreEquations(dict(zip(symbols, scores, strict=True)), labelled)
 
 
-def _covariances(model: RDAG, sample: Sample | None, pairs: list[tuple[int, int]]) -> list[sympy.Expr]:
+class _Sums(Arithmetic):
+    def dot(self, pairs: Pairs) -> sympy.Expr:
+        return sympy.Add(*(x * term for x, y in pairs for term in sympy.Add.make_args(y)))
+
+
+def _covariances(model: ColouredGraph, sample: Sample | None, pairs: list[Entry]) -> list[sympy.Expr]:
     if sample is None:
         return symbols_for("s", [(model.vertices[i], model.vertices[j]) for i, j in pairs])
     moments = checked_sample(sample).moments(model.vertices)

@@ -1,3 +1,2 @@
-from .model_equations import Equation as Equation
 from .model_equations import Equations as Equations
 from .model_equations import equations as equations

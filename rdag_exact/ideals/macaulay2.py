@@ -2,21 +2,21 @@
 
 from collections.abc import Iterable
 
-from rdag_exact.models.directed import RDAG
+from rdag_exact.models.coloured_graph import ColouredGraph
 
-from .minors import Difference, Minor, parent_minor
+from .minors import Difference, Minor, Regressors
 
 _SIGNS = str.maketrans({"λ": "lambda", "ω": "omega", "⊥": "_||_"})
 
 
-def ideal_script(model: RDAG, equations: Iterable[tuple[str, Difference]]) -> str:
-    """Return a script that saturates labelled equations at the minors of the parent sets."""
+def ideal_script(model: ColouredGraph, equations: Iterable[tuple[str, Difference]]) -> str:
+    """Return a script that saturates labelled equations at some principal minors."""
     graph = model.numbered
     legend = [f"--   {k}: {_comment(str(vertex))}" for k, vertex in enumerate(model.vertices, 1)]
     generators = [f"    {_difference(difference)}, -- {_comment(label)}" for label, difference in equations]
-    denominators = dict.fromkeys(parent_minor(graph, vertex) for vertex in graph.order if graph.incoming[vertex])
+    denominators = dict.fromkeys(minor for minor in Regressors(model).denominators() if minor.rows)
     lines = [
-        "-- The vanishing ideal of a Gaussian model on a coloured DAG. Run it with: M2 --script FILE",
+        "-- The vanishing ideal of a Gaussian model on a coloured graph. Run it with: M2 --script FILE",
         "-- s_(i,j) is the covariance of the vertices i and j:",
         *legend,
         f"m = {graph.size};",
@@ -29,7 +29,7 @@ def ideal_script(model: RDAG, equations: Iterable[tuple[str, Difference]]) -> st
         *generators,
         "    0_R};",
         "",
-        "-- Saturating at the minors of the parent sets leaves the prime ideal of the model.",
+        "-- Saturating at these principal minors leaves the prime ideal of the model.",
         "I = J;",
         f"scan({{{', '.join(map(_minor, denominators))}}}, d -> I = saturate(I, d));",
         "I = trim I;",

@@ -1,22 +1,20 @@
 """The equations of a model as sums of products of minors of Σ, and their expansion."""
 
-from __future__ import annotations
-
-from collections.abc import Iterator, Sequence
-from functools import cache, lru_cache
-from itertools import combinations_with_replacement
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from itertools import combinations_with_replacement, filterfalse
 from math import factorial, prod
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 import sympy
 from flint import fmpz_mpoly
 
-from rdag_exact.errors.limits import EXPANDED_TERMS
+from rdag_exact.errors.limits import TERMS
 from rdag_exact.models.colouring import Label
-from rdag_exact.models.numbered import Numbered
+from rdag_exact.models.coloured_graph import ColouredGraph
 from rdag_exact.parametrisations.expressions import Converter
 from rdag_exact.parametrisations.names import distinct_names, symbol
-from rdag_exact.parametrisations.rows import ring
+from rdag_exact.parametrisations.polynomials import minors_of, ring
 
 Kind: TypeAlias = Literal["independence", "edge colour", "vertex colour"]
 
@@ -49,44 +47,48 @@ class Condition(NamedTuple):
     difference: Difference
 
 
-def _parents(graph: Numbered, vertex: int) -> tuple[int, ...]:
-    return tuple(sorted(graph.incoming[vertex]))
+class Regressors:
+    """The regression of each vertex on its parents or, in an RCON model, on its neighbours."""
 
+    def __init__(self, model: ColouredGraph) -> None:
+        self.graph, self.directed = model.numbered, model.directed
+        around = self.graph.incoming if self.directed else map(dict.__or__, self.graph.incoming, self.graph.outgoing)
+        self.given = [tuple(sorted(others)) for others in around]
 
-def parent_minor(graph: Numbered, vertex: int) -> Minor:
-    """Return the denominator of a vertex's regression on its parents."""
-    return Minor(parents := _parents(graph, vertex), parents)
+    def _principal(self, vertices: Iterable[int]) -> Minor:
+        return Minor(rows := tuple(sorted(vertices)), rows)
 
+    def vertex_ratio(self, vertex: int) -> tuple[Minor, Minor]:
+        """Return ω, the variance of a vertex given its regressors, or δ = 1/ω, as a numerator and a denominator."""
+        family, others = self._principal((vertex, *self.given[vertex])), self._principal(self.given[vertex])
+        return (family, others) if self.directed else (others, family)
 
-def variance_ratio(graph: Numbered, vertex: int) -> tuple[Minor, Minor]:
-    """Return the variance of a vertex given its parents, as a numerator and a denominator."""
-    family = tuple(sorted((vertex, *graph.incoming[vertex])))
-    return Minor(family, family), parent_minor(graph, vertex)
+    def edge_ratio(self, edge: int) -> tuple[Minor, Minor]:
+        """Return λ, the coefficient of an edge by Cramer's rule, or −ρ = λδ."""
+        tail, head = self.graph.tails[edge], self.graph.heads[edge]
+        given = self.given[head]
+        return Minor(tuple(head if k == tail else k for k in given), given), self.vertex_ratio(head)[1]
 
+    def conditions(self) -> Iterator[Condition]:
+        """Yield as many equations as the codimension: the equalities of colours, then a Markov property."""
+        for first, *others in self.graph.edge_classes:
+            for other in others:
+                yield Condition("edge colour", first, other, _equal(*map(self.edge_ratio, (first, other))))
+        for first, *others in self.graph.vertex_classes:
+            for other in others:
+                yield Condition("vertex colour", first, other, _equal(*map(self.vertex_ratio, (first, other))))
+        for place, vertex in enumerate(self.graph.order):
+            given = self.given[vertex]
+            for other in filterfalse(set(given).__contains__, self.graph.order[:place]):
+                yield Condition("independence", vertex, other, Difference((Minor((vertex, *given), (other, *given)),)))
 
-def coefficient_ratio(graph: Numbered, edge: int) -> tuple[Minor, Minor]:
-    """Return the coefficient of an edge by Cramer's rule."""
-    parent, child = graph.tails[edge], graph.heads[edge]
-    below = parent_minor(graph, child)
-    return Minor(tuple(child if k == parent else k for k in below.rows), below.columns), below
-
-
-def conditions(graph: Numbered) -> Iterator[Condition]:
-    """Yield as many equations as the codimension: the equalities of colours, then the ordered Markov property."""
-    for first, *others in graph.edge_classes:
-        for other in others:
-            equality = _equal(coefficient_ratio(graph, first), coefficient_ratio(graph, other))
-            yield Condition("edge colour", first, other, equality)
-    for first, *others in graph.vertex_classes:
-        for other in others:
-            equality = _equal(variance_ratio(graph, first), variance_ratio(graph, other))
-            yield Condition("vertex colour", first, other, equality)
-    for place, vertex in enumerate(graph.order):
-        parents = _parents(graph, vertex)
-        for other in graph.order[:place]:
-            if other not in graph.incoming[vertex]:
-                minor = Minor((vertex, *parents), (other, *parents))
-                yield Condition("independence", vertex, other, Difference((minor,)))
+    def denominators(self) -> Iterator[Minor]:
+        """Yield principal minors away from whose zeros the equations give the vanishing ideal."""
+        for vertex in self.graph.order:
+            yield self._principal(self.given[vertex])
+            if not self.directed:
+                yield self._principal((vertex, *self.given[vertex]))
+                yield self._principal({*range(vertex + 1), *self.given[vertex]})
 
 
 def _equal(left: tuple[Minor, Minor], right: tuple[Minor, Minor]) -> Difference:
@@ -110,7 +112,7 @@ class Entries:
 
     def expanded(self, difference: Difference) -> sympy.Expr:
         """Return a difference of products of minors as a polynomial."""
-        EXPANDED_TERMS.check(difference.terms)
+        TERMS.check(difference.terms, "the expanded equation")
         used = sorted({k for side in difference for minor in side for k in minor.rows + minor.columns})
         place = {vertex: k for k, vertex in enumerate(used)}.__getitem__
         sides = (tuple(Minor(*(tuple(map(place, part)) for part in minor)) for minor in side) for side in difference)
@@ -121,17 +123,9 @@ class Entries:
 @lru_cache(maxsize=64)
 def _expansion(difference: Difference, size: int) -> fmpz_mpoly:
     """Most equations of a model have one of a few shapes, so each shape is expanded once."""
-    pairs = list(combinations_with_replacement(range(size), 2))
-    context = ring(max(len(pairs), 1))
-    entry = dict(zip(pairs, context.gens(), strict=False))
-
-    @cache
-    def determinant(rows: tuple[int, ...], columns: tuple[int, ...]) -> Any:
-        total = context.constant(int(not rows))
-        for k, j in enumerate(columns):
-            cofactor = determinant(rows[1:], columns[:k] + columns[k + 1 :])
-            total += (-1) ** k * entry[min(rows[0], j), max(rows[0], j)] * cofactor
-        return total
-
+    context = ring(max(size * (size + 1) // 2, 1))
+    entry = dict(zip(combinations_with_replacement(range(size), 2), context.gens(), strict=False))
+    rows = [{j: entry[min(i, j), max(i, j)] for j in range(size)} for i in range(size)]
+    determinant = minors_of(rows, context.constant(1))
     plus, minus = (prod(determinant(*minor) for minor in side) if side else 0 for side in difference)
     return context.constant(0) + plus - minus

@@ -8,31 +8,24 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 from math import comb
+from typing import Any
 
 import sympy
 
 from rdag_exact.display.displayed import Displayed
 from rdag_exact.display.parts import Formula, Part, Report, Table
-from rdag_exact.errors.limits import EXPANDED_TERMS, INVARIANT_VERTICES, LISTED_EQUATIONS
+from rdag_exact.errors.limits import LISTED, TERMS
 from rdag_exact.models.colouring import Colour
-from rdag_exact.models.directed import RDAG
-from rdag_exact.parametrisations.arguments import require_directed
+from rdag_exact.errors.arguments import instance
+from rdag_exact.models.coloured_graph import ColouredGraph
+from rdag_exact.parametrisations.points import ModelPoint
 from rdag_exact.parametrisations.expressions import sparse_matrix
 from rdag_exact.parametrisations.names import colour_symbols, in_order
 from rdag_exact.running.files import write_whole
 
 from .linear import linear_relations
 from .macaulay2 import ideal_script
-from .minors import (
-    Condition,
-    Difference,
-    Entries,
-    Kind,
-    Minor,
-    coefficient_ratio,
-    conditions,
-    variance_ratio,
-)
+from .minors import Condition, Difference, Entries, Kind, Minor, Regressors
 
 _SHOWN_EQUATIONS = 15
 _SHOWN_TERMS = 12
@@ -56,13 +49,15 @@ class Equation(Displayed):
     def label(self) -> str:
         """The conditional independence, or the equality within a colour, that the equation expresses."""
         model, (_, first, second, _) = self._owner.model, self._condition
+        on_vertex, on_edge = "ωλ" if model.directed else "δρ"
         if self.kind == "edge colour":
             one, other = model.edges[first], model.edges[second]
-            return f"λ({model.edge_text(one)}) = λ({model.edge_text(other)}), colour {model.edge_colours[one]}"
+            sides = " = ".join(f"{on_edge}({model.edge_text(edge)})" for edge in (one, other))
+            return f"{sides}, colour {model.edge_colours[one]}"
         vertex, another = model.vertices[first], model.vertices[second]
         if self.kind == "vertex colour":
-            return f"ω({vertex}) = ω({another}), colour {model.vertex_colours[vertex]}"
-        parents = self._listed(sorted(model.numbered.incoming[first]))
+            return f"{on_vertex}({vertex}) = {on_vertex}({another}), colour {model.vertex_colours[vertex]}"
+        parents = self._listed(self._owner._regressors.given[first])
         return f"{vertex} ⊥ {another}{' | ' if parents else ''}{parents}"
 
     @cached_property
@@ -82,6 +77,9 @@ class Equation(Displayed):
     def _shown(self) -> sympy.Expr | str:
         return self.polynomial if self._condition.difference.terms <= _SHOWN_TERMS else self.minors
 
+    def _identity(self) -> tuple[Any, ...]:
+        return self._owner.model, self.label
+
     def report(self) -> Report:
         """Describe the equation as plain data."""
         shown = self._shown()
@@ -97,10 +95,11 @@ class Equations(Displayed):
 
     Attributes
     ----------
-    model : RDAG
+    model : RDAG or RCON
     """
 
-    model: RDAG
+    model: ColouredGraph
+    _regressors: Regressors
 
     @property
     def dimension(self) -> int:
@@ -113,7 +112,7 @@ class Equations(Displayed):
         return comb(len(self.model.vertices) + 1, 2) - self.dimension
 
     def __iter__(self) -> Iterator[Equation]:
-        return (Equation(condition.kind, condition, self) for condition in conditions(self.model.numbered))
+        return (Equation(condition.kind, condition, self) for condition in self._regressors.conditions())
 
     def __getitem__(self, index: int) -> Equation:
         return self.equations[index]
@@ -124,7 +123,7 @@ class Equations(Displayed):
     @cached_property
     def equations(self) -> tuple[Equation, ...]:
         """Every `Equation`: those of the edge colours, of the vertex colours, and then the independences."""
-        LISTED_EQUATIONS.check(self.codimension)
+        LISTED.check(self.codimension, "the equations")
         return tuple(self)
 
     @property
@@ -135,7 +134,7 @@ class Equations(Displayed):
     @cached_property
     def polynomials(self) -> tuple[sympy.Expr, ...]:
         """The expanded polynomials, in the symbols of ``covariance``."""
-        EXPANDED_TERMS.check(sum(equation._condition.difference.terms for equation in self.equations))
+        TERMS.check(sum(each._condition.difference.terms for each in self.equations), "the expanded equations")
         return tuple(equation.polynomial for equation in self.equations)
 
     @cached_property
@@ -145,34 +144,34 @@ class Equations(Displayed):
     @cached_property
     def covariance(self) -> sympy.ImmutableMatrix:
         """The symmetric matrix of the symbols σ, with rows in the order of ``model.vertices``."""
-        INVARIANT_VERTICES.check(size := len(self.model.vertices))
+        TERMS.check(2 * (size := len(self.model.vertices)) ** 2, "the matrix of symbols")
         return sparse_matrix(size, size, {(i, j): self._entries(i, j) for i in range(size) for j in range(size)})
 
     @cached_property
-    def coefficients(self) -> dict[Colour, sympy.Expr]:
-        """For each edge colour, λ as a rational function of Σ."""
-        graph = self.model.numbered
-        edges = (min(edges, key=lambda edge: len(graph.incoming[graph.heads[edge]])) for edges in graph.edge_classes)
-        return self._quotients(self.model.edge_colour_keys, [coefficient_ratio(graph, edge) for edge in edges])
-
-    @cached_property
-    def variances(self) -> dict[Colour, sympy.Expr]:
-        """For each vertex colour, ω as a rational function of Σ."""
-        graph = self.model.numbered
-        vertices = (min(members, key=lambda vertex: len(graph.incoming[vertex])) for members in graph.vertex_classes)
-        return self._quotients(self.model.vertex_colour_keys, [variance_ratio(graph, vertex) for vertex in vertices])
-
-    def _quotients(self, colours: Iterable[Colour], ratios: list[tuple[Minor, Minor]]) -> dict[Colour, sympy.Expr]:
-        minors = {minor: Difference((minor,)) for ratio in ratios for minor in ratio}
-        EXPANDED_TERMS.check(sum(difference.terms for difference in minors.values()))
-        value = {minor: self._entries.expanded(difference) for minor, difference in minors.items()}
-        return {colour: value[above] / value[below] for colour, (above, below) in zip(colours, ratios, strict=True)}
+    def parameters(self) -> dict[sympy.Symbol, sympy.Expr]:
+        """Each parameter as a rational function of Σ, keyed by the symbols of `covariance` and `concentration`."""
+        return dict(zip(in_order(colour_symbols(self.model)), self._point.values, strict=True))
 
     @property
-    def parameters(self) -> dict[sympy.Symbol, sympy.Expr]:
-        """The same formulas, keyed by the symbols ω and λ of `covariance` and `concentration`."""
-        values = [*self.variances.values(), *self.coefficients.values()]
-        return dict(zip(in_order(colour_symbols(self.model)), values, strict=True))
+    def coefficients(self) -> dict[Colour, sympy.Expr]:
+        """For each edge colour of an RDAG, λ as a rational function of Σ."""
+        return self._point.coefficients
+
+    @property
+    def variances(self) -> dict[Colour, sympy.Expr]:
+        """For each vertex colour of an RDAG, ω as a rational function of Σ."""
+        return self._point.variances
+
+    @cached_property
+    def _point(self) -> ModelPoint:
+        graph, regressors = self.model.numbered, self._regressors
+        ratios = [min(map(regressors.vertex_ratio, members), key=_size) for members in graph.vertex_classes]
+        ratios += [min(map(regressors.edge_ratio, edges), key=_size) for edges in graph.edge_classes]
+        minors = {minor: Difference((minor,)) for ratio in ratios for minor in ratio}
+        TERMS.check(sum(difference.terms for difference in minors.values()), "the parameters as functions of Σ")
+        value = {minor: self._entries.expanded(difference) for minor, difference in minors.items()}
+        signs = [1] * graph.vertex_colour_count + [1 if regressors.directed else -1] * graph.edge_colour_count
+        return ModelPoint(self.model, [k * value[a] / value[b] for k, (a, b) in zip(signs, ratios, strict=True)])
 
     @cached_property
     def linear_invariants(self) -> tuple[sympy.Expr, ...]:
@@ -186,6 +185,9 @@ class Equations(Displayed):
         if path is not None:
             write_whole(path, script)
         return script
+
+    def _identity(self) -> tuple[Any, ...]:
+        return (self.model,)
 
     def report(self) -> Report:
         """Describe the equations as plain data."""
@@ -201,7 +203,7 @@ class Equations(Displayed):
             parts.append("|rows; columns| is a minor of Σ.")
         if count > len(shown):
             parts.append(f"{count - len(shown):,} more are in .equations.")
-        if graph.size <= _SHOWN_VERTICES and max(map(len, graph.incoming)) <= 2:
+        if graph.size <= _SHOWN_VERTICES and max(map(len, self._regressors.given)) <= 2:
             parts.append(Table(("parameter", "from Σ"), list(self.parameters.items())))
             if self.linear_invariants:
                 parts.append(Table(("basis of the linear invariants",), [(x,) for x in self.linear_invariants]))
@@ -209,7 +211,11 @@ class Equations(Displayed):
         return Report(title, "exact", parts)
 
 
-def equations(model: RDAG) -> Equations:
+def _size(ratio: tuple[Minor, Minor]) -> int:
+    return len(ratio[1].rows)
+
+
+def equations(model: ColouredGraph) -> Equations:
     """Return polynomials in the covariances that cut a model out of the positive definite cone.
 
     The colouring need not be compatible. Each missing edge gives a conditional independence, and each vertex or edge
@@ -217,8 +223,7 @@ def equations(model: RDAG) -> Equations:
 
     Parameters
     ----------
-    model : RDAG
-        For an RCON model, pass the witness of `find_orientation`.
+    model : RDAG or RCON
 
     Returns
     -------
@@ -236,4 +241,4 @@ def equations(model: RDAG) -> Equations:
     >>> found.linear_invariants
     (-sigma_1_1 + sigma_2_2, -sigma_1_3 + sigma_2_3)
     """
-    return Equations(require_directed(model, "equations"))
+    return Equations(model, Regressors(instance("model", model, ColouredGraph)))

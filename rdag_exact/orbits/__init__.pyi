@@ -1,2 +1,2 @@
-from .result import Stability as Stability
-from .result import stability as stability
+from .stability_result import Stability as Stability
+from .stability_result import stability as stability

@@ -4,6 +4,5 @@ from .matrices import concentration as concentration
 from .matrices import covariance as covariance
 from .matrices import parametrisation as parametrisation
 from .matrices import variance_matrix as variance_matrix
-from .names import ColourSymbols as ColourSymbols
 from .names import colour_symbols as colour_symbols
 from .points import ModelPoint as ModelPoint

@@ -1,22 +1,18 @@
 """The augmented sample matrices M and M′ (Makam, Reichenbach and Seigal, Definition 4.1)."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import sympy
 
+from rdag_exact.data.sample import Sample, checked_sample
 from rdag_exact.errors.arguments import instance, whole_number
-from rdag_exact.errors.limits import AUGMENTED_TERMS
+from rdag_exact.errors.limits import TERMS
 from rdag_exact.models.colouring import Colour
 from rdag_exact.models.directed import RDAG
 
 from .arguments import require_directed
 from .expressions import sparse_matrix
 from .names import distinct_names, symbol
-
-if TYPE_CHECKING:
-    from rdag_exact.data.sample import Sample
 
 
 def augmented_matrix(
@@ -66,12 +62,10 @@ def augmented_matrix(
 def _data(model: RDAG, n_or_sample: Any, used: list[int]) -> tuple[int, dict[int, list[Any]]]:
     if not hasattr(n_or_sample, "__len__") and not hasattr(n_or_sample, "moments"):
         n = whole_number("n", n_or_sample, 1)
-        AUGMENTED_TERMS.check(n * max(len(used), 1))
+        TERMS.check(n * max(len(used), 1), "the augmented matrix")
         names = distinct_names("y", model.vertices)
         return n, {vertex: [symbol(f"{names[vertex]}_{k + 1}") for k in range(n)] for vertex in set(used)}
-    from rdag_exact.data.sample import checked_sample
-
     sample = checked_sample(n_or_sample)
-    AUGMENTED_TERMS.check(sample.n * max(len(used), len(model.vertices)))
+    TERMS.check(sample.n * max(len(used), len(model.vertices)), "the augmented matrix")
     rows = sample.matrix(model.vertices).tolist()
     return len(rows[0]), dict(enumerate(rows))

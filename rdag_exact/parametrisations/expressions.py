@@ -15,7 +15,7 @@ from rdag_exact.models.coloured_graph import ColouredGraph
 from .arithmetic import Entry, SparseRows
 from .names import colour_symbols, in_order
 from .products import Monomial
-from .rows import Powers, Ratio
+from .polynomials import Powers, Ratio
 
 # An ImmutableMatrix stores its zeros too.
 _MOST_DENSE_ENTRIES = 4_000_000
@@ -56,7 +56,6 @@ class Converter:
     def _sum(self, terms: Iterable[tuple[Powers, int]]) -> sympy.Expr:
         # sympy's constructors would look for like terms, of which there are none, and sort by slow comparisons.
         # So the factors are ranked once, in sympy's own order, and the terms are sorted by those ranks.
-        # Even with evaluate=False they check each factor, which adds half to the time; `_from_args` does not.
         listed = [term for term in terms if term[1]]
         used = {power: self._power(power) for power in set().union(*(powers for powers, _ in listed))}
         negative = {power for power, (sign, _) in used.items() if sign < 0}
@@ -75,10 +74,10 @@ class Converter:
         keys = [ranks if coefficient == 1 else [number_rank[coefficient], *ranks] for coefficient, ranks in products]
         factors += numbers
         monomials = [
-            sympy.Mul._from_args(tuple(map(factors.__getitem__, key)), is_commutative=True)
+            sympy.Mul(*map(factors.__getitem__, key), evaluate=False)
             for key in sorted(keys, key=lambda key: (len(key), key))
         ]
-        return sympy.Add._from_args((*sympy.Add.make_args(sympy.Add(*alone)), *monomials) if alone else monomials, True)
+        return sympy.Add(*(sympy.Add.make_args(sympy.Add(*alone)) if alone else ()), *monomials, evaluate=False)
 
     def _power(self, power: tuple[int, int]) -> tuple[int, sympy.Expr]:
         if power not in self._powers:
@@ -113,6 +112,3 @@ def square_matrix(rows: SparseRows, convert: Callable[[Any], Any] = as_sympy) ->
         for j, x in row.items():
             entries[i, j] = entries[j, i] if j < i and rows[j].get(i) is x else convert(x)
     return sparse_matrix(len(rows), len(rows), entries)
-
-
-rational_matrix = square_matrix

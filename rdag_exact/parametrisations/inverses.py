@@ -1,16 +1,17 @@
 """The covariance of an RCON model: the inverse of its concentration matrix, as quotients of FLINT polynomials."""
 
 from contextlib import suppress
-from functools import cache
+from itertools import count
 from typing import TypeAlias
 
 from flint import fmpz_mpoly
 
-from rdag_exact.errors.limits import COVARIANCE_TERMS, INVERSE_SIZE, MINORS_SIZE
+from rdag_exact.algebra.components import connected_components
+from rdag_exact.errors.limits import TERMS, Budget
 from rdag_exact.models.numbered import Numbered
 
 from .products import Entry, concentration_product, pattern_of
-from .rows import Budget, Elimination, lowest_terms, ring, words
+from .polynomials import Elimination, lowest_terms, minors_of, ring
 
 Quotients: TypeAlias = list[tuple[Entry, fmpz_mpoly, fmpz_mpoly]]
 
@@ -19,6 +20,7 @@ Quotients: TypeAlias = list[tuple[Entry, fmpz_mpoly, fmpz_mpoly]]
 _FEW_VERTICES = 10
 _MOST_VERTICES = 30
 _MOST_MINORS = 20_000
+_JOB = "the covariance of an RCON model"
 
 
 class _TooManyMinors(Exception):
@@ -28,40 +30,29 @@ class _TooManyMinors(Exception):
 def inverse_entries(graph: Numbered) -> dict[Entry, tuple[fmpz_mpoly, fmpz_mpoly]]:
     """Return the nonzero entries of the upper triangle in lowest terms, with the colours as generators."""
     quotients = _quotients(graph)
-    COVARIANCE_TERMS.check(sum(len(top) for _, top, _ in quotients))
+    TERMS.check(sum(len(top) for _, top, _ in quotients), _JOB)
     return {entry: lowest_terms(top, bottom) for entry, top, bottom in quotients if not top.is_zero()}
 
 
 def _quotients(graph: Numbered) -> Quotients:
-    if graph.size <= _FEW_VERTICES or (graph.size <= _MOST_VERTICES and _is_connected(graph)):
+    stars = {vertex: [vertex, *children] for vertex, children in enumerate(graph.outgoing)}
+    if graph.size <= _FEW_VERTICES or len(next(connected_components(stars))) == graph.size <= _MOST_VERTICES:
         with suppress(_TooManyMinors):
             return _by_minors(graph)
     return _by_elimination(graph)
 
 
-def _is_connected(graph: Numbered) -> bool:
-    import networkx as nx
-
-    return bool(nx.is_connected(nx.from_dict_of_lists(dict(enumerate(graph.outgoing)))))
-
-
 def _by_minors(graph: Numbered) -> Quotients:
-    context = ring(graph.vertex_colour_count + graph.edge_colour_count)
-    pattern, variables, size = pattern_of(graph, symmetric=True), context.gens(), 0
+    context, budget, formed = ring(graph.vertex_colour_count + graph.edge_colour_count), Budget(job=_JOB), count()
+    variables = context.gens()
 
-    @cache
-    def minor(rows: tuple[int, ...], columns: tuple[int, ...]) -> fmpz_mpoly:
-        nonlocal size
-        if minor.cache_info().currsize > _MOST_MINORS:
+    def watch(minor: fmpz_mpoly) -> None:
+        if next(formed) > _MOST_MINORS:
             raise _TooManyMinors
-        total = context.constant(int(not rows))
-        for k, j in enumerate(columns):
-            if j in pattern[rows[0]]:
-                total += (-1) ** k * variables[pattern[rows[0]][j]] * minor(rows[1:], columns[:k] + columns[k + 1 :])
-        MINORS_SIZE.check(size := size + len(total) * words(len(variables)))
-        return total
+        budget.spend(3 * len(minor) * (1 + len(variables) // 8) // 2)
 
-    every = tuple(range(graph.size))
+    rows = [{j: variables[k] for j, k in row.items()} for row in pattern_of(graph, symmetric=True)]
+    minor, every = minors_of(rows, context.constant(1), watch), tuple(range(graph.size))
     without = [every[:i] + every[i + 1 :] for i in every]
     determinant = minor(every, every)
     return [((i, j), (-1) ** (i + j) * minor(without[i], without[j]), determinant) for i in every for j in every[i:]]
@@ -70,7 +61,7 @@ def _by_minors(graph: Numbered) -> Quotients:
 def _by_elimination(graph: Numbered) -> Quotients:
     """Reduce (Ψ | I) to diagonal form. Column j of I is keyed ``~j``."""
     size, product = graph.size, concentration_product(graph, directed=False)
-    system = Elimination({i: product.row(i) | {~i: {(): 1}} for i in range(size)}, Budget())
+    system = Elimination({i: product.row(i) | {~i: {(): 1}} for i in range(size)}, Budget(job=_JOB))
     terms = size + product.size()
     holders: list[set[int]] = [set(row) for row in product.right]
     for pivot in sorted(range(size), key=lambda vertex: len(product.right[vertex])):
@@ -79,7 +70,7 @@ def _by_elimination(graph: Numbered) -> Quotients:
             terms -= sum(map(len, system.rows[target].values()))
             system.clear(pivot, [target])
             terms += sum(map(len, system.rows[target].values()))
-            INVERSE_SIZE.check(terms * words(graph.vertex_colour_count + graph.edge_colour_count))
+            TERMS.check(6 * terms * (1 + (graph.vertex_colour_count + graph.edge_colour_count) // 8), _JOB)
         for column in system.rows[pivot]:
             if column >= 0:
                 holders[column].update(targets)

@@ -7,7 +7,7 @@ import sympy
 from flint import fmpz_mpoly
 
 from rdag_exact.errors.arguments import instance, one_of
-from rdag_exact.errors.limits import CONCENTRATION_TERMS, MATRIX_ROWS
+from rdag_exact.errors.limits import MATRIX_ROWS, TERMS
 from rdag_exact.models.coloured_graph import ColouredGraph
 from rdag_exact.models.directed import RDAG, require_compatible
 from rdag_exact.models.numbered import Numbered
@@ -16,6 +16,7 @@ from .arguments import require_directed
 from .expressions import Converter, concentration_variables, sparse_matrix
 from .inverses import inverse_entries
 from .names import Form, colour_symbols, in_order
+from .points import ModelPoint
 from .products import Entry, Monomial, concentration_product, pattern_of
 from .treks import covariance_polynomials
 
@@ -23,16 +24,8 @@ from .treks import covariance_polynomials
 def parametrisation(model: RDAG) -> sympy.ImmutableMatrix:
     """Return the general matrix of A(G,c): d on the diagonal, and a at (i, j) for an edge j → i.
 
+    Here and in each symbolic matrix, rows are in the order of ``model.vertices``.
     The RDAG model is the set of products aᵀa exactly when the colouring is compatible (Proposition 2.7).
-
-    Parameters
-    ----------
-    model : RDAG
-
-    Returns
-    -------
-    matrix
-        With rows in the order of ``model.vertices``.
 
     Examples
     --------
@@ -48,36 +41,17 @@ def parametrisation(model: RDAG) -> sympy.ImmutableMatrix:
 def coefficient_matrix(model: RDAG) -> sympy.ImmutableMatrix:
     """Return Λ, which has the coefficient of the edge j → i at (i, j).
 
-    Parameters
-    ----------
-    model : RDAG
-
-    Returns
-    -------
-    matrix
-        With rows in the order of ``model.vertices``.
-
     Examples
     --------
     >>> import rdag_exact as rd
     >>> rd.coefficient_matrix(rd.example("3.2")).tolist()
     [[0, lambda_red], [0, 0]]
     """
-    symbols = colour_symbols(require_directed(model, "coefficient_matrix"))
-    return coloured_matrix(model.numbered, [sympy.S.Zero] * len(symbols.vertices) + list(symbols.edges.values()))
+    return symbolic_point(require_directed(model, "coefficient_matrix")).coefficient_matrix
 
 
 def variance_matrix(model: RDAG) -> sympy.ImmutableMatrix:
     """Return Ω, the diagonal matrix of error variances.
-
-    Parameters
-    ----------
-    model : RDAG
-
-    Returns
-    -------
-    matrix
-        With rows in the order of ``model.vertices``.
 
     Examples
     --------
@@ -85,8 +59,7 @@ def variance_matrix(model: RDAG) -> sympy.ImmutableMatrix:
     >>> rd.variance_matrix(rd.example("3.2")).tolist()
     [[omega_blue, 0], [0, omega_blue]]
     """
-    symbols = colour_symbols(require_directed(model, "variance_matrix"))
-    return coloured_matrix(model.numbered, list(symbols.vertices.values()) + [sympy.S.Zero] * len(symbols.edges))
+    return symbolic_point(require_directed(model, "variance_matrix")).variance_matrix
 
 
 def concentration(model: ColouredGraph, form: Form = "regression") -> sympy.ImmutableMatrix:
@@ -110,7 +83,7 @@ def concentration(model: ColouredGraph, form: Form = "regression") -> sympy.Immu
     write = ConcentrationWriter(model, cholesky=_is_cholesky(model, form))
     size = len(model.vertices)
     product = concentration_product(model.numbered, directed=model.directed)
-    CONCENTRATION_TERMS.check(product.size())
+    TERMS.check(product.size(), "the concentration matrix")
     upper: dict[Entry, sympy.Expr] = {}
     done: set[int] = set()
     for i in range(size):
@@ -147,6 +120,11 @@ def covariance(model: ColouredGraph, form: Form = "regression") -> sympy.Immutab
     vertices, edges = colour_symbols(model, form)
     write = Converter([*(1 / x if cholesky else x for x in vertices.values()), *edges.values()]).of_polynomial
     return _symmetric(size, {(i, j): write(x) for i, row in enumerate(rows) for j, x in row.items() if i <= j})
+
+
+def symbolic_point(model: ColouredGraph) -> ModelPoint:
+    """Return the general point of a model, which has a symbol for each colour."""
+    return ModelPoint(model, in_order(colour_symbols(model)))
 
 
 def coloured_matrix(graph: Numbered, values: Sequence[Any]) -> sympy.ImmutableMatrix:

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 import sympy
-from sympy.printing.latex import modifier_dict
+from sympy.printing.latex import modifier_dict, translate
 
 from rdag_exact.errors.arguments import brief, instance, one_of
 from rdag_exact.models.coloured_graph import ColouredGraph
@@ -15,8 +15,8 @@ from rdag_exact.models.colouring import Colour, Own
 Form: TypeAlias = Literal["regression", "cholesky"]
 
 _PREFIXES = {"regression": ("omega", "lambda"), "cholesky": ("d", "a"), "rcon": ("delta", "rho")}
-_WORD = re.compile(r"[^\W_]+")
 _ACCENTS = tuple(modifier_dict)
+_WORD = re.compile(r"[^\W_]+")
 
 
 class ColourSymbols(NamedTuple):
@@ -26,12 +26,29 @@ class ColourSymbols(NamedTuple):
     edges: dict[Colour, sympy.Symbol]
 
 
-class _Verbatim(sympy.Symbol):  # type: ignore[misc]
-    """A symbol whose subscript sympy would take for an accent, typesetting omega_warm as ω with an upright "wa"."""
+class Symbol(sympy.Symbol):  # type: ignore[misc]
+    """Equal to sympy's symbol of its name, but typeset with commas in its subscript and with no word as an accent.
+
+    sympy sets sigma_1_12 like sigma_11_2, and omega_warm as ω with an upright "wa". It hashes and sorts by the name of
+    the class, which must therefore be its own.
+    """
+
+    def __eq__(self, other: object) -> bool:
+        return self is other or (isinstance(other, sympy.Symbol) and sympy.Symbol(self.name) == _plain(other))
+
+    __hash__ = sympy.Symbol.__hash__
 
     def _latex(self, printer: Any) -> str:
-        prefix, *words = self.name.split("_")
-        return f"{printer.doprint(sympy.Symbol(prefix))}_{{{' '.join(words)}}}"
+        prefix, *words = (x if _is_accent(x) else translate(x) for x in self.name.split("_"))
+        return f"{prefix}_{{{','.join(words)}}}"
+
+
+def _plain(other: sympy.Symbol) -> sympy.Symbol:
+    return sympy.Symbol(other.name) if isinstance(other, Symbol) else other
+
+
+def _is_accent(word: str) -> bool:
+    return word.lower().endswith(_ACCENTS)
 
 
 def colour_symbols(model: ColouredGraph, form: Form = "regression") -> ColourSymbols:
@@ -101,8 +118,9 @@ def distinct_names(prefix: str, keys: Iterable[Any]) -> list[str]:
 
 def symbol(name: str) -> sympy.Symbol:
     """Return the symbol of a name from `distinct_names`."""
-    accented = any(word.lower().endswith(_ACCENTS) for word in name.split("_")[1:])
-    return _Verbatim(name) if accented else sympy.Symbol(name)
+    words = name.split("_")[1:]
+    is_misread = any(map(_is_accent, words)) or 1 < len(words) < len("".join(words))
+    return Symbol(name) if is_misread else sympy.Symbol(name)
 
 
 def _text(key: Any) -> str:

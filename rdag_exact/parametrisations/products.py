@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Sequence, Set
 from typing import NamedTuple, TypeAlias
 
-from rdag_exact.errors.limits import PRODUCT_TERMS
+from rdag_exact.errors.limits import STEPS
 from rdag_exact.models.numbered import Numbered
 
 from .arithmetic import Entry as Entry
@@ -108,6 +108,6 @@ def first_failure(product: Product, graph: Numbered, pattern: Pattern, modulus: 
                 if terms != expected:
                     return Failure(entry, (i, j))
         work += sum(sum(terms.values()) for terms in row.values())
-        if work > PRODUCT_TERMS.most:
-            PRODUCT_TERMS.check(product.size())
+        if work > 2 * STEPS.most:
+            STEPS.check(product.size() // 2 + 1, "expanding a product of matrices")
     return None

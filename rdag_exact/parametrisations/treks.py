@@ -6,13 +6,13 @@ from typing import Any
 
 from flint import fmpz_mpoly
 
-from rdag_exact.errors.limits import COVARIANCE_EXPONENTS, COVARIANCE_TERMS
+from rdag_exact.errors.limits import EXACT_BITS, TERMS
 from rdag_exact.models.coloured_graph import ColouredGraph
 from rdag_exact.models.numbered import Numbered
 
 from .arithmetic import Arithmetic, Pairs
 from .kinds import parametrisation_of
-from .rows import ring
+from .polynomials import ring
 
 _MOST_COUNTED = 10**29
 
@@ -39,8 +39,8 @@ def covariance_polynomials(model: ColouredGraph, *, cholesky: bool = False) -> l
     place = f"the covariance sums {f'{treks:,}' if treks < _MOST_COUNTED else 'at least 10^29'} treks"
 
     def check(terms: int) -> None:
-        COVARIANCE_TERMS.check(terms, place)
-        COVARIANCE_EXPONENTS.check(terms * size, place)
+        TERMS.check(terms, place)
+        EXACT_BITS.check(32 * terms * size, place)
 
     # Where no two edges share a colour, each directed path is a term of its own in the entry of its ends.
     check(min(sum(paths), _MOST_COUNTED) if graph.edge_colour_count == len(graph.heads) else size)

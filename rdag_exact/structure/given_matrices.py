@@ -12,7 +12,7 @@ from rdag_exact.errors import ArgumentError
 from rdag_exact.errors.arguments import brief
 from rdag_exact.models.coloured_graph import ColouredGraph
 from rdag_exact.models.colouring import Colour
-from rdag_exact.parametrisations.evaluation import Rows
+from rdag_exact.structure.patterns import Rows
 
 
 def _number(model: ColouredGraph, value: Any, name: str, i: int, j: int) -> fmpq:

@@ -14,7 +14,7 @@ from rdag_exact.models.coloured_graph import ColouredGraph
 from rdag_exact.models.colouring import Colour
 from rdag_exact.parametrisations.arguments import require_directed
 from rdag_exact.parametrisations.arithmetic import flint_matrix
-from rdag_exact.parametrisations.evaluation import Reading, Rows, ldl_rows, rows_to_read
+from rdag_exact.structure.patterns import Reading, Rows, ldl_rows, rows_to_read
 from rdag_exact.parametrisations.points import ModelPoint
 from rdag_exact.parametrisations.products import Failure
 from rdag_exact.proofs.verdict import Verdict

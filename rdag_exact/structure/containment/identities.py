@@ -9,12 +9,12 @@ from rdag_exact.errors import LimitError
 from rdag_exact.models.coloured_graph import ColouredGraph
 from rdag_exact.models.directed import RDAG
 from rdag_exact.models.numbered import Numbered
-from rdag_exact.parametrisations.evaluation import Reading
+from rdag_exact.parametrisations.polynomials import ZERO
 from rdag_exact.parametrisations.products import Failure, Product, concentration_product, first_failure, pattern_of
-from rdag_exact.parametrisations.regressions import Regressions
-from rdag_exact.parametrisations.rows import ZERO
 from rdag_exact.structure.criteria.failures import rcon_failure
+from rdag_exact.structure.patterns import Reading
 
+from .marginalising import Regressions
 from .separation import at_random_point
 
 # A regression that sums out more variables than this is slow even with nothing to expand, so other proofs go first.

@@ -11,7 +11,7 @@ from flint import fmpq, fmpz, fmpz_mod_ctx
 from rdag_exact.errors.limits import MATRIX_ROWS
 from rdag_exact.models.coloured_graph import ColouredGraph
 from rdag_exact.models.directed import RDAG
-from rdag_exact.parametrisations.evaluation import Reading, concentration_at, rows_to_read
+from rdag_exact.structure.patterns import Reading, concentration_at, rows_to_read
 from rdag_exact.parametrisations.products import Entry, Failure, pattern_of
 
 if TYPE_CHECKING:
@@ -81,7 +81,7 @@ def separating_matrix(
     small: ColouredGraph, large: ColouredGraph, suspects: Collection[int] = ()
 ) -> "sympy.ImmutableMatrix":
     """Return the concentration matrix at `separating_point`."""
-    from rdag_exact.parametrisations.expressions import rational_matrix
+    from rdag_exact.parametrisations.expressions import square_matrix
 
     MATRIX_ROWS.check(len(small.vertices), "a separating matrix")
-    return rational_matrix(concentration_at(small, separating_point(small, large, suspects)))
+    return square_matrix(concentration_at(small, separating_point(small, large, suspects)))

@@ -133,6 +133,6 @@ def _verdict(small: ColouredGraph, large: ColouredGraph, inner: str, outer: str)
 
 
 def _parameter_map(small: ColouredGraph, large: ColouredGraph) -> dict[Any, Any]:
-    from rdag_exact.parametrisations.parameter_maps import parameter_map
+    from rdag_exact.structure.containment.parameter_maps import parameter_map
 
     return parameter_map(small, large)

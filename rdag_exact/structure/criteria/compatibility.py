@@ -8,7 +8,7 @@ from flint import fmpq
 from rdag_exact.models.colouring import Colour
 from rdag_exact.models.directed import RDAG, clash_text
 from rdag_exact.parametrisations.arguments import require_directed
-from rdag_exact.parametrisations.evaluation import concentration_at
+from rdag_exact.structure.patterns import concentration_at
 from rdag_exact.proofs.verdict import Verdict
 from rdag_exact.structure.wording import matrix_parts
 
@@ -57,10 +57,10 @@ def _child_colours(model: RDAG) -> dict[Colour, Colour]:
 
 
 def _outside_m_a(model: RDAG, clash: tuple[int, int]) -> Any:
-    from rdag_exact.parametrisations.expressions import rational_matrix
+    from rdag_exact.parametrisations.expressions import square_matrix
 
     graph, edge = model.numbered, clash[1]
     point = [fmpq(1)] * graph.vertex_colour_count + [fmpq(0)] * graph.edge_colour_count
     point[graph.vertex_colour[graph.heads[edge]]] = fmpq(4)
     point[graph.vertex_colour_count + graph.edge_colour[edge]] = fmpq(1)
-    return rational_matrix(concentration_at(model, point))
+    return square_matrix(concentration_at(model, point))

@@ -1,28 +1,28 @@
-"""Ψ at a point of a model, and back from Ψ to the point, on sparse rows over any field.
+"""Whether a matrix over any field has the zeros and equalities of a model, and its point if so.
 
-A point has one value a colour, vertex colours first: 1/ω and −λ for an RDAG model, δ and ρ for an RCON model.
+A point here has one value a colour, vertex colours first: 1/ω and −λ for an RDAG model, δ and ρ for an RCON model.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
-from rdag_exact.errors.limits import EVALUATION_STEPS
+from rdag_exact.errors.limits import Budget
 from rdag_exact.models.coloured_graph import ColouredGraph
 
-from .kinds import parametrisation_of
-from .products import Entry, Failure, pattern_of
+from rdag_exact.parametrisations.arithmetic import Entry, SparseRows
+from rdag_exact.parametrisations.kinds import parametrisation_of
+from rdag_exact.parametrisations.products import Failure, pattern_of
 
-Rows: TypeAlias = list[dict[int, Any]]
 
 
-def concentration_at(model: ColouredGraph, point: Sequence[Any]) -> Rows:
+def concentration_at(model: ColouredGraph, point: Sequence[Any]) -> SparseRows:
     """Return Ψ at a point."""
     split = len(model.vertex_colour_keys)
     values = [*(1 / x for x in point[:split]), *(-x for x in point[split:])] if model.directed else point
     return parametrisation_of(model).concentration(values)
 
 
-def ldl_rows(matrix: Rows, order: Iterable[int]) -> Iterator[tuple[int, dict[int, Any]]]:
+def ldl_rows(matrix: SparseRows, order: Iterable[int]) -> Iterator[tuple[int, dict[int, Any]]]:
     """Yield each vertex with its row of the LDL decomposition: the pivot at the vertex, and the nonzero multipliers.
 
     A row is formed only at its turn, so a caller that stops early pays for no fill-in. After a pivot that is zero,
@@ -30,16 +30,15 @@ def ldl_rows(matrix: Rows, order: Iterable[int]) -> Iterator[tuple[int, dict[int
     """
     done: set[int] = set()
     updates: dict[int, list[tuple[Any, dict[int, Any]]]] = {}
-    steps = 0
+    budget = Budget(job="factoring an exact matrix")
     for vertex in order:
         row = {j: x for j, x in matrix[vertex].items() if j not in done}
         for pivot, multipliers in updates.pop(vertex, ()):
             weight = pivot * multipliers[vertex]
             for j, x in multipliers.items():
                 row[j] = row.get(j, 0) - weight * x
-            steps += len(multipliers)
+            budget.spend(2 * len(multipliers))
             del multipliers[vertex]
-        EVALUATION_STEPS.check(steps)
         pivot = row.pop(vertex, 0)
         if pivot == 0:
             yield vertex, {vertex: pivot}
@@ -77,6 +76,6 @@ class Reading:
         return None
 
 
-def rows_to_read(model: ColouredGraph, concentration: Rows) -> Iterator[tuple[int, dict[int, Any]]]:
+def rows_to_read(model: ColouredGraph, concentration: SparseRows) -> Iterator[tuple[int, dict[int, Any]]]:
     """Yield the rows that must have the model's pattern: those of Ψ, or for an RDAG of its LDL decomposition."""
     return ldl_rows(concentration, reversed(model.numbered.order)) if model.directed else enumerate(concentration)

@@ -1,14 +1,14 @@
-"""Gaussian elimination on sparse rows of FLINT polynomials, within a budget."""
+"""Minors and Gaussian elimination on sparse rows of FLINT polynomials, within a budget."""
 
-from collections.abc import Iterable, Sequence
-from functools import partial
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cache, partial
 from itertools import compress
 from typing import NamedTuple, TypeAlias
 
 from flint import fmpz_mpoly, fmpz_mpoly_ctx
 
 from rdag_exact.algebra.sparse_rows import cleared
-from rdag_exact.errors.limits import ELIMINATION_TERMS, ELIMINATION_WORK
+from rdag_exact.errors.limits import EXACT_BITS, Budget
 
 from .products import Terms
 
@@ -39,28 +39,36 @@ def ring(variables: int) -> fmpz_mpoly_ctx:
     return fmpz_mpoly_ctx.get(("x", variables), "lex")
 
 
-def words(variables: int) -> int:
-    """Return the machine words in the exponents of one term, by which its cost grows."""
-    return 1 + variables // 8
-
-
 def lowest_terms(numerator: fmpz_mpoly, denominator: fmpz_mpoly) -> tuple[fmpz_mpoly, fmpz_mpoly]:
     """Return a quotient without common factors, and with a positive leading coefficient below."""
     common = numerator.gcd(denominator) * (-1 if denominator.leading_coefficient() < 0 else 1)
     return numerator / common, denominator / common
 
 
-class Budget:
-    """Counts work before it is done, so that a product too large for memory is never formed."""
+def pay(budget: Budget, terms: int, variables: int) -> None:
+    """Pay for products of terms before they are formed, so that a polynomial too large for memory never is."""
+    # The exponents of a term take a word for each eight variables.
+    words = terms * (1 + variables // 8)
+    EXACT_BITS.check(200 * words, "a product of polynomials")
+    budget.spend(words // 10)
 
-    def __init__(self) -> None:
-        self._spent = 0
 
-    def spend(self, terms: int, variables: int) -> None:
-        """Account for one step, or raise `LimitError`."""
-        ELIMINATION_TERMS.check(terms * words(variables))
-        self._spent += terms * words(variables)
-        ELIMINATION_WORK.check(self._spent)
+def minors_of(
+    rows: Sequence[Mapping[int, fmpz_mpoly]], one: fmpz_mpoly, formed: Callable[[fmpz_mpoly], None] | None = None
+) -> Callable[[tuple[int, ...], tuple[int, ...]], fmpz_mpoly]:
+    """Return the function from rows and columns to the minor, by Laplace expansion. ``formed`` sees each new one."""
+
+    @cache
+    def minor(down: tuple[int, ...], across: tuple[int, ...]) -> fmpz_mpoly:
+        total = one * int(not down)
+        for k, j in enumerate(across):
+            if j in rows[down[0]]:
+                total += (-1) ** k * rows[down[0]][j] * minor(down[1:], across[:k] + across[k + 1 :])
+        if formed:
+            formed(total)
+        return total
+
+    return minor
 
 
 class Elimination:
@@ -73,8 +81,8 @@ class Elimination:
     def __init__(self, rows: dict[int, dict[int, Terms]], budget: Budget) -> None:
         monomials = [monomial for row in rows.values() for terms in row.values() for monomial in terms]
         self._variables = sorted({variable for monomial in monomials for variable in monomial})
-        self._budget = budget
-        budget.spend(8 * len(monomials), len(self._variables))
+        self._pay = partial(pay, budget, variables=len(self._variables))
+        self._pay(8 * len(monomials))
         place = {variable: k for k, variable in enumerate(self._variables)}
         self._ring = ring(len(place))
 
@@ -91,9 +99,8 @@ class Elimination:
 
     def clear(self, pivot: int, targets: Iterable[int]) -> None:
         """Make the column ``pivot`` zero in the rows ``targets``, using the row ``pivot``."""
-        pay = partial(self._budget.spend, variables=len(self._variables))
         for target in targets:
-            self.rows[target] = cleared(self.rows[target], self.rows[pivot], pivot, pay)
+            self.rows[target] = cleared(self.rows[target], self.rows[pivot], pivot, self._pay)
 
     def ratio(self, numerator: fmpz_mpoly, denominator: fmpz_mpoly) -> Ratio:
         """Return a quotient of two entries."""
@@ -101,7 +108,7 @@ class Elimination:
 
     def _terms(self, polynomial: fmpz_mpoly) -> tuple[tuple[Powers, int], ...]:
         # Leaving FLINT costs about as much as a hundred products of terms.
-        self._budget.spend(100 * len(polynomial), len(self._variables))
+        self._pay(100 * len(polynomial))
         return tuple(
             (tuple(compress(zip(self._variables, map(int, exponents), strict=True), exponents)), int(coefficient))
             for exponents, coefficient in zip(polynomial.monoms(), polynomial.coeffs(), strict=True)

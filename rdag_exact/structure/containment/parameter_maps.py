@@ -2,14 +2,14 @@
 
 import sympy
 
-from rdag_exact.errors.limits import CONCENTRATION_TERMS
+from rdag_exact.errors.limits import TERMS
 from rdag_exact.models.coloured_graph import ColouredGraph
 
-from .expressions import Converter, concentration_variables
-from .names import colour_symbols, in_order
-from .products import concentration_product, pattern_of
-from .regressions import Regressions
-from .rows import ZERO, Ratio
+from rdag_exact.parametrisations.expressions import Converter, concentration_variables
+from rdag_exact.parametrisations.names import colour_symbols, in_order
+from rdag_exact.parametrisations.products import concentration_product, pattern_of
+from .marginalising import Regressions
+from rdag_exact.parametrisations.polynomials import ZERO, Ratio
 
 
 def parameter_map(small: ColouredGraph, large: ColouredGraph) -> dict[sympy.Symbol, sympy.Expr]:
@@ -18,7 +18,7 @@ def parameter_map(small: ColouredGraph, large: ColouredGraph) -> dict[sympy.Symb
     pattern = pattern_of(large.numbered, symmetric=False)
     if not large.directed:
         product = concentration_product(small.numbered, directed=small.directed)
-        CONCENTRATION_TERMS.check(product.size())
+        TERMS.check(product.size(), "the concentration matrix")
         entries = {x: (i, j) for i, row in enumerate(pattern) for j, x in row.items()}
         return {symbol: write.of_terms(product.entry(entries[x])) for x, symbol in enumerate(symbols)}
     ratios: dict[int, Ratio] = {}

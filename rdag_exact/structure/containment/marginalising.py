@@ -10,8 +10,9 @@ from typing import NamedTuple
 from rdag_exact.models.coloured_graph import ColouredGraph
 from rdag_exact.models.numbered import Numbered
 
-from .products import concentration_product
-from .rows import Budget, Elimination, Ratio, variable_ratio
+from rdag_exact.parametrisations.products import concentration_product
+from rdag_exact.parametrisations.polynomials import Elimination, Ratio, variable_ratio
+from rdag_exact.errors.limits import Budget
 
 _SCALE = -1
 
@@ -30,7 +31,7 @@ class Regressions:
     def __init__(self, small: ColouredGraph, large: Numbered) -> None:
         self._small, self._large, self._directed = small.numbered, large, small.directed
         self._product = concentration_product(small.numbered, directed=small.directed)
-        self._budget = Budget()
+        self._budget = Budget(job="comparing the regressions of two models")
         # A vertex that is summed out with all its descendants takes its term of Ψ = Σ (1/ω) rᵀr with it.
         self._dropped: set[int] = set()
         self._children = [len(children) if small.directed else 1 for children in small.numbered.outgoing]
@@ -81,7 +82,7 @@ class Regressions:
                             if j in self.step:
                                 queue.append(j)
         if len(factors) > 1:
-            self._budget.spend(4 * work, 0)
+            self._budget.spend(2 * work // 5)
         return Reach(vertex, queue[1:], found.difference(queue))
 
     def is_own(self, reach: Reach) -> bool:
@@ -95,7 +96,7 @@ class Regressions:
             return {j: variable_ratio((x or left[vertex][vertex])[0]) for j, x in right[vertex].items()}
         hidden = sorted(reach.hidden, key=self.step.__getitem__)
         factors = [k for i in (*hidden, vertex) for k in left[i] if k not in self._dropped]
-        self._budget.spend(20 * sum(len(right[k]) for k in factors), 0)
+        self._budget.spend(2 * sum(len(right[k]) for k in factors))
         rows = {i: self._product.row(i, dropped=self._dropped) for i in (*hidden, vertex)}
         rows[vertex][_SCALE] = {(): 1}
         system = Elimination(rows, self._budget)
