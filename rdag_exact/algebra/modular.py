@@ -101,6 +101,3 @@ def _tall_kernel(rows: list[Vector], width: int, prime: int, budget: Budget) -> 
         rows = [row for row in rows if any(sum(x * v.get(k, 0) for k, x in row.items()) % prime for v in basis)]
         if not rows:
             return basis
-
-
-linked_groups = connected_components

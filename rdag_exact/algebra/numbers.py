@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import re
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from decimal import Decimal
 from functools import cache
 from numbers import Integral, Rational
-from typing import TYPE_CHECKING, Any, TypeGuard
+from typing import TYPE_CHECKING, Any
 
 from flint import fmpq, fmpq_mat, fmpz
 
@@ -104,7 +104,3 @@ def to_sympy_matrix(matrix: fmpq_mat) -> sympy.ImmutableMatrix:
     import sympy
 
     return sympy.ImmutableMatrix(matrix.nrows(), matrix.ncols(), [to_sympy(x) for x in matrix.entries()])
-
-
-def is_list_like(value: Any) -> TypeGuard[Iterable[Any]]:
-    return isinstance(value, Iterable) and not isinstance(value, str | bytes | set | frozenset | dict)

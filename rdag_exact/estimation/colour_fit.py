@@ -78,7 +78,8 @@ class ColourFit(Displayed):
 
     def dependency_text(self) -> str:
         """Say how the colour's data are fitted without error."""
-        used = [(self._model.edge_colour_keys[t], x) for t, x in self._regression.point.items() if x != 0]
+        names = list(self._model.edge_colour_names.values())
+        used = [(names[t], x) for t, x in self._regression.point.items() if x != 0]
         if not used:
             return f"the centred data of vertex colour {self.colour} are all zero"
         terms = [f"({short_text(x)})·M[{colour}]" for colour, x in used[:_SHOWN_TERMS]]

@@ -125,9 +125,7 @@ def compare_estimators(
 ) -> Comparison:
     """Compare the RDAG MLE with the uncoloured MLE on random models, as in Section 6 of the paper.
 
-    Each trial draws a model with `families.random_model`, parameters with `random_parameters` and a sample with
-    `simulate`, and makes both fits exactly. The distance is the Euclidean one between the fitted and the true (Λ, Ω).
-    A fit with no MLE, or with many, is counted and has no distance. The defaults are those of Figures 1 to 3.
+    Each trial draws a model with `families.random_model` and a sample with `simulate`, and makes both fits exactly.
 
     Parameters
     ----------

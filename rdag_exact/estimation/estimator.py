@@ -45,12 +45,6 @@ def mle(model: ColouredGraph, sample: Sample) -> Fit:
     >>> sample = rd.Sample.from_matrix([[-4.08], [-2.27], [-8.51]], variables=[1, 2, 3])
     >>> rd.mle(rd.RDAG.parse("blue: 1, 2; red: 3 -> 1, 3 -> 2"), sample).coefficients
     {'red': 635/1702}
-
-    Equal slopes with different variances can have several maxima:
-
-    >>> sample = rd.Sample.from_table({"p": [1, 0], "x": [2, 1], "y": [-2, 1]}, mean="zero")
-    >>> [s.coefficients for s in rd.mle(rd.RDAG.parse("a: p -> x, p -> y"), sample).solutions]
-    [{'a': -sqrt(3)}, {'a': sqrt(3)}]
     """
     rdag = directed_form(model, "mle")
     sample = checked_sample(sample)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, TypeVar, cast
 
 import sympy
 
@@ -44,8 +44,17 @@ class _OfSolution(Generic[T]):
         self._name, self.__doc__ = name, getattr(Solution, name).__doc__
 
     def __get__(self, fit: Fit | None, owner: type | None = None) -> T:
-        value: T = self if fit is None else getattr(fit.solution(self._name, common=self._common), self._name)  # type: ignore[assignment]
-        return value
+        return cast(T, self if fit is None else getattr(fit.solution(self._name, common=self._common), self._name))
+
+
+class _OfMethod(Generic[T]):
+    """An attribute of the method of fitting."""
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name
+
+    def __get__(self, fit: Fit | None, owner: type | None = None) -> T:
+        return cast(T, self if fit is None else getattr(fit.method, self._name))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -55,9 +64,30 @@ class Fit(Provable):
     Where ``solutions`` has one entry, the fit has that `Solution`'s parameters and matrices as its own. Otherwise they
     raise `NoEstimateError`. ``determinant``, ``log_likelihood``, ``aic`` and ``bic`` are the same for all MLEs, and
     need only that one exists.
+
+    Attributes
+    ----------
+    model, sample
+    exists : bool
+    proved : bool
+        Whether the global maxima are known. If not, all that needs them raises, and ``best_found`` remains.
+    free_symbols : tuple
+        A symbol for each direction in which the data do not identify the coefficients.
+    is_rational, is_complex : bool
+        Of the data used.
     """
 
     method: Method
+
+    model = _OfMethod[ColouredGraph]()
+    sample = _OfMethod[Sample]()
+    moments = _OfMethod[Moments]()
+    exists = _OfMethod[bool]()
+    proved = _OfMethod[bool]()  # type: ignore[assignment]
+    doubt = _OfMethod[Doubt]()  # type: ignore[assignment]
+    free_symbols = _OfMethod[tuple[sympy.Symbol, ...]]()
+    is_rational = _OfMethod[bool]()
+    is_complex = _OfMethod[bool]()
 
     parameters = _OfSolution[dict[str, dict[Colour, Any]]]()
     coefficients = _OfSolution[dict[Colour, Any]]()
@@ -74,24 +104,9 @@ class Fit(Provable):
     bic = _OfSolution[Any](common=True)
 
     @property
-    def model(self) -> ColouredGraph:
-        """The model that was fitted."""
-        return self.method.model
-
-    @property
     def variables(self) -> tuple[Label, ...]:
         """The vertices, in the order of the rows of each matrix."""
         return self.model.vertices
-
-    @property
-    def sample(self) -> Sample:
-        """The sample that it was fitted to."""
-        return self.method.sample
-
-    @property
-    def moments(self) -> Moments:
-        """The sums of products of ``variables``, for the library's algorithms."""
-        return self.method.moments
 
     @property
     def n(self) -> int:
@@ -104,39 +119,9 @@ class Fit(Provable):
         return self.sample.mean
 
     @property
-    def is_rational(self) -> bool:
-        """Whether the data used are rational."""
-        return self.method.is_rational
-
-    @property
-    def is_complex(self) -> bool:
-        """Whether the data used are not real."""
-        return self.method.is_complex
-
-    @property
-    def proved(self) -> bool:  # type: ignore[override]
-        """Whether the global maxima are known. If not, all that needs them raises, and ``best_found`` remains."""
-        return self.method.proved
-
-    @property
-    def doubt(self) -> Doubt:  # type: ignore[override]
-        """Why they are not known, where they are not."""
-        return self.method.doubt
-
-    @property
-    def exists(self) -> bool:
-        """Whether an MLE exists."""
-        return self.method.exists
-
-    @property
     def unique(self) -> bool:
         """Whether there is exactly one MLE."""
         return self.solution_count == 1 and not self.free_symbols
-
-    @property
-    def free_symbols(self) -> tuple[sympy.Symbol, ...]:
-        """A symbol for each direction in which the data do not identify the coefficients."""
-        return self.method.free_symbols
 
     @cached_property
     def solution_count(self) -> int:
@@ -253,7 +238,10 @@ class Fit(Provable):
             "solutions": records if self.proved else None,
             "generators": writer.generators,
             "dependencies": [
-                {"colour": str(s), "weights": value_records(self.model, "coefficients", own, writer)}
+                {
+                    "colour": self.model.vertex_colour_names[s],
+                    "weights": value_records(self.model, "coefficients", own, writer),
+                }
                 for s, own in dependencies.items()
             ],
         }

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rdag_exact.algebra.decimals import Array
 from rdag_exact.algebra.components import connected_components
+from rdag_exact.algebra.decimals import Array
 from rdag_exact.data.moments import Moments
 from rdag_exact.data.rounding import Gram
 from rdag_exact.errors.limits import DENSE_ROWS, EXACT_BITS, OPERATIONS

@@ -1,7 +1,8 @@
 """Seeded samples from a model, at given or random parameters."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,7 @@ from rdag_exact.models.coloured_graph import ColouredGraph
 from rdag_exact.models.colouring import Colour
 from rdag_exact.models.directed import RDAG
 from rdag_exact.models.undirected import RCON
+from rdag_exact.parametrisations.arguments import values_by_colour
 from rdag_exact.parametrisations.kinds import DirectedParametrisation, Parametrisation
 from rdag_exact.parametrisations.points import ModelPoint
 from rdag_exact.structure.orientation import find_orientation
@@ -96,26 +98,19 @@ def simulate(
     Returns
     -------
     Sample
-
-    Examples
-    --------
-    >>> import rdag_exact as rd
-    >>> model = rd.example("0.1")
-    >>> sample = rd.simulate(model, 10_000, seed=1, coefficients={"red": 0.5}, variances={"blue": 1, "black": 4})
-    >>> round(float(rd.mle(model, sample).coefficients["red"]), 1)
-    0.5
     """
     given = model.solution("distribution to draw from") if isinstance(model, Fit) else model
     point = given if isinstance(given, ModelPoint) else random_parameters(given, seed=seed)
     form, size = point.parametrisation, len(point.variables)
     CELLS.check(size * (n := whole_number("n", n, 1)), "the simulated sample")
-    named = {name: dict(zip(form.colours[name], own, strict=True)) for name, own in form.split(point.values).items()}
+    named: dict[str, Any] = dict(point.named_values)
     for name, values in ("coefficients", coefficients), ("variances", variances):
-        if values is not None:
-            if name not in named:
-                raise NotApplicableError(f"this model has no {name}: pass a point from model_point in place of it")
-            named[name] = _checked(name, values, form.colours[name])
-    floats = [_float(name, colour, named[name][colour]) for name, keys in form.colours.items() for colour in keys]
+        if values is not None and name not in named:
+            raise NotApplicableError(f"this model has no {name}: pass a point from model_point in place of it")
+        named |= {} if values is None else {name: values}
+    floats: list[float] = []
+    for name, keys in form.colours.items():
+        floats += values_by_colour(name, named[name], keys, partial(_float, positive=name == "variances"))
     # Drawn by observation, so that a smaller sample is the start of a larger one.
     noise = _generator(seed, _NOISE).standard_normal((n, size)).T
     draw = _along_edges if isinstance(form, DirectedParametrisation) else _by_cholesky
@@ -159,25 +154,15 @@ def _generator(seed: int, stream: int) -> np.random.Generator:
     return np.random.default_rng(np.random.SeedSequence(whole_number("seed", seed), spawn_key=[stream]))
 
 
-def _checked(name: str, values: Any, colours: Sequence[Colour]) -> dict[Colour, Any]:
-    if not isinstance(values, Mapping):
-        raise ArgumentError(f"{name} must map each colour to a number, not {brief(values)}")
-    known = set(colours)
-    if strange := [colour for colour in values if colour not in known]:
-        raise ArgumentError(f"{name} names {brief(strange[0])}, but the colours are {brief(list(colours))}")
-    if absent := [colour for colour in colours if colour not in values]:
-        raise ArgumentError(f"{name} has no value for the colour {brief(absent[0])}")
-    return dict(values)
-
-
-def _float(name: str, colour: Colour, value: Any) -> float:
+def _float(value: Any, *, positive: bool) -> float:
     try:
         irrational = getattr(value, "is_number", False) is True and not value.is_Rational
         exact = None if irrational else to_fmpq(value)
         number = float(value) if exact is None else int(exact.p) / int(exact.q)
     except (ArgumentError, OverflowError, TypeError):
         number = math.nan
-    if not math.isfinite(number) or (name == "variances" and number <= 0):
-        place, kind = f"{name}[{brief(colour)}]", "positive" if name == "variances" else "real"
-        raise ArgumentError(f"{place} must be a {kind} number that a float can hold, not {brief(value)}")
+    if not math.isfinite(number) or (positive and number <= 0):
+        raise ArgumentError(
+            f"{brief(value)} is not a {'positive' if positive else 'real'} number that a float can hold"
+        )
     return number

@@ -10,8 +10,8 @@ import sympy
 from flint import fmpz_mpoly
 
 from rdag_exact.errors.limits import TERMS
-from rdag_exact.models.colouring import Label
 from rdag_exact.models.coloured_graph import ColouredGraph
+from rdag_exact.models.colouring import Label
 from rdag_exact.parametrisations.expressions import Converter
 from rdag_exact.parametrisations.names import distinct_names, symbol
 from rdag_exact.parametrisations.polynomials import minors_of, ring

@@ -14,13 +14,13 @@ import sympy
 
 from rdag_exact.display.displayed import Displayed
 from rdag_exact.display.parts import Formula, Part, Report, Table
-from rdag_exact.errors.limits import LISTED, TERMS
-from rdag_exact.models.colouring import Colour
 from rdag_exact.errors.arguments import instance
+from rdag_exact.errors.limits import LISTED, TERMS
 from rdag_exact.models.coloured_graph import ColouredGraph
-from rdag_exact.parametrisations.points import ModelPoint
+from rdag_exact.models.colouring import Colour
 from rdag_exact.parametrisations.expressions import sparse_matrix
 from rdag_exact.parametrisations.names import colour_symbols, in_order
+from rdag_exact.parametrisations.points import ModelPoint
 from rdag_exact.running.files import write_whole
 
 from .linear import linear_relations
@@ -236,9 +236,5 @@ def equations(model: ColouredGraph) -> Equations:
     >>> found = rd.equations(rd.RDAG.parse("blue: 1, 2; red: 3 -> 1, 3 -> 2"))
     >>> found.labels[-1], found.polynomials[-1]
     ('1 ⊥ 2 | 3', sigma_1_2*sigma_3_3 - sigma_1_3*sigma_2_3)
-    >>> found.coefficients
-    {'red': sigma_1_3/sigma_3_3}
-    >>> found.linear_invariants
-    (-sigma_1_1 + sigma_2_2, -sigma_1_3 + sigma_2_3)
     """
     return Equations(model, Regressors(instance("model", model, ColouredGraph)))

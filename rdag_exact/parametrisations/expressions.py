@@ -14,8 +14,8 @@ from rdag_exact.models.coloured_graph import ColouredGraph
 
 from .arithmetic import Entry, SparseRows
 from .names import colour_symbols, in_order
-from .products import Monomial
 from .polynomials import Powers, Ratio
+from .products import Monomial
 
 # An ImmutableMatrix stores its zeros too.
 _MOST_DENSE_ENTRIES = 4_000_000

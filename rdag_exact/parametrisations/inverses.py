@@ -10,8 +10,8 @@ from rdag_exact.algebra.components import connected_components
 from rdag_exact.errors.limits import TERMS, Budget
 from rdag_exact.models.numbered import Numbered
 
-from .products import Entry, concentration_product, pattern_of
 from .polynomials import Elimination, lowest_terms, minors_of, ring
+from .products import Entry, concentration_product, pattern_of
 
 Quotients: TypeAlias = list[tuple[Entry, fmpz_mpoly, fmpz_mpoly]]
 

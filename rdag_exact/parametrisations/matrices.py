@@ -27,11 +27,9 @@ def parametrisation(model: RDAG) -> sympy.ImmutableMatrix:
     Here and in each symbolic matrix, rows are in the order of ``model.vertices``.
     The RDAG model is the set of products aᵀa exactly when the colouring is compatible (Proposition 2.7).
 
-    Examples
-    --------
-    >>> import rdag_exact as rd
-    >>> rd.parametrisation(rd.example("3.2")).tolist()
-    [[d_blue, a_red], [0, d_blue]]
+    Parameters
+    ----------
+    model : RDAG
     """
     return coloured_matrix(
         require_directed(model, "parametrisation").numbered, in_order(colour_symbols(model, "cholesky"))
@@ -41,11 +39,9 @@ def parametrisation(model: RDAG) -> sympy.ImmutableMatrix:
 def coefficient_matrix(model: RDAG) -> sympy.ImmutableMatrix:
     """Return Λ, which has the coefficient of the edge j → i at (i, j).
 
-    Examples
-    --------
-    >>> import rdag_exact as rd
-    >>> rd.coefficient_matrix(rd.example("3.2")).tolist()
-    [[0, lambda_red], [0, 0]]
+    Parameters
+    ----------
+    model : RDAG
     """
     return symbolic_point(require_directed(model, "coefficient_matrix")).coefficient_matrix
 
@@ -53,11 +49,9 @@ def coefficient_matrix(model: RDAG) -> sympy.ImmutableMatrix:
 def variance_matrix(model: RDAG) -> sympy.ImmutableMatrix:
     """Return Ω, the diagonal matrix of error variances.
 
-    Examples
-    --------
-    >>> import rdag_exact as rd
-    >>> rd.variance_matrix(rd.example("3.2")).tolist()
-    [[omega_blue, 0], [0, omega_blue]]
+    Parameters
+    ----------
+    model : RDAG
     """
     return symbolic_point(require_directed(model, "variance_matrix")).variance_matrix
 

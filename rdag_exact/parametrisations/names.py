@@ -16,6 +16,7 @@ Form: TypeAlias = Literal["regression", "cholesky"]
 
 _PREFIXES = {"regression": ("omega", "lambda"), "cholesky": ("d", "a"), "rcon": ("delta", "rho")}
 _ACCENTS = tuple(modifier_dict)
+_NUMBERED = re.compile(r"[^\W\d]+\d+")
 _WORD = re.compile(r"[^\W_]+")
 
 
@@ -37,6 +38,9 @@ class Symbol(sympy.Symbol):  # type: ignore[misc]
         return self is other or (isinstance(other, sympy.Symbol) and sympy.Symbol(self.name) == _plain(other))
 
     __hash__ = sympy.Symbol.__hash__
+
+    def _eval_subs(self, old: Any, new: Any) -> Any:
+        return new if self == old else None
 
     def _latex(self, printer: Any) -> str:
         prefix, *words = (x if _is_accent(x) else translate(x) for x in self.name.split("_"))
@@ -119,8 +123,8 @@ def distinct_names(prefix: str, keys: Iterable[Any]) -> list[str]:
 def symbol(name: str) -> sympy.Symbol:
     """Return the symbol of a name from `distinct_names`."""
     words = name.split("_")[1:]
-    is_misread = any(map(_is_accent, words)) or 1 < len(words) < len("".join(words))
-    return Symbol(name) if is_misread else sympy.Symbol(name)
+    run_together = 1 < len(words) < len("".join(words)) and not all(map(_NUMBERED.fullmatch, words))
+    return Symbol(name) if run_together or any(map(_is_accent, words)) else sympy.Symbol(name)
 
 
 def _text(key: Any) -> str:

@@ -179,6 +179,12 @@ class ModelPoint(Displayed):
         short = 0 < sum(power for _, power in others) <= 8 and value.is_number and is_in_radicals(value)
         return sympy.expand(value) if short else value
 
+    def __eq__(self, other: object) -> bool:
+        # A solution of a fit is the same distribution as any other point with its parameters.
+        return self._identity() == other._identity() if isinstance(other, ModelPoint) else NotImplemented
+
+    __hash__ = Displayed.__hash__
+
     def _identity(self) -> tuple[Any, ...]:
         return self.model, self.parameters
 
@@ -192,7 +198,7 @@ class ModelPoint(Displayed):
         tables: list[Part] = []
         for name, (owner, heading) in KINDS.items():
             if values := self.parameters.get(name):
-                names = _colour_names(self.model, name)
+                names = getattr(self.model, f"{owner}_colour_names")
                 rows = [(names[colour], WithDecimal(x)) for colour, x in values.items()]
                 tables.append(Table((f"{owner} colour", heading), rows))
         return tables
@@ -204,12 +210,8 @@ class ModelPoint(Displayed):
 
 def value_records(model: ColouredGraph, name: str, values: Mapping[Colour, Any], writer: NumberWriter) -> list[Any]:
     """Return the values of one kind of parameter for JSON."""
-    names = _colour_names(model, name)
+    names = getattr(model, f"{KINDS[name][0]}_colour_names")
     return [{"colour": names[colour], **writer.record(x)} for colour, x in values.items()]
-
-
-def _colour_names(model: ColouredGraph, name: str) -> Mapping[Colour, str]:
-    return {key: str(key) for key in getattr(model, f"{KINDS[name][0]}_colour_keys")}
 
 
 def _named(form: Parametrisation, values: Sequence[Any]) -> dict[str, ByColour]:

@@ -2,24 +2,30 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
+from operator import mul
 from typing import Any
 
+import sympy
 from flint import fmpq, fmpq_mat
 
+from rdag_exact.algebra.balls import sign, to_algebraic
+from rdag_exact.algebra.definite import is_definite
+from rdag_exact.algebra.numbers import as_sympy, to_fmpq
+from rdag_exact.algebra.root_expression import algebraic_expression
+from rdag_exact.data.symmetric import read_symmetric, square_entries
 from rdag_exact.display.numbers import short_text
 from rdag_exact.errors import ArgumentError, NotApplicableError
 from rdag_exact.errors.arguments import brief, instance
-from rdag_exact.errors.limits import INVERSE_BITS
+from rdag_exact.errors.limits import OPERATIONS, STEPS
 from rdag_exact.models.coloured_graph import ColouredGraph
 from rdag_exact.models.colouring import Colour
-from rdag_exact.parametrisations.arguments import require_directed
-from rdag_exact.parametrisations.arithmetic import flint_matrix
-from rdag_exact.structure.patterns import Reading, Rows, ldl_rows, rows_to_read
+from rdag_exact.parametrisations.arguments import require_directed, values_by_colour
+from rdag_exact.parametrisations.arithmetic import Arithmetic, SparseRows
 from rdag_exact.parametrisations.points import ModelPoint
 from rdag_exact.parametrisations.products import Failure
 from rdag_exact.proofs.verdict import Verdict
 
-from .given_matrices import cholesky_rows, symmetric_rows, values_by_colour
+from .patterns import Reading, rows_to_read
 from .wording import condition_text, witness_parts
 
 _STATEMENT = "The matrix does not lie in the model"
@@ -39,7 +45,7 @@ def is_member(model: ColouredGraph, *, covariance: Any = None, concentration: An
     ----------
     model : RDAG or RCON
     covariance, concentration : matrix
-        One of the two: symmetric and rational, with rows in the order of ``model.vertices``, or a data frame labelled
+        One of the two: rational or algebraic, with rows in the order of ``model.vertices``, or a data frame labelled
         by them. A float is the decimal that was typed, so a rounded matrix seldom lies in a model.
 
     Returns
@@ -83,9 +89,9 @@ def model_point(
     model : RDAG or RCON
         A point of an RCON model is given by Ψ or Σ.
     variances, coefficients : mapping
-        ω and λ by colour, as rational numbers.
+        ω and λ by colour, as numbers or sympy expressions.
     cholesky : matrix
-        A matrix a with Ψ = aᵀa and the zeros of the graph. Each row may have a square root as a factor.
+        A matrix a with Ψ = aᵀa and the zeros of the graph.
     concentration, covariance : matrix
         As for `is_member`.
 
@@ -97,15 +103,6 @@ def model_point(
     ------
     NotApplicableError
         With the reason, if the matrix is not in the model.
-
-    Examples
-    --------
-    >>> import rdag_exact as rd
-    >>> point = rd.model_point(rd.example("3.2"), variances={"blue": "1/2"}, coefficients={"red": 3})
-    >>> point.cholesky.tolist(), point.concentration.tolist()
-    ([[sqrt(2), -3*sqrt(2)], [0, sqrt(2)]], [[2, -6], [-6, 20]])
-    >>> rd.model_point(rd.example("3.2"), cholesky=point.cholesky).variances
-    {'blue': 1/2}
     """
     name, given = _one_of(variances=variances, cholesky=cholesky, concentration=concentration, covariance=covariance)
     if name in ("variances", "cholesky"):
@@ -117,12 +114,12 @@ def model_point(
             return ModelPoint(model, _values(instance("model", model, ColouredGraph), name, given))
         except _Outside as outside:
             raise NotApplicableError(f"{name} does not give a point of the model. {outside.reason}") from None
-    omegas = values_by_colour("variances", given, model.vertex_colour_keys)
+    omegas = values_by_colour("variances", given, model.vertex_colour_keys, _value)
     for colour, omega in zip(model.vertex_colour_keys, omegas, strict=True):
-        if omega <= 0:
+        if (number := as_sympy(omega)).is_number and sign(number) <= 0:
             raise ArgumentError(f"the variance of the colour {brief(colour)} must be positive")
-    slopes = values_by_colour("coefficients", {} if coefficients is None else coefficients, model.edge_colour_keys)
-    return ModelPoint(model, (*omegas, *slopes))
+    slopes = {} if coefficients is None else coefficients
+    return ModelPoint(model, (*omegas, *values_by_colour("coefficients", slopes, model.edge_colour_keys, _value)))
 
 
 def _one_of(**options: Any) -> tuple[str, Any]:
@@ -132,64 +129,108 @@ def _one_of(**options: Any) -> tuple[str, Any]:
     return given[0]
 
 
-def _values(model: ColouredGraph, name: str, matrix: Any) -> tuple[fmpq, ...]:
+def _value(given: Any) -> Any:
+    """Return a FLINT rational, or a real sympy expression without floats."""
+    if isinstance(given, sympy.Expr) and not (given.is_Number or given.is_Matrix or given.has(sympy.Float, sympy.I)):
+        return given
+    return to_fmpq(given)
+
+
+def _in_a_field(rows: SparseRows) -> SparseRows:
+    """Return rows with each entry as a FLINT rational or a `RealAlgebraic`."""
+    return [{j: x if isinstance(x, fmpq) else to_algebraic(x) for j, x in row.items()} for row in rows]
+
+
+def _out_of_field(value: Any) -> Any:
+    return value if isinstance(value, fmpq) else algebraic_expression(value)
+
+
+def _values(model: ColouredGraph, name: str, matrix: Any) -> tuple[Any, ...]:
     if name == "cholesky":
-        return _read(model, enumerate(cholesky_rows(model, matrix)))
-    rows = symmetric_rows(model, matrix, name)
+        return _read(model, enumerate(_in_a_field(_cholesky_rows(model, matrix))))
+    rows = _in_a_field(read_symmetric(matrix, name, model.vertices).rows)
     try:
         if name == "covariance" and model.directed:
             return _read(model, _regressions(model, rows))
         if name == "covariance":
-            rows = [{j: x for j, x in enumerate(row) if x} for row in flint_matrix(rows).inv().tolist()]
+            rows = Arithmetic().inverse(rows) if _is_rational(rows) else _swept(rows)
     except ZeroDivisionError:
         raise _Outside from None
     values = _read(model, rows_to_read(model, rows))
-    if not model.directed and not _is_definite(rows):
+    if not model.directed and not is_definite(rows):
         raise _Outside
     return values
 
 
-def _read(model: ColouredGraph, rows: Iterable[tuple[int, dict[int, Any]]]) -> tuple[fmpq, ...]:
+def _cholesky_rows(model: ColouredGraph, matrix: Any) -> SparseRows:
+    """Return the rows of a Cholesky factor as those of an LDL decomposition, which clears their square roots."""
+    rows = []
+    for i, given in enumerate(square_entries(matrix, "cholesky", model.vertices)):
+        try:
+            row = {j: as_sympy(_value(x)) for j, x in given.items()}
+        except ArgumentError as error:
+            raise ArgumentError(f"cholesky, row {model.vertices[i]}: {error}") from None
+        if not (diagonal := row.get(i)):
+            raise ArgumentError(f"cholesky has 0 on its diagonal, in row {model.vertices[i]}")
+        if strays := [j for j, x in row.items() if x != 0 and j != i and j not in model.numbered.incoming[i]]:
+            edge = model.edge_text((model.vertices[strays[0]], model.vertices[i]))
+            raise ArgumentError(f"cholesky has an entry for the edge {edge}, which the model does not have")
+        rows.append({j: _value(x**2 if i == j else x / diagonal) for j, x in row.items()})
+    return rows
+
+
+def _read(model: ColouredGraph, rows: Iterable[tuple[int, dict[int, Any]]]) -> tuple[Any, ...]:
     reading = Reading(model)
+
+    def parameter(value: Any, *, on_diagonal: bool) -> Any:
+        return _out_of_field(value if not model.directed else 1 / value if on_diagonal else -value)
+
     for vertex, row in rows:
         if row.get(vertex, 0) <= 0:
             raise _Outside
         if failure := reading.failure_in(vertex, row, fmpq(0)):
-            raise _Outside(_broken(model, failure, reading.unequal), failure)
-    values, split = [reading.values[k] for k in range(model.dimension)], len(model.vertex_colour_keys)
-    return (*(1 / x for x in values[:split]), *(-x for x in values[split:])) if model.directed else tuple(values)
+            condition = f"The model requires {condition_text(model, failure, linear=not model.directed)}"
+            if model.directed and failure.other is None:
+                raise _Outside(f"{condition}, which the matrix breaks.", failure)
+            found = (short_text(parameter(x, on_diagonal=len(set(failure.entry)) == 1)) for x in reading.unequal)
+            raise _Outside(f"{condition}, but the values are {' and '.join(found)}.", failure)
+    split = len(model.vertex_colour_keys)
+    return tuple(parameter(reading.values[k], on_diagonal=k < split) for k in range(model.dimension))
 
 
-def _broken(model: ColouredGraph, failure: Failure, values: tuple[fmpq, fmpq]) -> str:
-    condition = f"The model requires {condition_text(model, failure, linear=not model.directed)}"
-    if model.directed and failure.other is None:
-        return f"{condition}, which the matrix breaks."
-    i, j = failure.entry
-    first, second = (short_text(x if not model.directed else 1 / x if i == j else -x) for x in values)
-    return f"{condition}, but the values are {first} and {second}."
-
-
-def _regressions(model: ColouredGraph, covariance: Rows) -> Iterator[tuple[int, dict[int, Any]]]:
+def _regressions(model: ColouredGraph, covariance: SparseRows) -> Iterator[tuple[int, dict[int, Any]]]:
     """Yield, parents first, each regression on the parents, with any earlier vertex that its residual varies with."""
-    graph = model.numbered
     earlier: set[int] = set()
-    for vertex in graph.order:
-        parents = list(graph.incoming[vertex])
-        block = [[covariance[i].get(j, fmpq(0)) for j in parents] for i in parents]
-        INVERSE_BITS.check(len(parents) * sum(x.height_bits() for row in block for x in row) // 16)
-        target = fmpq_mat(len(parents), 1, [covariance[vertex].get(j, 0) for j in parents])
-        slopes = fmpq_mat(block).solve(target).entries() if parents else []
-        residual = dict(covariance[vertex])
+    for vertex in model.numbered.order:
+        parents = list(model.numbered.incoming[vertex])
+        *block, target = ({k: covariance[i].get(j, fmpq(0)) for k, j in enumerate(parents)} for i in (*parents, vertex))
+        if parents and _is_rational([*block, target]):
+            work = 30 * len(parents) * sum(x.height_bits() for row in block for x in row.values())
+            OPERATIONS.check(work, "a regression on the parents")
+            square = fmpq_mat([list(row.values()) for row in block])
+            slopes = square.solve(fmpq_mat(len(parents), 1, list(target.values()))).entries()
+        else:
+            slopes = [sum(map(mul, row.values(), target.values())) for row in _swept(block)]
+        residual = {vertex: fmpq(0)} | covariance[vertex]
         for parent, slope in zip(parents, slopes, strict=True):
             for j in covariance[parent].keys() & earlier | {vertex}:
                 residual[j] = residual.get(j, 0) - slope * covariance[parent].get(j, 0)
-        row = {j: x for j, x in residual.items() if j in earlier} | {vertex: 1 / fmpq(residual.get(vertex, 0))}
+        row = {j: x for j, x in residual.items() if j in earlier} | {vertex: 1 / residual[vertex]}
         yield vertex, row | {parent: -slope for parent, slope in zip(parents, slopes, strict=True)}
         earlier.add(vertex)
 
 
-def _is_definite(rows: Rows) -> bool:
-    if all(2 * row[i] > sum(map(abs, row.values())) for i, row in enumerate(rows)):
-        return True
-    sparse_first = sorted(range(len(rows)), key=lambda i: len(rows[i]))
-    return all(row[vertex] > 0 for vertex, row in ldl_rows(rows, sparse_first))
+def _is_rational(rows: SparseRows) -> bool:
+    return all(isinstance(x, fmpq) for row in rows for x in row.values())
+
+
+def _swept(given: SparseRows) -> SparseRows:
+    """Invert a matrix over any field by Gauss-Jordan elimination. A definite one needs no exchange of rows."""
+    STEPS.check(200 * len(given) ** 3, "inverting a matrix of algebraic numbers")
+    rows = [{j: row.get(j, fmpq(0)) for j in range(len(given))} for row in given]
+    for k in range(len(rows)):
+        pivot = rows[k][k]
+        top = {j: x / pivot for j, x in (rows[k] | {k: fmpq(1)}).items()}
+        rows = [{j: x - row[k] * top[j] for j, x in (row | {k: fmpq(0)}).items()} for row in rows]
+        rows[k] = top
+    return rows

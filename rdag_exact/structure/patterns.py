@@ -8,11 +8,9 @@ from typing import Any
 
 from rdag_exact.errors.limits import Budget
 from rdag_exact.models.coloured_graph import ColouredGraph
-
 from rdag_exact.parametrisations.arithmetic import Entry, SparseRows
 from rdag_exact.parametrisations.kinds import parametrisation_of
 from rdag_exact.parametrisations.products import Failure, pattern_of
-
 
 
 def concentration_at(model: ColouredGraph, point: Sequence[Any]) -> SparseRows:

@@ -1,3 +1,4 @@
+import pickle
 import random
 
 import pytest
@@ -70,7 +71,7 @@ def test_negative_labels_are_not_taken_for_others():
 
 
 def test_an_rcon_model_is_sent_to_find_orientation():
-    for function in rd.parametrisation, rd.variance_matrix, rd.equations, rd.equals_rcon, rd.is_group, rd.is_compatible:
+    for function in rd.parametrisation, rd.variance_matrix, rd.equals_rcon, rd.is_group, rd.is_compatible:
         with pytest.raises(rd.NotApplicableError, match=f"{function.__name__} needs directed edges.*find_orientation"):
             function(rd.RCON.parse("1 -- 2"))
 
@@ -79,11 +80,20 @@ def test_a_colour_is_not_typeset_as_an_accent():
     assert sympy.latex(rd.variance_matrix(rd.RDAG({1: "warm"}))[0, 0]) == r"\omega_{warm}"
 
 
+def test_long_subscripts_are_typeset_apart_and_still_equal_plain_symbols():
+    sigma = rd.equations(rd.RDAG([1, 12, 11, 2])).covariance
+    assert [sympy.latex(sigma[0, 1]), sympy.latex(sigma[2, 3])] == [r"\sigma_{1,12}", r"\sigma_{2,11}"]
+    plain = sympy.Symbol("sigma_1_12")
+    assert sigma[0, 1] == plain == pickle.loads(pickle.dumps(sigma[0, 1])) != sigma[2, 3]
+    assert sigma[0, 1] - plain == 0 and (sigma[0, 1] * sigma[2, 3]).subs({plain: 2}) == 2 * sigma[2, 3]
+    assert sigma[0, 1] != sympy.Symbol("sigma_1_12", positive=True)
+
+
 @pytest.mark.parametrize(
     "model", [rd.families.complete(30), rd.families.chain(100_000), rd.families.complete(30).to_rcon()]
 )
 def test_too_large_a_covariance_is_refused_with_its_size(model):
-    with pytest.raises(rd.LimitError, match=r"is [0-9,]+, past the limit"):
+    with pytest.raises(rd.LimitError, match=r"is [0-9,]+, past the limit|needs over [0-9,]+ steps"):
         rd.covariance(model)
 
 

@@ -7,9 +7,8 @@ import pytest
 from flint import fmpz
 
 import rdag_exact as rd
-from rdag_exact.errors.limits import Limit
-from rdag_exact.parametrisations import rows
-from rdag_exact.structure.containment import identities, separation
+from rdag_exact.errors.limits import Budget
+from rdag_exact.structure.containment import identities, marginalising, separation
 from tests.structure import definitions as slow
 
 KINDS = list(product([rd.RDAG, rd.RCON], repeat=2))
@@ -72,7 +71,7 @@ def test_a_random_point_that_passes_decides_nothing(monkeypatch, inner):
 
 
 def test_past_the_budget_yes_is_not_proved_and_no_is(monkeypatch):
-    monkeypatch.setattr(rows, "ELIMINATION_WORK", Limit(0, "the work"))
+    monkeypatch.setattr(marginalising, "Budget", lambda job: Budget(-1))
     small, large = rd.RDAG.parse("s: 1, 2; 1 -> 2 -> 3"), rd.RDAG.parse("s: 1, 2; 3 -> 2 -> 1")
     assert not rd.is_submodel(small, large) and rd.verify(rd.is_submodel(small, large).certificate)
     monkeypatch.setattr(identities, "proving_blocks", lambda small, large: None)

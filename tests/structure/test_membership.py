@@ -81,7 +81,7 @@ def test_a_frame_is_read_by_its_labels():
         ({"covariance": [[1, 0], [0, 2]]}, "equal error variances"),
         ({"cholesky": [[1, 0], [1, 1]]}, "1 -> 2"),
         ({"cholesky": [[0, 1], [0, 1]]}, "0 on its diagonal"),
-        ({"cholesky": [[1, sympy.sqrt(2)], [0, 1]]}, "square root times"),
+        ({"cholesky": [[1, sympy.pi], [0, 1]]}, "real algebraic"),
         ({"variances": {"blue": 0}, "coefficients": {"red": 1}}, "positive"),
         ({"variances": {"blue": 1}}, "'red': no value"),
         ({"variances": {"green": 1}}, "'green'"),

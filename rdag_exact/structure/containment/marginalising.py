@@ -7,12 +7,11 @@ row of a Schur complement of Ψ, and involves only the later vertices that it ca
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from rdag_exact.errors.limits import Budget
 from rdag_exact.models.coloured_graph import ColouredGraph
 from rdag_exact.models.numbered import Numbered
-
-from rdag_exact.parametrisations.products import concentration_product
 from rdag_exact.parametrisations.polynomials import Elimination, Ratio, variable_ratio
-from rdag_exact.errors.limits import Budget
+from rdag_exact.parametrisations.products import concentration_product
 
 _SCALE = -1
 

@@ -4,12 +4,12 @@ import sympy
 
 from rdag_exact.errors.limits import TERMS
 from rdag_exact.models.coloured_graph import ColouredGraph
-
 from rdag_exact.parametrisations.expressions import Converter, concentration_variables
 from rdag_exact.parametrisations.names import colour_symbols, in_order
-from rdag_exact.parametrisations.products import concentration_product, pattern_of
-from .marginalising import Regressions
 from rdag_exact.parametrisations.polynomials import ZERO, Ratio
+from rdag_exact.parametrisations.products import concentration_product, pattern_of
+
+from .marginalising import Regressions
 
 
 def parameter_map(small: ColouredGraph, large: ColouredGraph) -> dict[sympy.Symbol, sympy.Expr]:

@@ -11,8 +11,8 @@ from flint import fmpq, fmpz, fmpz_mod_ctx
 from rdag_exact.errors.limits import MATRIX_ROWS
 from rdag_exact.models.coloured_graph import ColouredGraph
 from rdag_exact.models.directed import RDAG
-from rdag_exact.structure.patterns import Reading, concentration_at, rows_to_read
 from rdag_exact.parametrisations.products import Entry, Failure, pattern_of
+from rdag_exact.structure.patterns import Reading, concentration_at, rows_to_read
 
 if TYPE_CHECKING:
     import sympy

@@ -8,8 +8,8 @@ from flint import fmpq
 from rdag_exact.models.colouring import Colour
 from rdag_exact.models.directed import RDAG, clash_text
 from rdag_exact.parametrisations.arguments import require_directed
-from rdag_exact.structure.patterns import concentration_at
 from rdag_exact.proofs.verdict import Verdict
+from rdag_exact.structure.patterns import concentration_at
 from rdag_exact.structure.wording import matrix_parts
 
 from .failures import clash_failure

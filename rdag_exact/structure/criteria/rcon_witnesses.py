@@ -11,8 +11,8 @@ from rdag_exact.display.parts import Formula, Part, Report
 from rdag_exact.models.directed import RDAG
 from rdag_exact.parametrisations.matrices import ConcentrationWriter
 from rdag_exact.parametrisations.names import colour_symbols, in_order
-from rdag_exact.structure.containment.parameter_maps import parameter_map
 from rdag_exact.parametrisations.products import Monomial, Product, Terms, concentration_product, pattern_of, reduced
+from rdag_exact.structure.containment.parameter_maps import parameter_map
 from rdag_exact.structure.containment.separation import separating_matrix
 from rdag_exact.structure.wording import SHOWN_ROWS, in_characteristic, picture
 
