@@ -83,8 +83,8 @@ class Fit(Provable):
     sample = _OfMethod[Sample]()
     moments = _OfMethod[Moments]()
     exists = _OfMethod[bool]()
-    proved = _OfMethod[bool]()  # type: ignore[assignment]
-    doubt = _OfMethod[Doubt]()  # type: ignore[assignment]
+    proved = _OfMethod[bool]()
+    doubt = _OfMethod[Doubt]()
     free_symbols = _OfMethod[tuple[sympy.Symbol, ...]]()
     is_rational = _OfMethod[bool]()
     is_complex = _OfMethod[bool]()
