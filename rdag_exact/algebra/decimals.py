@@ -68,6 +68,24 @@ def read_text(cells: Array) -> Decimals:
     return _in_steps(_parsed, cells)
 
 
+def split_lines(text: str) -> Any:
+    """Return lines as an array of bytes, without making an object of each; or as a list, if one is long or not ASCII."""
+    pieces, start = [], 0
+    while start <= len(text):
+        end = found if (found := text.find("\n", start + 8 * _STEP)) > 0 else len(text)
+        characters = f"\n{text[start:end]}\n{' ' * _WIDEST_TEXT}".encode()
+        breaks = np.flatnonzero(np.frombuffer(characters, np.uint8) == ord("\n"))
+        lengths = breaks[1:] - breaks[:-1] - 1
+        if (width := max(int(lengths.max()), 1)) > _WIDEST_TEXT or not characters.isascii() or b"\0" in characters:
+            return text.split("\n")
+        # Item k of this view is the text after character k.
+        cells = np.ndarray(len(characters) - width, f"S{width}", characters, 1, (1,))[breaks[:-1]]
+        cells.view(np.uint8).reshape(-1, width)[:] *= np.tri(width + 1, width, -1, np.uint8).take(lengths, axis=0)
+        pieces.append(cells)
+        start = end + 1
+    return np.concatenate(pieces)
+
+
 def _as_printed(values: Array) -> Decimals:
     # In its legacy modes numpy prints too few digits.
     with np.printoptions(legacy=False):

@@ -9,9 +9,10 @@ A subcommand lists none of the options itself::
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from inspect import Parameter, signature
-from typing import TYPE_CHECKING, Annotated, Literal, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar
 
 import typer
 
@@ -37,13 +38,22 @@ def load_sample(
     drop_incomplete: Annotated[
         bool, typer.Option("--drop-incomplete", help="Leave out rows that lack a value which the model uses.")
     ] = False,
+    missing: Annotated[list[str] | None, typer.Option(help="A code for a missing value. May be repeated.")] = None,
+    literal: Annotated[
+        bool, typer.Option("--literal", help="Fit even if columns are dependent up to the rounding of floats.")
+    ] = False,
+    covariance: Annotated[
+        bool, typer.Option("--covariance", help="The file holds a covariance or correlation matrix.")
+    ] = False,
+    n: Annotated[int | None, typer.Option("--n", help="With --covariance: the number of observations.")] = None,
+    divisor: Annotated[str | None, typer.Option(help="With --covariance: n or n-1.")] = None,
     separator: Annotated[str | None, typer.Option(help="What separates fields: a character, tab or space.")] = None,
     decimal: Annotated[str | None, typer.Option(help="The decimal mark: . or ,")] = None,
     header_row: Annotated[int | None, typer.Option(help="The row that names the columns, counted from 1.")] = None,
     names: Annotated[str | None, typer.Option(help="Column names for a file without a header: x,y,z.")] = None,
     skip_row: Annotated[list[int] | None, typer.Option(help="A row to leave out. May be repeated.")] = None,
     keep_totals: Annotated[
-        bool, typer.Option("--keep-totals", help="Count a row that looks like a total as an observation.")
+        bool, typer.Option("--keep-totals", help="Count rows that look like summaries as observations.")
     ] = False,
     sheet: Annotated[str | None, typer.Option(help="The sheet of a workbook, by name.")] = None,
     encoding: Annotated[str | None, typer.Option(help="The encoding of a text file, such as cp1252.")] = None,
@@ -51,19 +61,24 @@ def load_sample(
     """Return the `Sample` that the data argument and the options describe."""
     if data == _FRETS:
         return rd.frets_heads(_mean(mean))
-    return rd.read_sample(
-        data,
-        _mean(mean),
-        drop_incomplete=drop_incomplete,
-        separator={"tab": "\t", "\\t": "\t", "space": " "}.get(separator or "", separator),
-        decimal=decimal,
-        header_row=header_row,
-        names=None if names is None else [name.strip() for name in names.split(",")],
-        skip_rows=skip_row or (),
-        keep_totals=keep_totals,
-        sheet=sheet,
-        encoding=encoding,
-    )
+    shared: dict[str, Any] = {
+        "mean": _mean(mean),
+        "literal": literal,
+        "separator": {"tab": "\t", "\\t": "\t", "space": " "}.get(separator or "", separator),
+        "decimal": decimal,
+        "names": None if names is None else [name.strip() for name in names.split(",")],
+        "skip_rows": skip_row or (),
+        "sheet": sheet,
+        "encoding": encoding,
+    }
+    rows: dict[str, Any] = {"drop_incomplete": drop_incomplete, "header_row": header_row, "keep_totals": keep_totals}
+    rows["missing"] = missing or ()
+    if unused := [name for name, value in (rows if covariance else {"n": n, "divisor": divisor}).items() if value]:
+        raise rd.ArgumentError(f"{unused[0]}= has no meaning {'with' if covariance else 'without'} --covariance")
+    if covariance:
+        stated: Any = int(divisor) if divisor and re.fullmatch("[0-9]{1,18}", divisor) else divisor
+        return rd.read_covariance(data, n, divisor=stated, **shared)
+    return rd.read_sample(data, **shared, **rows)
 
 
 def with_data_options(command: Command) -> Command:

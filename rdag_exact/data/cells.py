@@ -7,15 +7,16 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from decimal import Decimal
 from itertools import chain, groupby
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
+from flint import fmpq
 
 from rdag_exact.algebra.decimals import MANTISSA_DIGITS, TAIL_DIGITS, Array, Decimals, read_floats, read_text
 from rdag_exact.algebra.numbers import to_fmpq
 from rdag_exact.errors import ArgumentError, DataError, LimitError
 
-MISSING_TEXT = frozenset({"", ".", "na", "n/a", "#n/a", "<na>", "nan", "null", "none"})
+MISSING_TEXT = frozenset({"", ".", "na", "n/a", "#n/a", "<na>", "nan", "null", "#null!", "none"})
 
 # For each type of float, narrowest first: the digits from which a decimal counts as computed and not as measured, and
 # the relative error that it may then have gathered. That of float64 leaves room for cancellation.
@@ -24,7 +25,7 @@ FLOAT_FORMATS: dict[type, tuple[int, float]] = {np.float16: (4, 2.0**-9), np.flo
 FLOAT_FORMATS |= dict.fromkeys([float, np.float64, np.longdouble], DOUBLE)
 _BATCH_CELLS = 1 << 16
 
-Place = Callable[[int, int], str]
+Refusal = Callable[[int, int, Exception], NoReturn]
 
 
 class Cells(NamedTuple):
@@ -89,12 +90,19 @@ def stacked(blocks: Iterable[Cells], height: int) -> Cells:
     return Cells(*wholes)
 
 
-def read_columns(columns: Any, positions: list[int], n: int, place: Place) -> Cells:
-    """Read some columns. ``place(position, observation)`` names a cell for an error."""
+def missing_codes(given: Any) -> frozenset[Any]:
+    """Return a user's codes for a missing value: numbers as FLINT rationals, and words in lower case."""
+    if isinstance(given, str | bytes) or not isinstance(given, Iterable):
+        given = [given]
+    return frozenset(value.strip().lower() if isinstance(value := _value(code), str) else value for code in given)
+
+
+def read_columns(columns: Any, positions: list[int], n: int, codes: frozenset[Any], refuse: Refusal) -> Cells:
+    """Read some columns. ``refuse(position, observation, error)`` raises the error for a cell."""
     if isinstance(columns, np.ndarray):
         whole = positions == list(range(len(columns)))
-        return _read_array(columns if whole else columns[positions], positions, place)
-    return stacked((_read_array(*batch, place) for batch in _batches(columns, positions, n)), len(positions))
+        return _read_array(columns if whole else columns[positions], positions, codes, refuse)
+    return stacked((_read_array(*batch, codes, refuse) for batch in _batches(columns, positions, n)), len(positions))
 
 
 def _batches(columns: Any, positions: list[int], n: int) -> Iterator[tuple[Array, Sequence[int]]]:
@@ -119,7 +127,7 @@ def _as_array(columns: Sequence[Any]) -> Array:
     return np.fromiter(chain.from_iterable(columns), object).reshape(len(columns), -1)
 
 
-def _read_array(values: Array, positions: Sequence[int], place: Place) -> Cells:
+def _read_array(values: Array, positions: Sequence[int], codes: frozenset[Any], refuse: Refusal) -> Cells:
     kinds = [{values.dtype.type}]
     if values.dtype == object:
         kinds = [set(map(type, row)) for row in values.tolist()]
@@ -131,6 +139,12 @@ def _read_array(values: Array, positions: Sequence[int], place: Place) -> Cells:
             rounding[present & _has_digits(mantissas, digits)] = error
     if isinstance(places, int):
         places = np.full((len(values), 1), places, np.int16)
+    for code in (code for code in codes if isinstance(code, fmpq) and abs(code) < 10**300):
+        # Floats find the cells that may be the code, which are then read one by one.
+        with np.errstate(all="ignore"):
+            near = np.isclose(mantissas / 10.0**places, float(code), 1e-12, 0)
+        mantissas, tails = mantissas * ~near, None if tails is None else tails * ~near
+        unread = near if unread is None else unread | near
     if unread is None:
         return Cells(mantissas, places, rounding, tails=tails)
     others, missing = None, _plainly_missing(values)
@@ -138,9 +152,9 @@ def _read_array(values: Array, positions: Sequence[int], place: Place) -> Cells:
         try:
             number = exact_cell(values[i, j])
         except (ArgumentError, LimitError) as error:
-            raised = LimitError if isinstance(error, LimitError) else DataError
-            raise raised(f"{place(positions[i], j)}: {error}") from None
-        if number is None:
+            if (number := _value(values[i, j]).strip().lower()) not in codes:
+                refuse(positions[i], j, error)
+        if number is None or number in codes:
             missing[i, j] = True
         else:
             others = np.zeros(values.shape, object) if others is None else others
@@ -218,14 +232,20 @@ def exact_cell(cell: Any) -> Any:
 
 def same_cells(first: Any, second: Any) -> bool:
     """Whether two columns hold the same numbers, and the same text where they hold none."""
-
-    def value(cell: Any) -> Any:
-        try:
-            return exact_cell(cell)
-        except (ArgumentError, LimitError):
-            return cell.decode(errors="replace") if isinstance(cell, bytes) else str(cell)
-
+    try:
+        first, second = first[:], second[:]
+    except DataError:
+        # A column of a file whose decimal mark is unclear.
+        return bool(getattr(first, "text", 0) == getattr(second, "text", 1))
     typed = isinstance(first, np.ndarray) and first.dtype != object and first.dtype == getattr(second, "dtype", object)
     if typed and np.array_equal(first, second):
         return True
-    return len(first) == len(second) and all(value(x) == value(y) for x, y in zip(first, second, strict=True))
+    return len(first) == len(second) and all(_value(x) == _value(y) for x, y in zip(first, second, strict=True))
+
+
+def _value(cell: Any) -> Any:
+    """Return a cell as `exact_cell` does, or else as text."""
+    try:
+        return exact_cell(cell)
+    except (ArgumentError, LimitError):
+        return cell.decode(errors="replace") if isinstance(cell, bytes) else str(cell)

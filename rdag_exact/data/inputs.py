@@ -37,6 +37,8 @@ def table_columns(table: Any) -> tuple[tuple[Any, ...], Any]:
         if len(kinds) == 1 and isinstance(kind := kinds.pop(), np.dtype) and kind.kind in "fi":
             return names, matrix_columns(table.to_numpy().T, "the frame")
         return names, [own_values(column) for _, column in table.items()]
+    if hasattr(table, "column_names") and hasattr(table, "to_pylist"):
+        return tuple(table.column_names), list(map(own_values, table.columns))
     if not hasattr(table, "collect_schema") and not hasattr(table, "columns"):
         raise ArgumentError(f"a {type(table).__name__} does not name its variables: {CONSTRUCTORS}")
     import narwhals

@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from math import isqrt, lcm
+from math import lcm
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
@@ -70,10 +70,6 @@ class Moments(ABC):
     def squared_errors(self) -> list[int]:
         """For each variable, ``scale`` times the squared norm of the errors that floats may have left."""
         return []
-
-    def rounding(self) -> list[fmpq]:
-        """Return for each variable the norm of the error that floats may have left in it. Empty if there is none."""
-        return [fmpq(isqrt(square * self.scale), self.scale) for square in self.squared_errors]
 
     def observations(self) -> list[list[Any]] | None:
         """Return the centred observations of each variable, or ``None`` if only the scatter matrix is known."""

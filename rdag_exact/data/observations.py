@@ -6,18 +6,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import count, groupby
 from math import lcm
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
 from flint import fmpq
 
 from rdag_exact.algebra.decimals import TAIL_DIGITS, ScaledFloats
 from rdag_exact.algebra.integer_rows import IntegerRows
-from rdag_exact.errors import DataError
+from rdag_exact.errors import DataError, LimitError
 from rdag_exact.errors.arguments import brief, instance
 from rdag_exact.errors.limits import EXACT_BITS, TERMS
 
-from .cells import DOUBLE, Cells, read_columns, same_cells, stacked
+from .cells import DOUBLE, Cells, missing_codes, read_columns, same_cells, stacked
 from .moments import Means, Moments, RowMoments, SymbolicMoments
 
 _KEPT_MOMENTS = 4
@@ -37,20 +37,24 @@ class Observations:
     """Named columns that nothing else can change.
 
     ``columns`` is a matrix with a row for each name, or a list whose items have a length and give a list or an array
-    as ``column[:]``. ``nouns``, ``file`` and ``row_numbers`` say how a message names a cell.
+    as ``column[:]``. ``codes`` mark missing values. ``nouns``, ``file`` and ``row_numbers`` say how a message names a
+    cell, and ``notes`` how the file was read.
     """
 
     names: tuple[Any, ...]
     columns: Any
     drop_incomplete: bool
+    codes: Any = ()
     nouns: tuple[str, str] = ("row", "column")
     file: str = ""
     row_numbers: Sequence[int] | None = None
+    notes: Sequence[str] = ()
     _read: dict[int, tuple[Cells, int]] = field(default_factory=dict)
     _recent: list[_Held] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         instance("drop_incomplete", self.drop_incomplete, bool)
+        self.codes = missing_codes(self.codes)
         if not self.names:
             raise DataError("a sample needs at least one variable")
         is_matrix = hasattr(self.columns, "shape")
@@ -60,7 +64,7 @@ class Observations:
                 raise DataError(f"{brief(name)} has {len(column):,} values, but {brief(self.names[0])} has {n:,}")
         if not n:
             raise DataError("a sample needs at least one observation")
-        if isinstance(scaled := self.columns, ScaledFloats):
+        if isinstance(scaled := self.columns, ScaledFloats) and not self.codes:
             rows = IntegerRows.of(scaled.mantissas, scaled.bound)
             error = DOUBLE[1] if scaled.bound >= 10 ** (DOUBLE[0] - 1) else 0.0
             self._recent.append(_Held(range(len(scaled)), rows, 10**scaled.places, [error] * len(scaled)))
@@ -81,7 +85,7 @@ class Observations:
 
     def _cells(self, positions: list[int]) -> Cells:
         if new := [position for position in positions if position not in self._read]:
-            block = read_columns(self.columns, new, self.n, self._place)
+            block = read_columns(self.columns, new, self.n, self.codes, self._refuse)
             block = block.as_saved_floats() if self.file else block
             self._read.update({position: (block, row) for row, position in enumerate(new)})
             if len(new) == len(positions):
@@ -98,11 +102,19 @@ class Observations:
             raise DataError(
                 f"{self._place(positions[cells.missing[:, first].argmax()], first)}: the value is missing. "
                 f"{int(incomplete.sum()):,} of {self.n:,} observations lack a value that the model uses; "
-                "to leave them out, pass drop_incomplete=True (--drop-incomplete)"
+                "to leave them out, pass drop_incomplete=True"
             )
         if incomplete.all():
             raise DataError("every observation lacks a value that the model uses")
         return cells.of_observations(~incomplete)
+
+    def _refuse(self, position: int, observation: int, error: Exception) -> NoReturn:
+        if isinstance(error, LimitError):
+            raise LimitError(f"{self._place(position, observation)}: {error}") from None
+        hint = "; if it marks a missing value, list it in missing=" * str(error).endswith("finite number")
+        if hint and self.row_numbers and not observation:
+            hint += f"; if this is a row of units, leave it out with skip_rows=[{self.row_numbers[0]}]"
+        raise DataError(f"{self._place(position, observation)}: {error}{hint}") from None
 
     def _place(self, position: int, observation: int) -> str:
         number = observation + 1 if self.row_numbers is None else self.row_numbers[observation]
@@ -111,12 +123,15 @@ class Observations:
 
     def __eq__(self, other: object) -> bool:
         """Whether the cells are the same numbers, however they were written."""
-        if not isinstance(other, Observations) or self.drop_incomplete != other.drop_incomplete:
+        if not isinstance(other, Observations) or (self.drop_incomplete, self.codes) != (
+            other.drop_incomplete,
+            other.codes,
+        ):
             return False
-        return all(same_cells(self.columns[k][:], other.columns[k][:]) for k in range(len(self.names)))
+        return all(same_cells(self.columns[k], other.columns[k]) for k in range(len(self.names)))
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Observations, (self.names, self.columns, self.drop_incomplete, self.nouns, self.file, self.row_numbers)
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_read": {}, "_recent": []}
 
 
 def _is_rational(cells: Cells, means: Means) -> bool:

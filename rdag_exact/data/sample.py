@@ -71,22 +71,30 @@ class Sample(Displayed):
 
     @classmethod
     def from_table(
-        cls, columns: Any, mean: Mean = "estimate", *, drop_incomplete: bool = False, literal: bool = False
+        cls,
+        columns: Any,
+        mean: Mean = "estimate",
+        *,
+        drop_incomplete: bool = False,
+        missing: Iterable[object] = (),
+        literal: bool = False,
     ) -> Sample:
         """Build a sample from named columns, one row an observation.
 
         Parameters
         ----------
         columns : mapping or data frame
-            ``{variable: values}``, or a pandas or polars frame.
+            ``{variable: values}``, or a pandas, polars or Arrow table.
         mean : "estimate", "zero" or mapping
             Subtract the sample mean, nothing, or the known mean of each variable.
         drop_incomplete : bool
             Leave out the rows that lack a value which the model uses. Otherwise such a row is an error.
+        missing : list
+            Further codes for a missing value, such as -999 or "refused".
         literal : bool
             Take the digits of floats literally. Otherwise columns that are dependent up to rounding are an error.
         """
-        return cls(Observations(*table_columns(columns), drop_incomplete), mean, literal)
+        return cls(Observations(*table_columns(columns), drop_incomplete, missing), mean, literal)
 
     @classmethod
     def from_matrix(
@@ -96,6 +104,7 @@ class Sample(Displayed):
         mean: Mean = "zero",
         *,
         drop_incomplete: bool = False,
+        missing: Iterable[object] = (),
         literal: bool = False,
     ) -> Sample:
         """Build a sample from the matrix Y of Makam, Reichenbach and Seigal: one row a variable.
@@ -105,11 +114,13 @@ class Sample(Displayed):
         Y : nested lists, numpy array or sympy matrix
         variables : list
             The name of each row.
-        mean, drop_incomplete, literal
+        mean, drop_incomplete, missing, literal
             As for `from_table`, but the mean is zero by default, as in the paper.
         """
         rows = matrix_columns(Y, "Y")
-        return cls(Observations(row_names(variables, len(rows)), rows, drop_incomplete, _MATRIX_NOUNS), mean, literal)
+        return cls(
+            Observations(row_names(variables, len(rows)), rows, drop_incomplete, missing, _MATRIX_NOUNS), mean, literal
+        )
 
     @classmethod
     def from_covariance(
@@ -214,7 +225,12 @@ class Sample(Displayed):
         if absent := [name for name in names if name not in self._position]:
             more = f" (nor {brief(absent[1:])})" if absent[1:] else ""
             shown = ", ".join(map(brief, list(self._position)[:40])) + (", ..." if len(self._position) > 40 else "")
-            raise DataError(f"{source} has no variable {brief(absent[0])}{more}; it has {shown}")
+            advice = ". If these are not the file's columns, give header_row=, separator= or names=" * bool(self._file)
+            if any("\ufffd" in name for name in self._position):
+                advice = ". The header is not UTF-8: name the file's encoding, such as encoding='cp1252'"
+            elif set(map(str.casefold, absent)) & set(map(str.casefold, self._position)):
+                advice = ". Names must agree in upper and lower case"
+            raise DataError(f"{source} has no variable {brief(absent[0])}{more}; it has {shown}{advice}")
         if doubled := [name for name in names if self._position[name] is None]:
             raise DataError(f"{source} has more than one variable named {brief(doubled[0])}")
         last = dict(zip(names, count()))
@@ -238,8 +254,9 @@ class Sample(Displayed):
         parts = [f"Variables ({len(self._variables):,}): {names}"]
         if isinstance(self._source, Scatter):
             parts.append(f"From a covariance matrix with divisor {self._source.divisor:,}.")
-        elif self._source.drop_incomplete:
-            parts.append("Observations that lack a value which a model uses are left out.")
+        else:
+            parts += ["Observations that lack a value which a model uses are left out."] * self._source.drop_incomplete
+            parts += [f"In the file: {'; '.join(self._source.notes)}."] * bool(self._source.notes)
         origin = f" from {self._file}" if self._file else ""
         return Report(f"Sample{origin} with n = {self.n:,}", MEAN_TEXT[self._mean], parts)
 

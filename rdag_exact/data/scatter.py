@@ -67,8 +67,8 @@ class Scatter:
         return Scatter, (self.names, self.rows, self.rounding, self.divisor, self.n, self.file)
 
 
-def checked_scatter(covariance: Any, n: int, divisor: Any, variables: Any, literal: bool, file: str = "") -> Scatter:
-    """Return a covariance matrix as the source of a sample."""
+def checked_scatter(covariance: Any, n: int, divisor: Any, variables: Any, literal: bool, saved: float = 0) -> Scatter:
+    """Return a covariance matrix as the source of a sample. ``saved`` is the rounding of floats that came as text."""
     SAMPLE_SIZE.check(n := whole_number("n", n, 1))
     if divisor is None or isinstance(divisor, str):
         if divisor is None or divisor.replace(" ", "") not in ("n", "n-1"):
@@ -89,13 +89,13 @@ def checked_scatter(covariance: Any, n: int, divisor: Any, variables: Any, liter
         own, wanted = list(map(str, labels)), set(map(str, names))
         order = tuple(labels) if all(x == str(y) or x not in wanted for x, y in zip(own, names, strict=True)) else names
     try:
-        rows, rounding = read_symmetric(covariance, file or _NAME, order, "complex")
+        rows, rounding = read_symmetric(covariance, _NAME, order, "complex", saved)
     except ArgumentError as error:
         raise DataError(str(error)) from None
     # No model could use a negative variance. Anything else is checked on the variables of a model.
     if negative := [name for k, name in enumerate(names) if isinstance(x := rows[k].get(k), fmpq) and x < 0]:
-        raise DataError(f"{file or _NAME} is not positive semidefinite: {brief(negative[0])} has a negative variance")
-    return Scatter(names, rows, 0.0 if literal else rounding, divisor, n, file)
+        raise DataError(f"{_NAME} is not positive semidefinite: {brief(negative[0])} has a negative variance")
+    return Scatter(names, rows, 0.0 if literal else rounding, divisor, n)
 
 
 def _square(flat: list[Any], size: int) -> list[list[Any]]:

@@ -33,7 +33,9 @@ class Symmetric(NamedTuple):
         return [[as_sympy(row.get(j, zero)) for j in range(len(self.rows))] for row in self.rows]
 
 
-def read_symmetric(matrix: Any, name: str, variables: Sequence[Any], numbers: Numbers = "real") -> Symmetric:
+def read_symmetric(
+    matrix: Any, name: str, variables: Sequence[Any], numbers: Numbers = "real", rounding: float = 0
+) -> Symmetric:
     """Read nested lists, an array, a sympy matrix, a frame or a sample's covariance, in the order of the variables.
 
     ``name`` is the matrix in a message. Unless ``numbers`` is "rational", entries may be irrational or hold real
@@ -48,7 +50,7 @@ def read_symmetric(matrix: Any, name: str, variables: Sequence[Any], numbers: Nu
                     rows[i][j] = entry
             except ArgumentError as error:
                 raise ArgumentError(f"{name}, row {variables[i]}, column {variables[j]}: {error}") from None
-    rounding = _rounding(given)
+    rounding = rounding or _rounding(given)
     tolerance = to_fmpq(rounding) ** 2
     for i, row in enumerate(rows):
         for j, entry in list(row.items()):

@@ -7,15 +7,15 @@ and never loses an observation unnoticed.
 import re
 from collections import Counter
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 from unicodedata import normalize
 
-from .rows import Row
 from .spelling import is_missing, looks_numeric
 
-HEAD_ROWS = 200
+Row: TypeAlias = tuple[int, list[str]]
+"""The number of a row in its file, from 1, and its cells."""
 
-_INTEGER_LABEL = re.compile(r"0|[1-9][0-9]*")
+HEAD_ROWS = 200
 
 
 class Body(NamedTuple):
@@ -60,9 +60,13 @@ def find_header(head: Sequence[Row], body: Body, *, prose_fits: bool = False) ->
         if is_blank(cells):
             parted = True
         elif _is_data(cells, body):
-            if best and not (best is above and _is_title(best[1]) and _count_up(cells)):
+            # Columns may be named by whole numbers: the paper's vertices are 1, 2, 3, and pandas counts from 0.
+            numbers = [cell.strip() for cell in cells if looks_numeric(cell)]
+            counts = numbers[1:] and any(numbers == [str(k + one) for k in range(len(numbers))] for one in (0, 1))
+            if best and not (counts and best is above and is_blank(best[1][1:]) and not looks_numeric(best[1][0])):
                 return best
-            return row if _are_integer_labels(cells) else None
+            distinct = {number for number in numbers if re.fullmatch(r"0|[1-9][0-9]*", number)}
+            return row if len(distinct) == len(numbers) else None
         elif score := _header_score(cells, body):
             wins_a_tie = (parted or prose_fits) and not any(map(looks_numeric, cells))
             if score > best_score or (score == best_score and wins_a_tie):
@@ -89,21 +93,6 @@ def _labels(cells: Sequence[str]) -> set[str]:
 def _is_data(cells: Sequence[str], body: Body) -> bool:
     numbers = sum(k < len(cells) and looks_numeric(cells[k]) for k in body.numeric)
     return 2 * numbers > len(body.numeric) and len(cells) >= body.width - 1
-
-
-def _are_integer_labels(cells: Sequence[str]) -> bool:
-    """The paper's vertices are 1, 2, 3, and pandas numbers its columns 0, 1, 2."""
-    numbers = [cell.strip() for cell in cells if looks_numeric(cell)]
-    return len(set(numbers)) == len(numbers) and all(map(_INTEGER_LABEL.fullmatch, numbers))
-
-
-def _is_title(cells: Sequence[str]) -> bool:
-    return is_blank(cells[1:]) and not looks_numeric(cells[0])
-
-
-def _count_up(cells: Sequence[str]) -> bool:
-    numbers = [cell.strip() for cell in cells if looks_numeric(cell)]
-    return len(numbers) > 1 and any(numbers == [str(k + start) for k in range(len(numbers))] for start in (0, 1))
 
 
 def _header_score(cells: Sequence[str], body: Body) -> tuple[int, int] | None:

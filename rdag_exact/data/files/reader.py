@@ -1,34 +1,27 @@
-"""`read_sample`: a sample from a text file or a workbook."""
+"""`read_sample` and `read_covariance`: a sample from a text file or a workbook."""
 
 from __future__ import annotations
 
-import io
-import json
 import os
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
+from typing import Any, Literal
 
 from rdag_exact.data.arrays import is_list_like
+from rdag_exact.data.observations import Observations
 from rdag_exact.data.sample import Mean, Sample
+from rdag_exact.data.scatter import checked_scatter
 from rdag_exact.errors import ArgumentError, DataError
 from rdag_exact.errors.arguments import brief, instance, one_of, whole_number
 from rdag_exact.errors.limits import DATA_FILE_BYTES
+from rdag_exact.running.text_files import ZIP, open_text
 
-from .file_sample import FileSample
-from .rows import Choices, Rows
-from .table import gather
-from .text import text_rows
-from .totals import refuse_totals
-from .workbooks import workbook_rows
-
-_OTHER_FORMATS = {
-    b"\xd0\xcf\x11\xe0": "an xls workbook, or a workbook with a password",
-    b"\x1f\x8b": "a gzip archive, or a file saved by R's saveRDS or save",
-    b"PAR1": "a Parquet file",
-    b"%PDF": "a PDF file",
-    b"\x93NUM": "a numpy array",
-}
+from .covariances import FileMatrix, find_matrix
+from .summaries import refuse_summaries
+from .table import Choices
+from .text import TextFile
+from .workbooks import Sheet, opened_sheet
 
 
 def read_sample(
@@ -36,6 +29,8 @@ def read_sample(
     mean: Mean = "estimate",
     *,
     drop_incomplete: bool = False,
+    missing: Iterable[object] = (),
+    literal: bool = False,
     separator: str | None = None,
     decimal: str | None = None,
     header_row: int | None = None,
@@ -54,10 +49,8 @@ def read_sample(
     Parameters
     ----------
     path : str or path
-    mean : "estimate", "zero" or mapping
-        Subtract the sample mean, nothing, or the known mean of each variable.
-    drop_incomplete : bool
-        Leave out the rows that lack a value which the model uses. Otherwise such a row is an error.
+    mean, drop_incomplete, missing, literal
+        As for `Sample.from_table`.
     separator : str, optional
         One character. ``" "`` stands for any run of spaces and tabs.
     decimal : "." or ",", optional
@@ -69,15 +62,11 @@ def read_sample(
     skip_rows : list of int
         Rows to leave out, such as units or totals.
     keep_totals : bool
-        Count a row that looks like a total as an observation. Otherwise such a row is an error.
+        Count rows that look like totals, other summaries or a covariance matrix as observations.
     sheet : str, optional
         The sheet of a workbook. By default, the first that holds a table.
     encoding : str, optional
         By default UTF-8, UTF-16 or UTF-32.
-
-    Returns
-    -------
-    Sample
 
     Raises
     ------
@@ -96,58 +85,103 @@ def read_sample(
     >>> sample.matrix(["before", "after"]).tolist()
     [[141/2, 81], [69, 321/4]]
     """
-    if not isinstance(path, str | os.PathLike):
-        raise ArgumentError(f"path must name a file, not {brief(path)}; for data in memory, use Sample.from_table")
+    choices = _choices(separator, decimal, header_row, names, skip_rows, drop_incomplete)
+    instance("keep_totals", keep_totals, bool)
+    with _opened(path, choices, sheet, encoding) as file:
+        if not keep_totals and (found := _matrix(file, choices, whole=False)) and found.is_plain():
+            raise DataError(
+                f"{file.name} seems to hold a covariance or correlation matrix: read it with read_covariance, or "
+                "--covariance in a command. If its rows are observations after all, pass keep_totals=True"
+            )
+        table = file.table()
+    columns = table.columns()
+    if not keep_totals:
+        refuse_summaries(columns)
+    named = [column for column in columns if column.name]
+    source = Observations(tuple(column.name for column in named), named, drop_incomplete, missing)
+    source.file, source.row_numbers, source.notes = file.name, columns[0].row_numbers, table.notes
+    return Sample(source, mean, literal)
+
+
+def read_covariance(
+    path: str | os.PathLike[str],
+    n: int | None = None,
+    *,
+    divisor: Literal["n", "n-1"] | int | None = None,
+    mean: Literal["estimate", "zero"] = "estimate",
+    literal: bool = False,
+    separator: str | None = None,
+    decimal: str | None = None,
+    names: Iterable[object] | None = None,
+    skip_rows: Iterable[int] = (),
+    sheet: str | None = None,
+    encoding: str | None = None,
+) -> Sample:
+    """Read a square or triangular covariance or correlation matrix, as R, pandas, Tetrad, SPSS or SAS saves it.
+
+    Correlations are scaled by a row of standard deviations, if the file has one.
+
+    Parameters
+    ----------
+    path : str or path
+    n : int, optional
+        The number of observations. The file may give it instead, on a line above the names or in a row labelled N.
+    divisor, mean, literal
+        As for `Sample.from_covariance`.
+    separator, decimal, names, skip_rows, sheet, encoding
+        As for `read_sample`.
+    """
+    choices = _choices(separator, decimal, None, names, skip_rows, False)
+    with _opened(path, choices, sheet, encoding) as file:
+        name, found = file.name, _matrix(file, choices, whole=True)
+    if not found or found.surplus:
+        raise DataError(
+            f"{name} does not hold one square or triangular matrix, with its diagonal, below the names of its "
+            "variables. Give absent names with names=, and leave out other rows with skip_rows="
+        )
+    stated = {
+        int(match[1]) for text in found.beside["count"] if (match := re.fullmatch(r"(\d{1,18})([.,]0*)?(e0)?", text))
+    }
+    if len(stated) != 1 if n is None else len(stated) == 1 and stated != {n}:
+        sizes = f"gives the number of observations as {brief(sorted(stated))[1:-1]}" if stated else "does not give n"
+        raise DataError(f"{name} {sizes}" + (": state it with n=" if n is None else f", not {brief(n)}"))
+    entries = found.entries(name, decimal, len(found.names))
+    source = checked_scatter(entries, min(stated) if n is None else n, divisor, found.names, literal, found.rounding())
+    source.file = name
+    return Sample(source, one_of("mean", mean, ("estimate", "zero")), literal)
+
+
+def _choices(separator: Any, decimal: Any, header_row: Any, names: Any, skip_rows: Any, drop: bool) -> Choices:
     if separator is not None and (not isinstance(separator, str) or len(separator) != 1 or separator in '"\r\n'):
         raise ArgumentError(f"separator must be one character other than a quote or a line end, not {brief(separator)}")
-    if decimal is not None:
-        one_of("decimal", decimal, (".", ","))
-    if header_row is not None:
-        header_row = whole_number("header_row", header_row, 1)
-    if names is not None and not (is_list_like(names) and (names := list(names))):
+    if names is not None and not (is_list_like(names) and (names := list(map(str, names)))):
         raise ArgumentError(f"names must list the name of each column, not {brief(names)}")
     if not isinstance(skip_rows, Iterable):
         raise ArgumentError(f"skip_rows must list the numbers of rows, such as [2], not {brief(skip_rows)}")
+    decimal = None if decimal is None else one_of("decimal", decimal, (".", ","))
+    header_row = None if header_row is None else whole_number("header_row", header_row, 1)
     skipped = frozenset(whole_number("each of skip_rows", row, 1) for row in skip_rows)
-    for name, text in ("sheet", sheet), ("encoding", encoding):
-        instance(name, "" if text is None else text, str)
-
-    choices = Choices(header_row, None if names is None else list(map(str, names)), skipped, drop_incomplete)
-    with _opened(path, choices, separator, sheet, encoding) as rows:
-        table = gather(rows, choices)
-    if not instance("keep_totals", keep_totals, bool):
-        refuse_totals(table, decimal)
-    return FileSample(table, mean, decimal, drop_incomplete)
+    return Choices(separator, decimal, header_row, names, skipped, drop)
 
 
 @contextmanager
-def _opened(
-    path: str | os.PathLike[str], choices: Choices, separator: str | None, sheet: str | None, encoding: str | None
-) -> Iterator[Rows]:
-    name = os.fsdecode(path)
-    try:
-        file = Path(name).expanduser().open("rb")
-    except (OSError, ValueError, RuntimeError) as error:
-        raise DataError(f"cannot read {brief(name)}: {getattr(error, 'strerror', None) or error}") from None
-    with file:
-        DATA_FILE_BYTES.check(os.fstat(file.fileno()).st_size, name)
-        start = file.peek(4)[:4]
-        if start == b"PK\x03\x04":
-            with workbook_rows(file, name, sheet) as rows:
-                yield rows
-            return
-        for signature, what in _OTHER_FORMATS.items():
-            if start.startswith(signature):
-                raise DataError(f"{name} is {what}: save it as CSV or xlsx, or load it and use Sample.from_table")
-        if sheet is not None:
+def _opened(path: Any, choices: Choices, sheet: str | None, encoding: str | None) -> Iterator[TextFile | Sheet]:
+    instance("sheet", "" if sheet is None else sheet, str)
+    (text, binary), name = open_text(path, DATA_FILE_BYTES, DataError, encoding), os.fsdecode(path)
+    with text:
+        if binary == ZIP:
+            with opened_sheet(text.buffer, name, sheet, choices) as found:
+                yield found
+        elif binary:
+            raise DataError(f"{name} is {binary}: save it as CSV or xlsx, or load it and use Sample.from_table")
+        elif sheet is not None:
             raise ArgumentError(f"{name} is a text file, so it has no sheet {brief(sheet)}")
-        try:
-            # Digits are the same in every 8-bit encoding, so a byte that is not UTF-8 can only spoil a word.
-            text = io.TextIOWrapper(file, encoding or json.detect_encoding(start), errors="replace")
-        except (LookupError, ValueError):
-            raise ArgumentError(f"{brief(encoding)} is not the name of a text encoding") from None
-        with text:
+        else:
             try:
-                yield text_rows(text, name, separator, choices)
+                yield TextFile(text, name, choices)
             except UnicodeError as error:
                 raise DataError(f"{name} is not in the encoding {text.encoding}: {error}") from None
+
+
+def _matrix(file: TextFile | Sheet, choices: Choices, *, whole: bool) -> FileMatrix | None:
+    return next(filter(None, (find_matrix(rows, choices.names) for rows in file.readings(whole))), None)

@@ -1,11 +1,16 @@
-"""How a file spells its numbers: decimal commas and marks between thousands."""
+"""A column of a file, and how it spells its numbers: decimal commas and marks between thousands."""
 
 import re
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, NoReturn
 
+from rdag_exact.algebra.decimals import split_lines
 from rdag_exact.data.cells import MISSING_TEXT
+from rdag_exact.errors import DataError
+from rdag_exact.errors.arguments import brief
 
+UNCALCULATED = "a formula that was never calculated"
 _NUMERIC = re.compile(r"\s*+[-+−]?(?=[.,]?\d)[\d.,'’\u00a0\u2009\u202f]++(?<!,)(?:[eE][-+]?\d++|/\d++)?\s*")
 _OTHER = {".": ",", ",": "."}
 
@@ -33,14 +38,8 @@ _PROOF = {
 }
 _ANY_PROOF = re.compile("|".join(proof.pattern for proof in _PROOF.values()), re.MULTILINE)
 _MARKED = {mark: _cells(rf"(?=[{mark}]?[0-9])[0-9]*+[{mark}][0-9]*+(?:[eE][-+]?[0-9]+)?") for mark in _OTHER}
-_PLAIN = b"0123456789+-eE\nNAna"
-
-
-class Unclear(NamedTuple):
-    """A cell whose value depends on a decimal mark that the file does not settle."""
-
-    place: int
-    why: str
+_DIGITS = b"0123456789"
+_PLAIN = _DIGITS + b"+-eE\nNAna"
 
 
 def is_missing(cell: str) -> bool:
@@ -59,44 +58,61 @@ def proven_marks(cells: Iterable[str]) -> frozenset[str]:
     return frozenset(mark for mark, proof in _PROOF.items() if proof.search(text))
 
 
-def with_points(text: str, decimal: str | None, elsewhere: frozenset[str], separator: str) -> str | Unclear:
-    """Rewrite a column, one cell to a line, with decimal points and no marks between thousands.
+@dataclass(frozen=True)
+class Column:
+    """A column as one text with a cell to a line, in a tenth of the memory of a list. ``column[:]`` gives the cells.
 
-    ``elsewhere`` holds the marks that the rest of the file proves. Cells that are no numbers stay no numbers.
+    ``decimal`` is the user's choice of decimal mark, and ``marks`` are those that the file's first rows prove.
     """
-    mark = decimal or _decimal_mark(text, elsewhere, separator)
-    if isinstance(mark, Unclear):
-        return mark
-    strange = text.encode().translate(None, _PLAIN + mark.encode())
-    if not strange and (mark == "." or "\n,\n" not in f"\n{text}\n"):
-        return text.replace(mark, ".")
-    if not strange.isascii() or set(strange) & set(b"'.,"):
-        text = _GROUPED[mark].sub(lambda cell: re.sub(rf"[^-−0-9{mark}]", "", cell[0]), text)
-    if _OTHER[mark] in text and (stray := _MARKED[_OTHER[mark]].search(text)):
-        return _unclear(stray, f"does not fit the decimal mark {mark!r} of its column")
-    return _MARKED[mark].sub(lambda cell: cell[0].replace(",", "."), text) if mark == "," else text
 
+    name: str
+    text: str
+    file: str
+    row_numbers: Sequence[int]
+    decimal: str | None
+    marks: frozenset[str]
+    separator: str
 
-def _decimal_mark(text: str, elsewhere: frozenset[str], separator: str) -> str | Unclear:
-    present = [mark for mark in _OTHER if mark in text]
-    # The usual case needs no search: single points, and nothing that speaks against them.
-    unopposed = present == ["."] and separator != ";" and elsewhere != {","}
-    if unopposed and b".." not in text.encode().translate(None, b"0123456789"):
+    def __len__(self) -> int:
+        return len(self.row_numbers)
+
+    def __getitem__(self, rows: slice) -> Any:
+        if formula := UNCALCULATED in self.text and re.search(UNCALCULATED, self.text):
+            self._refuse(formula, "has no value; open the workbook in a spreadsheet and save it")
+        return split_lines(self.with_points(self.text))[rows]
+
+    def with_points(self, text: str) -> str:
+        """Rewrite cells with decimal points and no marks between thousands. Those that are no numbers stay so."""
+        text = text.replace("−", "-")
+        mark = self.decimal or self._decimal_mark(text)
+        strange = text.encode().translate(None, _PLAIN + mark.encode())
+        if not strange and (mark == "." or "\n,\n" not in f"\n{text}\n"):
+            return text.replace(mark, ".")
+        if not strange.isascii() or set(strange) & set(b"'.,"):
+            text = _GROUPED[mark].sub(lambda cell: re.sub(rf"[^-−0-9{mark}]", "", cell[0]), text)
+        if _OTHER[mark] in text and (stray := _MARKED[_OTHER[mark]].search(text)):
+            self._refuse(stray, f"does not fit the decimal mark {mark!r} of its column")
+        return _MARKED[mark].sub(lambda cell: cell[0].replace(",", "."), text) if mark == "," else text
+
+    def _decimal_mark(self, text: str) -> str:
+        present, usual = [mark for mark in _OTHER if mark in text], "," if self.separator == ";" else "."
+        # The usual case needs no search: single points, and nothing that speaks against them.
+        if present == [usual] == ["."] and self.marks != {","} and b".." not in text.encode().translate(None, _DIGITS):
+            return "."
+        # The first cell that proves a mark decides, so that an error points at the odd one out.
+        if present and (proof := _ANY_PROOF.search(text)):
+            return "." if _PROOF["."].match(proof[0]) else ","
+        for mark in present:
+            if doubtful := _DOUBTFUL[mark].search(text):
+                agreed = (self.marks or {usual}) == {mark} or (mark == usual == "." and mark in self.marks)
+                # A spreadsheet writes commas between fields beside decimal points, and semicolons beside commas.
+                thousands = self.separator in (",", ";") and self.marks == {usual} != {mark}
+                if (agreed or thousands) and not _DOUBTFUL[_OTHER[mark]].search(text):
+                    return mark if agreed else usual
+                self._refuse(doubtful, "may be a decimal or count thousands; give the decimal mark with decimal=")
         return "."
-    # The first cell that proves a mark decides, so that an error points at the odd one out.
-    if present and (proof := _ANY_PROOF.search(text)):
-        return "." if _PROOF["."].match(proof[0]) else ","
-    for mark in present:
-        if doubtful := _DOUBTFUL[mark].search(text):
-            usual = "," if separator == ";" else "."
-            agreed = (elsewhere or {usual}) == {mark} or (mark == usual == "." and mark in elsewhere)
-            # A spreadsheet writes commas between fields beside decimal points, and semicolons beside decimal commas.
-            thousands = separator in (",", ";") and elsewhere == {usual} != {mark}
-            if (agreed or thousands) and not _DOUBTFUL[_OTHER[mark]].search(text):
-                return mark if agreed else usual
-            return _unclear(doubtful, "may be a decimal or count thousands; give the decimal mark with decimal=")
-    return "."
 
-
-def _unclear(cell: re.Match[str], why: str) -> Unclear:
-    return Unclear(cell.string.count("\n", 0, cell.start()), f"{cell[0][:40]!r} {why}")
+    def _refuse(self, cell: re.Match[str], why: str) -> NoReturn:
+        place = cell.string.count("\n", 0, cell.start())
+        where = f", row {self.row_numbers[place]}, column {brief(self.name)}" if self.row_numbers else ""
+        raise DataError(f"{self.file}{where}: {brief(cell[0])} {why}")

@@ -4,16 +4,17 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Iterator
-from functools import cache, partial
-from itertools import chain
-from typing import TextIO
+from contextlib import suppress
+from functools import partial
+from itertools import chain, islice
+from typing import Any, TextIO
 
 from rdag_exact.errors import DataError
-from rdag_exact.errors.limits import LINE_LENGTH
+from rdag_exact.errors.limits import DENSE_ROWS, LINE_LENGTH
 
-from .layout import HEAD_ROWS, body_of, find_header, is_blank
-from .rows import Batch, Choices, Row, Rows
+from .layout import HEAD_ROWS, Row, body_of, find_header, is_blank
 from .spelling import looks_numeric
+from .table import Choices, Table
 
 # A tie goes to the earlier: numbers may hold commas, and any text may hold spaces.
 _SEPARATORS = "\t;,| "
@@ -24,51 +25,79 @@ _EXCEL_HINT = re.compile(r'"?sep=([^\r\n])"?\s*')
 _FENCE = re.compile(r"```\w*\s*")
 
 
-def text_rows(file: TextIO, name: str, separator: str | None, choices: Choices) -> Rows:
-    """Split a file into rows, numbered by the line on which each starts."""
-    head, size = [], 0
-    for number, line in enumerate(_lines(file, name), 1):
-        line = line.removeprefix("\ufeff") or "\n"
-        if number == 1 and (hint := _EXCEL_HINT.fullmatch(line)):
-            separator, line = separator or hint[1], "\n"
-        above = number < (choices.header_row or 0)
-        head.append("\n" if above else line)
-        size += 0 if above or line.isspace() else min(max(len(line), _HEAD_CHARACTERS // HEAD_ROWS), 20_000)
-        if size >= _HEAD_CHARACTERS:
-            break
-    kept = [line for number, line in enumerate(head, 1) if number not in choices.skipped]
-    if separator is None:
-        present = [mark for mark in _SEPARATORS if mark in "\t " or any(mark in line for line in kept)]
-        separator = max(present, key=partial(_fitness, kept, choices.names is None))
-        _refuse_numbered_single_column(kept, separator, name)
-    if separator == " ":
-        _refuse_hidden_empty_column(kept, name)
-    # R quotes its row names, and never a number.
-    mark = re.escape(separator)
-    last = next((line for line in reversed(kept[1:]) if not line.isspace()), "")
-    quoted = re.match(rf'"[^"]*"{mark}(.*{mark})?[^"{mark}\s]+({mark}|\s*$)', last) is not None
-    return Rows(name, _batches(head, file, separator, name), separator, quoted_row_names=quoted)
+class TextFile:
+    """A text file whose first lines have been read. Rows are numbered by the line on which each starts."""
+
+    def __init__(self, file: TextIO, name: str, choices: Choices) -> None:
+        self.name, self._file, self._choices, self._separator = name, file, choices, choices.separator
+        self._head, size = [], 0
+        for number, line in enumerate(_lines(file, name), 1):
+            line = line.removeprefix("\ufeff") or "\n"
+            if number == 1 and (hint := _EXCEL_HINT.fullmatch(line)):
+                self._separator, line = self._separator or hint[1], "\n"
+            self._head.append(line := "\n" if number < (choices.header_row or 0) else line)
+            size += 0 if line.isspace() else min(max(len(line), _HEAD_CHARACTERS // HEAD_ROWS), 15_000)
+            if size >= _HEAD_CHARACTERS:
+                break
+
+    def _kept(self, whole: bool = False) -> tuple[list[str], Iterable[str]]:
+        """Return the lines that are not skipped, and the separators that they may have."""
+        lines = chain(self._head, islice(_lines(self._file, self.name), 4 * DENSE_ROWS.most * whole))
+        kept = [line for number, line in enumerate(lines, 1) if number not in self._choices.skipped]
+        return kept, self._separator or [x for x in _SEPARATORS if x in "\t " or any(x in line for line in kept)]
+
+    def readings(self, whole: bool) -> Iterator[list[list[str]]]:
+        """Yield the cells of the first rows, or of as many as a matrix can have, for each possible separator."""
+        kept, separators = self._kept(whole)
+        for separator in separators:
+            with suppress(csv.Error):
+                yield list(_csv_rows(kept, separator))
+
+    def table(self) -> Table:
+        """Read the whole file as a table."""
+        (kept, separators), file, name = self._kept(), self._file, self.name
+        if not (separator := self._separator):
+            separator = max(separators, key=partial(_fitness, kept, self._choices.names is None))
+            _refuse_numbered_single_column(kept, separator, name)
+        if separator == " ":
+            _refuse_hidden_empty_column(kept, name)
+        # R quotes its row names, and never a number.
+        mark, last = re.escape(separator), next((line for line in reversed(kept[1:]) if not line.isspace()), "")
+        quoted = re.match(rf'"[^"]*"{mark}(.*{mark})?[^"{mark}\s]+({mark}|\s*$)', last) is not None
+        rows, number = _split(self._head, file, 1, separator, name)
+        table = Table(name, rows, self._choices, separator, quoted)
+        size = max(_BATCH_CHARACTERS, min(_BATCH_ROWS * max(map(len, self._head)), 100 * _BATCH_CHARACTERS))
+        while text := file.read(size):
+            text += file.readline(LINE_LENGTH.most + 1)
+            LINE_LENGTH.check(len(text) - text.rfind("\n", 0, -1) - 1, name)
+            cells = _plain_cells(text, separator, table.width)
+            if cells and table.add_cells(cells, numbers := range(number, number + len(cells) // table.width)):
+                number = numbers.stop
+            else:
+                rows, number = _split(list(_lines(io.StringIO(text), name)), file, number, separator, name)
+                table.add_rows(rows)
+        return table
 
 
 def _lines(file: TextIO, name: str) -> Iterator[str]:
+    """Yield the lines of a file, with the fence of a Markdown code block as an empty one."""
     for line in iter(partial(file.readline, LINE_LENGTH.most + 1), ""):
-        if len(line) > LINE_LENGTH.most:
-            LINE_LENGTH.check(len(line), name)
+        LINE_LENGTH.check(len(line), name)
         yield "\n" if line[0] == "`" and _FENCE.fullmatch(line) else line
 
 
-def _prepared(lines: Iterable[str], separator: str) -> Iterable[str]:
-    if separator != " ":
-        return lines
-    # R's write.table escapes a quote with a backslash.
-    return (line.strip().replace("\t", " ").replace('\\"', '""') + "\n" for line in lines)
+def _csv_rows(lines: Iterable[str], separator: str, *, strict: bool = False) -> Any:
+    """Return a reader of the cells. ``" "`` stands for any run of spaces and tabs."""
+    if separator == " ":
+        # R's write.table escapes a quote with a backslash.
+        lines = (line.strip().replace("\t", " ").replace('\\"', '""') + "\n" for line in lines)
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
 
 
 def _fitness(head: list[str], headed: bool, separator: str) -> tuple[int, int, bool, int]:
     """Rank a separator: by the header it leaves, the numbers it frees, quotes that end fields, and its columns."""
-    read = partial(csv.reader, delimiter=separator, skipinitialspace=True)
     try:
-        rows = list(enumerate(read(_prepared(head, separator))))
+        rows = list(enumerate(_csv_rows(head, separator)))
     except csv.Error:
         return 0, -1, False, False
     body = body_of(rows)
@@ -85,7 +114,7 @@ def _fitness(head: list[str], headed: bool, separator: str) -> tuple[int, int, b
     # Where a comma cuts off row names, it may as well be a decimal mark.
     fit = (width == body.width > 1) - (width < body.width and separator == ",")
     try:
-        list(read(_prepared(head, separator), strict=True))
+        list(_csv_rows(head, separator, strict=True))
     except csv.Error:
         return rank, numbers, False, fit
     return rank, numbers, True, fit
@@ -103,7 +132,7 @@ def _refuse_numbered_single_column(head: list[str], separator: str, name: str) -
 
 
 def _refuse_hidden_empty_column(head: list[str], name: str) -> None:
-    """pandas and R leave row names unnamed, and may leave a missing value empty. Between spaces, the two cancel."""
+    """Row names have no heading. If each row also has an empty cell, it seems to have one value for each heading."""
     lines = [line.rstrip("\n") for line in head if not line.isspace()]
     try:
         rows = [(k, next(csv.reader([line], delimiter=" "))) for k, line in enumerate(lines)]
@@ -122,30 +151,13 @@ def _refuse_hidden_empty_column(head: list[str], name: str) -> None:
             )
 
 
-def _batches(head: list[str], file: TextIO, separator: str, name: str) -> Iterator[Batch]:
-    size = max(_BATCH_CHARACTERS, min(_BATCH_ROWS * max(map(len, head), default=0), 100 * _BATCH_CHARACTERS))
-    rows, number = _split(head, _lines(file, name), 1, separator, name)
-    yield Batch(rows)
-    while text := file.read(size):
-        rest = file.readline(LINE_LENGTH.most + 1)
-        LINE_LENGTH.check(len(text.rpartition("\n")[2]) + len(rest), name)
-        text += rest
-        if plain := _plain_cells(text, separator):
-            count, cells = plain
-            yield Batch(_rows_alone(text, number, separator, name), range(number, number := number + count), cells)
-        else:
-            rows, number = _split(list(_lines(io.StringIO(text), name)), _lines(file, name), number, separator, name)
-            yield Batch(rows)
-
-
-def _plain_cells(text: str, separator: str) -> tuple[int, list[str]] | None:
-    """Count the lines and list their cells, if each has as many as the first, and quotes only enclose whole cells."""
+def _plain_cells(text: str, separator: str, width: int) -> list[str] | None:
+    """List the cells of all lines, if each has ``width`` and quotes only enclose whole cells. That is far quicker."""
     if not separator.isascii() or not text.endswith("\n") or "`" in text:
         return None
-    marks = text.encode().translate(None, _all_but(separator))
+    marks = text.encode().translate(None, bytes(range(256)).translate(None, f'{separator}"\n'.encode()))
     outline = marks.replace(b'""', b"")
-    first = outline[: outline.index(b"\n") + 1]
-    if b'"' in first or outline != first * (count := len(outline) // len(first)):
+    if outline != f"{separator * (width - 1)}\n".encode() * (len(outline) // width):
         return None
     text = text.replace("\n", separator)
     if pairs := (len(marks) - len(outline)) // 2:
@@ -154,23 +166,13 @@ def _plain_cells(text: str, separator: str) -> tuple[int, list[str]] | None:
         text = text.replace('"', "")
     cells = text.split(separator)
     cells.pop()
-    if separator == " " and not (text.isascii() and text.isprintable() and "\\" not in text and all(cells)):
-        return None
-    return count, cells
+    is_plain = separator != " " or (text.isascii() and text.isprintable() and "\\" not in text and all(cells))
+    return cells if is_plain else None
 
 
-@cache
-def _all_but(separator: str) -> bytes:
-    return bytes(range(256)).translate(None, f'{separator}"\n'.encode())
-
-
-def _rows_alone(text: str, first: int, separator: str, name: str) -> Iterator[Row]:
-    yield from _split(list(io.StringIO(text)), (), first, separator, name)[0]
-
-
-def _split(lines: list[str], further: Iterable[str], first: int, separator: str, name: str) -> tuple[list[Row], int]:
-    """Return the rows that start in these lines, and the number of the next. The last may run on into further lines."""
-    reader = csv.reader(_prepared(chain(lines, further), separator), delimiter=separator, skipinitialspace=True)
+def _split(lines: list[str], file: TextIO, first: int, separator: str, name: str) -> tuple[list[Row], int]:
+    """Return the rows that start in these lines, and the number of the next. The last may run on into the file."""
+    reader = _csv_rows(chain(lines, _lines(file, name)), separator)
     rows, number, end = [], first, first + len(lines)
     try:
         for cells in reader:

@@ -237,7 +237,7 @@ def test_bad_paths(tmp_path):
             rd.read_sample(path)
 
 
-@pytest.mark.parametrize(("module", "limit"), [(table, "FILE_CELLS"), (text, "LINE_LENGTH")])
+@pytest.mark.parametrize(("module", "limit"), [(table, "CELLS"), (text, "LINE_LENGTH")])
 def test_limits(read, monkeypatch, module, limit):
     monkeypatch.setattr(module, limit, getattr(module, limit)._replace(default=5))
     with pytest.raises(rd.LimitError):
@@ -293,8 +293,7 @@ def test_plain_batches_read_as_the_csv_module_reads_them(read, monkeypatch, seed
             sample = read("\n".join(lines) + "\n" * (seed % 2), **options)
         except rd.DataError as error:
             return str(error)
-        found = sample._source.columns[0].table
-        return found.columns, found.row_numbers, found.notes
+        return sample._source.columns, sample._source.notes
 
     monkeypatch.setattr(text, "_BATCH_ROWS", 1)
     monkeypatch.setattr(text, "_BATCH_CHARACTERS", rng.randint(1, 40))
@@ -314,8 +313,11 @@ def test_a_long_file_comes_back_whole(read, cell):
 @pytest.mark.parametrize("cell", [None, "%.15g", "%.18e"])
 def test_saved_floats_are_known_to_be_rounded(read, cell):
     x, y = np.random.default_rng(0).standard_normal((2, 20))
-    sample = read(pd.DataFrame({"x": x, "y": y, "z": x + y, "w": x * y}).to_csv(float_format=cell))
-    assert rd.mle(rd.RDAG.parse("x -> z; y -> z; x -> w; y -> w"), sample).within_rounding == ("z",)
+    content = pd.DataFrame({"x": x, "y": y, "z": x + y, "w": x * y}).to_csv(float_format=cell)
+    model = rd.RDAG.parse("x -> z; y -> z; x -> w; y -> w")
+    with pytest.raises(rd.DataError, match="'x', 'y', 'z' are linearly dependent up to"):
+        rd.mle(model, read(content))
+    assert rd.mle(model, read(content, literal=True)).within_rounding == ("z",)
 
 
 def test_frets_heads_have_their_known_means():

@@ -1,0 +1,114 @@
+"""Find a covariance or correlation matrix, square or triangular, in the rows of a file."""
+
+import re
+from collections.abc import Iterable
+from itertools import product
+from typing import NamedTuple
+
+from flint import fmpq
+
+from rdag_exact.algebra.numbers import to_fmpq
+from rdag_exact.data.cells import DOUBLE
+from rdag_exact.errors import ArgumentError, DataError
+
+from .layout import header_names
+from .spelling import Column, is_missing, looks_numeric
+from .summaries import statistic_named
+
+
+class FileMatrix(NamedTuple):
+    """The rows of a matrix as text, and the statistics printed beside it, by kind.
+
+    ``surplus`` counts the rows of numbers that follow. It is negative if some rows of the matrix are absent.
+    """
+
+    names: list[str]
+    rows: list[list[str]]
+    labelled: bool
+    surplus: int
+    beside: dict[str, list[str]]
+
+    def entries(self, file: str, decimal: str | None, size: int) -> list[list[fmpq]]:
+        """Return a leading block, with a triangle mirrored, and correlations scaled by any standard deviations."""
+        upper, each = len(self.rows[1]) < len(self.rows[0]), range(size)
+        cells = {(i, j): x for i in each for j, x in enumerate(self.rows[i], i * upper) if j < size}
+        text = "\n".join([*cells.values(), *self.beside.get("deviation", [])])
+        text = Column("", text, file, [], decimal, frozenset("." if "." in text else ","), " ").with_points(text)
+        try:
+            values = list(map(to_fmpq, text.split("\n")))
+        except ArgumentError as error:
+            raise DataError(f"{file}: {error}") from None
+        given, scales = dict(zip(cells, values, strict=False)), values[len(cells) :]
+        if not scales or any(given[k, k] != 1 for k in each):
+            scales = [fmpq(1)] * size
+        elif len(scales) != len(self.names):
+            raise DataError(f"{file} has {len(scales)} standard deviations for {len(self.names)} variables")
+        return [[given[(i, j) if (i, j) in given else (j, i)] * scales[i] * scales[j] for j in each] for i in each]
+
+    def rounding(self) -> float:
+        """Return the rounding of floats, if the entries have as many digits as programs save them with."""
+        digits = (re.sub(r"[eE].*|\D", "", x).strip("0") for row in self.rows for x in row if not x.isdecimal())
+        return DOUBLE[1] * any(len(own) >= DOUBLE[0] for own in digits)
+
+    def is_plain(self) -> bool:
+        """Whether the rows bear the names of the columns, or are symmetric with correlations of at most 1."""
+        if self.labelled and not self.surplus and not any(map(looks_numeric, self.names)):
+            return True
+        if self.surplus > 0 and not self.labelled:
+            return False
+        try:
+            block = self.entries("", None, size := min(len(self.rows), 30))
+        except DataError:
+            return False
+        return all(
+            block[i][i] > 0
+            and max(99 * block[i][j] ** 2, 10**12 * (block[i][j] - block[j][i]) ** 2) <= 100 * block[i][i] * block[j][j]
+            for i, j in product(range(size), repeat=2)
+        )
+
+
+def find_matrix(cells: Iterable[list[str]], names: list[str] | None) -> FileMatrix | None:
+    """Return the first rows that have the shape of a matrix and lie right below the names of its columns."""
+    # Tables of correlations mark significance with stars.
+    rows = [row for own in cells if (row := [x.strip().rstrip("*") for x in own if not is_missing(x)])]
+    # A row has up to four labels, and then its numbers.
+    cuts = [next((k for k, x in enumerate(row[:5]) if looks_numeric(x)), len(row)) for row in rows]
+    split = [(row[:cut], row[cut:]) for row, cut in zip(rows, cuts, strict=True)]
+    for start in range(0 if names else 1, min(len(rows), 12)):
+        header = names or header_names(rows[start - 1], len(rows[start - 1]) - 1)
+        if split[start][1] and (found := _matrix(header, split[start:])):
+            stated = (re.fullmatch(r"(?:[nN] *=? *)?(\d+)", " ".join(row)) for row in rows[:start])
+            found.beside.setdefault("count", []).extend(match[1] for match in stated if match)
+            return found
+        if start and len(split[start - 1][1]) > 1:
+            break
+    return None
+
+
+def _matrix(header: list[str], rows: list[tuple[list[str], list[str]]]) -> FileMatrix | None:
+    known, body = set(header), []
+    beside: dict[str, list[str]] = {}
+    for labels, values in rows:
+        if kind := next((kind for x in labels if x not in known and (kind := statistic_named(x))), ""):
+            beside.setdefault(kind, []).extend(values)
+        elif values:
+            body.append((next((x for x in reversed(labels) if x in known), ""), values))
+    if len(body) > 1 and len(body[-1][1]) + len(body[0][1]) in (len(header) + 3, 2 * len(header) + 2):
+        # Each row has a number too many, which is its name.
+        body = [(values[0] if values[0] in known else "", values[1:]) for _, values in body]
+    if labelled := len({name for name, _ in body} - {""}) > 1:
+        body = [row for row in body if row[0]]
+    if len(body) < 2:
+        return None
+    first, width = body[0][0], len(body[0][1])
+    size = len(names := header[-width:] if width > 1 else header[header.index(first) if first else 0 :])
+    found = sorted(body[:size], key=lambda row: header.index(row[0])) if labelled else body[:size]
+    lengths, count = [len(values) for _, values in found], len(found)
+    shapes = [size] * count, list(range(1, count + 1)), list(range(size, size - count, -1))
+    if len(set(names)) < max(size, 2) or count < min(size, 10) or lengths not in shapes:
+        return None
+    if (labelled and [name for name, _ in found] != names[:count]) or any(
+        looks_numeric(name) and not name.isdecimal() for name in names
+    ):
+        return None
+    return FileMatrix(names, [values for _, values in found], labelled, len(body) - size, beside)
