@@ -57,7 +57,8 @@ def opened_sheet(file: BinaryIO, name: str, sheet: str | None, choices: Choices)
             return stack.enter_context(closing(openpyxl.load_workbook(file, read_only=True, data_only=values)))
 
         try:
-            DOCUMENT_BYTES.check(sum(part.file_size for part in (archive := ZipFile(file)).infolist()), name)
+            archive = ZipFile(file)
+            DOCUMENT_BYTES.check(sum(part.file_size for part in archive.infolist()), name)
             # A program that cannot calculate writes 0 for each formula, and asks the spreadsheet to do so.
             stale = re.search(rb"fullCalcOnLoad=.(1|true)", archive.read("xl/workbook.xml")) is not None
             states = {each.title: each.sheet_state for each in book(False).worksheets}
