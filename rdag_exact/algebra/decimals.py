@@ -69,7 +69,7 @@ def read_text(cells: Array) -> Decimals:
 
 
 def split_lines(text: str) -> Any:
-    """Return lines as an array of bytes, without making an object of each; or as a list, if one is long or not ASCII."""
+    """Return lines as an array of bytes, making no object of each; or as a list, if one is long or not ASCII."""
     pieces, start = [], 0
     while start <= len(text):
         end = found if (found := text.find("\n", start + 8 * _STEP)) > 0 else len(text)

@@ -14,7 +14,7 @@ from flint import fmpq
 
 from rdag_exact.algebra.decimals import MANTISSA_DIGITS, TAIL_DIGITS, Array, Decimals, read_floats, read_text
 from rdag_exact.algebra.numbers import to_fmpq
-from rdag_exact.errors import ArgumentError, DataError, LimitError
+from rdag_exact.errors import ArgumentError, LimitError
 
 MISSING_TEXT = frozenset({"", ".", "na", "n/a", "#n/a", "<na>", "nan", "null", "#null!", "none"})
 
@@ -42,14 +42,6 @@ class Cells(NamedTuple):
     missing: Array | None = None
     tails: Array | None = None
 
-    def of_variables(self, rows: list[int]) -> Cells:
-        """Keep some variables."""
-        if rows == list(range(len(self.mantissas))):
-            return self
-        mantissas, places, rounding = (part[rows] for part in self[:3])
-        rare = (part[rows] if part is not None and part[rows].any() else None for part in self[3:])
-        return Cells(mantissas, places, rounding, *rare)
-
     def of_observations(self, kept: Array) -> Cells:
         """Keep some observations, which are complete."""
         places = self.places if self.places.shape[1] == 1 else self.places.compress(kept, axis=1)
@@ -57,9 +49,8 @@ class Cells(NamedTuple):
         return Cells(self.mantissas.compress(kept, axis=1), places, self.rounding, others, None, tails)
 
     def as_saved_floats(self) -> Cells:
-        """Give the rounding of a float to each variable with decimals of 15 digits or more, as programs save them."""
-        long = _has_digits(self.mantissas, DOUBLE[0])
-        return self._replace(rounding=DOUBLE[1] * (long & (self.places.max(axis=1) > 0)))
+        """Give the rounding of a float to each variable with decimals as long as those that programs save."""
+        return self._replace(rounding=DOUBLE[1] * _has_digits(self.mantissas, DOUBLE[0]) * (self.places.max(1) > 0))
 
     def without_tails(self) -> Cells:
         """Hold the mantissas as Python integers, with the digits of their tails."""
@@ -73,7 +64,7 @@ class Cells(NamedTuple):
 _FIELD_TYPES = (np.int64, np.int16, float, object, bool, np.int32)
 
 
-def stacked(blocks: Iterable[Cells], height: int) -> Cells:
+def _stacked(blocks: Iterable[Cells], height: int) -> Cells:
     """Join blocks that hold ``height`` variables in all. Each is copied as it comes, so that its memory is reused."""
     wholes: list[Any] = [None] * len(_FIELD_TYPES)
     start = 0
@@ -94,7 +85,7 @@ def missing_codes(given: Any) -> frozenset[Any]:
     """Return a user's codes for a missing value: numbers as FLINT rationals, and words in lower case."""
     if isinstance(given, str | bytes) or not isinstance(given, Iterable):
         given = [given]
-    return frozenset(value.strip().lower() if isinstance(value := _value(code), str) else value for code in given)
+    return frozenset(value.strip().lower() if isinstance(value := cell_value(code), str) else value for code in given)
 
 
 def read_columns(columns: Any, positions: list[int], n: int, codes: frozenset[Any], refuse: Refusal) -> Cells:
@@ -102,7 +93,7 @@ def read_columns(columns: Any, positions: list[int], n: int, codes: frozenset[An
     if isinstance(columns, np.ndarray):
         whole = positions == list(range(len(columns)))
         return _read_array(columns if whole else columns[positions], positions, codes, refuse)
-    return stacked((_read_array(*batch, codes, refuse) for batch in _batches(columns, positions, n)), len(positions))
+    return _stacked((_read_array(*batch, codes, refuse) for batch in _batches(columns, positions, n)), len(positions))
 
 
 def _batches(columns: Any, positions: list[int], n: int) -> Iterator[tuple[Array, Sequence[int]]]:
@@ -110,15 +101,9 @@ def _batches(columns: Any, positions: list[int], n: int) -> Iterator[tuple[Array
     step = max(_BATCH_CELLS // n, 1)
     for start in range(0, len(positions), step):
         batch = ((position, columns[position][:]) for position in positions[start : start + step])
-        for _, alike in groupby(batch, lambda item: _type_name(item[1])):
+        for _, alike in groupby(batch, lambda item: item[1].dtype.type if isinstance(item[1], np.ndarray) else None):
             some, values = zip(*alike, strict=True)
             yield _as_array(values), some
-
-
-def _type_name(column: Any) -> str:
-    if not isinstance(column, np.ndarray):
-        return ""
-    return "S" if column.dtype.kind == "S" else str(column.dtype.str)
 
 
 def _as_array(columns: Sequence[Any]) -> Array:
@@ -152,7 +137,7 @@ def _read_array(values: Array, positions: Sequence[int], codes: frozenset[Any], 
         try:
             number = exact_cell(values[i, j])
         except (ArgumentError, LimitError) as error:
-            if (number := _value(values[i, j]).strip().lower()) not in codes:
+            if (number := cell_value(values[i, j]).strip().lower()) not in codes:
                 refuse(positions[i], j, error)
         if number is None or number in codes:
             missing[i, j] = True
@@ -230,20 +215,7 @@ def exact_cell(cell: Any) -> Any:
     return to_fmpq(cell)
 
 
-def same_cells(first: Any, second: Any) -> bool:
-    """Whether two columns hold the same numbers, and the same text where they hold none."""
-    try:
-        first, second = first[:], second[:]
-    except DataError:
-        # A column of a file whose decimal mark is unclear.
-        return bool(getattr(first, "text", 0) == getattr(second, "text", 1))
-    typed = isinstance(first, np.ndarray) and first.dtype != object and first.dtype == getattr(second, "dtype", object)
-    if typed and np.array_equal(first, second):
-        return True
-    return len(first) == len(second) and all(_value(x) == _value(y) for x, y in zip(first, second, strict=True))
-
-
-def _value(cell: Any) -> Any:
+def cell_value(cell: Any) -> Any:
     """Return a cell as `exact_cell` does, or else as text."""
     try:
         return exact_cell(cell)

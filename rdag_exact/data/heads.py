@@ -17,21 +17,10 @@ def frets_heads(mean: Mean = "estimate") -> Sample:
     mean : "estimate", "zero" or mapping
         As for `Sample.from_table`.
 
-    Returns
-    -------
-    Sample
-
     References
     ----------
     G. P. Frets (1921), Genetica 3. The table is ``frets`` of the R package boot, whose licence is "Unlimited", by way
     of Rdatasets.
-
-    Examples
-    --------
-    >>> import rdag_exact as rd
-    >>> heads = rd.frets_heads()
-    >>> heads.variables, heads.n
-    (('l1', 'b1', 'l2', 'b2'), 25)
     """
     _, *columns = zip(
         *csv.reader(files(__package__).joinpath("frets.csv").read_text("ascii").splitlines()), strict=True

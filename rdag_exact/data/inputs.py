@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Mapping
-from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
@@ -48,20 +47,7 @@ def table_columns(table: Any) -> tuple[tuple[Any, ...], Any]:
         frame = frame.collect() if isinstance(frame, narwhals.LazyFrame) else frame
     except (TypeError, ValueError) as error:
         raise DataError(f"the data frame cannot be read: {error}") from None
-    columns = map(frame.get_column, names := tuple(frame.columns))
-    # Numbers may share their memory with an array of the user's. Other columns are seldom used.
-    return names, [own_values(x) if x.dtype.is_float() or x.dtype.is_integer() else _Unlisted(x) for x in columns]
-
-
-@dataclass(frozen=True)
-class _Unlisted:
-    series: Any
-
-    def __len__(self) -> int:
-        return len(self.series)
-
-    def __getitem__(self, rows: slice) -> Any:
-        return self.series.to_list()[rows]
+    return tuple(frame.columns), [own_values(frame.get_column(name)) for name in frame.columns]
 
 
 def _column(name: Any, values: Any) -> Any:

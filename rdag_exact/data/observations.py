@@ -1,11 +1,12 @@
-"""Columns of observations, which are converted when a model first uses them, and kept for the next model."""
+"""Columns of observations, converted when a model first uses them, and kept for models on the same variables."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import count, groupby
+from itertools import count
 from math import lcm
+from operator import eq
 from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
@@ -17,7 +18,7 @@ from rdag_exact.errors import DataError, LimitError
 from rdag_exact.errors.arguments import brief, instance
 from rdag_exact.errors.limits import EXACT_BITS, TERMS
 
-from .cells import DOUBLE, Cells, missing_codes, read_columns, same_cells, stacked
+from .cells import DOUBLE, Cells, cell_value, missing_codes, read_columns
 from .moments import Means, Moments, RowMoments, SymbolicMoments
 
 _KEPT_MOMENTS = 4
@@ -49,7 +50,6 @@ class Observations:
     file: str = ""
     row_numbers: Sequence[int] | None = None
     notes: Sequence[str] = ()
-    _read: dict[int, tuple[Cells, int]] = field(default_factory=dict)
     _recent: list[_Held] = field(default_factory=list)
 
     def __post_init__(self) -> None:
@@ -76,22 +76,13 @@ class Observations:
             # With rows dropped, fewer columns may have more complete rows.
             if all(map(row.__contains__, positions)) and (rows.length == self.n or len(row) == len(positions)):
                 return RowMoments(rows, denominator, errors, list(map(row.__getitem__, positions)), means)
-        cells = self._complete(self._cells(positions), positions)
-        if not _is_rational(cells, means):
+        cells = read_columns(self.columns, positions, self.n, self.codes, self._refuse)
+        cells = self._complete(cells.as_saved_floats() if self.file else cells, positions)
+        if not rational_means or (cells.others is not None and not set(map(type, cells.others.flat)) <= {int, fmpq}):
             return _symbolic_moments(cells, means)
         held = _Held(dict(zip(positions, count())), *_integer_rows(cells), cells.rounding.tolist())
         self._recent = [held, *self._recent][:_KEPT_MOMENTS]
         return RowMoments(held.rows, held.denominator, held.relative_errors, range(len(positions)), means)
-
-    def _cells(self, positions: list[int]) -> Cells:
-        if new := [position for position in positions if position not in self._read]:
-            block = read_columns(self.columns, new, self.n, self.codes, self._refuse)
-            block = block.as_saved_floats() if self.file else block
-            self._read.update({position: (block, row) for row, position in enumerate(new)})
-            if len(new) == len(positions):
-                return block
-        runs = [list(run) for _, run in groupby(map(self._read.__getitem__, positions), lambda item: id(item[0]))]
-        return stacked((run[0][0].of_variables([row for _, row in run]) for run in runs), len(positions))
 
     def _complete(self, cells: Cells, positions: list[int]) -> Cells:
         if cells.missing is None:
@@ -123,21 +114,19 @@ class Observations:
 
     def __eq__(self, other: object) -> bool:
         """Whether the cells are the same numbers, however they were written."""
-        if not isinstance(other, Observations) or (self.drop_incomplete, self.codes) != (
-            other.drop_incomplete,
-            other.codes,
-        ):
-            return False
-        return all(same_cells(self.columns[k], other.columns[k]) for k in range(len(self.names)))
+        return isinstance(other, Observations) and all(map(eq, self._contents(), other._contents()))
+
+    def _contents(self) -> Iterator[Any]:
+        yield len(self.names), self.drop_incomplete, self.codes
+        for position in range(len(self.names)):
+            try:
+                yield list(map(cell_value, self.columns[position][:]))
+            except DataError:
+                # A column of a file that cannot be converted.
+                yield self.columns[position].text
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_read": {}, "_recent": []}
-
-
-def _is_rational(cells: Cells, means: Means) -> bool:
-    """Whether there is no symbol and no irrational number among the cells and means."""
-    kinds = set(map(type, means or ())) | (set() if cells.others is None else set(map(type, cells.others.flat)))
-    return kinds <= {int, fmpq}
+        return vars(self) | {"_recent": []}
 
 
 def _symbolic_moments(cells: Cells, means: Means) -> SymbolicMoments:

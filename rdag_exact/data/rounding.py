@@ -7,6 +7,7 @@ the user meant have none. The tests here are approximate, as they only decide wh
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from operator import mul
 from typing import Any, NoReturn, TypeAlias
 
 import numpy as np
@@ -61,19 +62,17 @@ def dependent_variables(moments: Moments, gram: Gram) -> list[int]:
     if not basis or not any(moments.squared_errors) or not _suspects(moments, [(matrix, members)]):
         return []
     with working_precision(128 + max(abs(x).bit_length() for row in matrix for x in row)):
-        errors = [arb(sum(moments.squared_errors[i] for i in own)).sqrt() for own in members]
+        errors = [arb(sum(moments.squared_errors[i] for i in group)).sqrt() for group in members]
         diagonal = arb_mat([[error * (i == j) for j in range(rank)] for i, error in enumerate(errors)])
+        weights = arb_mat(matrix).solve(diagonal, algorithm="approx")
         # The entries of E G⁻¹ E add up to at least its norm, which is 1 where G - E² turns singular.
-        inverse = (diagonal * arb_mat(matrix).solve(diagonal, algorithm="approx")).tolist()
-        involved = _involved([sum(map(abs, row), arb(0)) for row in inverse])
-        # An exact column has no error, and shows only by its weight in the combination.
-        if involved:
-            weights = arb_mat(matrix).solve(
-                arb_mat([[row[involved[0]]] for row in diagonal.tolist()]), algorithm="approx"
-            )
-            sizes = [abs(x) * arb(abs(matrix[k][k])).sqrt() for k, x in enumerate(weights.entries())]
-            involved += [k for k, size in enumerate(sizes) if size * 10**4 > sum(sizes, arb(0))]
-    return sorted({variable for k in involved for variable in members[k]})
+        if not (rounded := _involved([sum(map(abs, row), arb(0)) for row in (diagonal * weights).tolist()])):
+            return []
+        # An exact column has no error, and shows by cancelling far more than the errors of the combination.
+        own = [abs(weights[k, rounded[0]]) for k in range(rank)]
+        noise = sum(map(mul, own, errors), arb(0))
+        exact = [k for k in range(rank) if own[k] ** 2 * matrix[k][k] > 100 * noise**2]
+        return sorted({variable for k in rounded + exact for variable in members[k]})
 
 
 def _involved(shares: list[arb]) -> list[int]:

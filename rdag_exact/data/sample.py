@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from itertools import count
@@ -41,22 +42,6 @@ class Sample(Displayed):
 
     A column is read when a model first uses it, so the others may hold anything. Variables meet vertices by name,
     as text. The work done on the data is kept for the next model.
-
-    Attributes
-    ----------
-    variables : tuple
-    n : int
-        The number of observations, incomplete ones included.
-    mean : {"estimate", "zero", "known"}
-
-    Examples
-    --------
-    >>> import rdag_exact as rd
-    >>> sample = rd.Sample.from_table({"x": [0.1, 0.3], "y": ["1/3", 1], "note": ["a", None]})
-    >>> sample.matrix(["x", "y"])
-    Matrix([
-    [-1/10, 1/10],
-    [ -1/3,  1/3]])
     """
 
     def __init__(
@@ -64,9 +49,7 @@ class Sample(Displayed):
     ) -> None:
         if options or not isinstance(source, Observations | Scatter):
             raise ArgumentError(f"Sample is not called directly: {CONSTRUCTORS}")
-        self._source, self._variables = source, source.names
-        self._file = source.file
-        self._literal = instance("literal", literal, bool)
+        self._source, self._literal = source, instance("literal", literal, bool)
         self._mean, self._known_means = _checked_mean(mean)
 
     @classmethod
@@ -118,9 +101,8 @@ class Sample(Displayed):
             As for `from_table`, but the mean is zero by default, as in the paper.
         """
         rows = matrix_columns(Y, "Y")
-        return cls(
-            Observations(row_names(variables, len(rows)), rows, drop_incomplete, missing, _MATRIX_NOUNS), mean, literal
-        )
+        source = Observations(row_names(variables, len(rows)), rows, drop_incomplete, missing, _MATRIX_NOUNS)
+        return cls(source, mean, literal)
 
     @classmethod
     def from_covariance(
@@ -150,13 +132,6 @@ class Sample(Displayed):
             Whether the sample mean was subtracted before the products were taken.
         literal : bool
             As for `from_table`.
-
-        Examples
-        --------
-        >>> import rdag_exact as rd
-        >>> sample = rd.Sample.from_covariance([[2, 1], [1, 3]], 10, divisor="n-1", variables=["x", "y"])
-        >>> sample.covariance()[0, 0]
-        9/5
         """
         one_of("mean", mean, ("estimate", "zero"))
         return cls(checked_scatter(covariance, n, divisor, variables, literal), mean, literal)
@@ -164,7 +139,7 @@ class Sample(Displayed):
     @property
     def variables(self) -> tuple[Any, ...]:
         """The names of the variables."""
-        return self._variables
+        return self._source.names
 
     @property
     def n(self) -> int:
@@ -207,11 +182,11 @@ class Sample(Displayed):
     def _chosen(self, variables: Iterable[Any] | None) -> list[Any]:
         if variables is not None and not (is_list_like(variables) and (variables := list(variables))):
             raise ArgumentError(f"variables must be a list of names, not {brief(variables)}")
-        return list(self._variables if variables is None else variables)
+        return list(self.variables if variables is None else variables)
 
     @cached_property
     def _position(self) -> dict[str, int | None]:
-        names = list(map(str, self._variables))
+        names = list(map(str, self.variables))
         position: dict[str, int | None] = dict(zip(names, count()))
         if len(position) < len(names):
             position.update({name: None for k, name in enumerate(names) if position[name] != k})
@@ -221,11 +196,11 @@ class Sample(Displayed):
         positions = [position for position in map(self._position.get, names) if position is not None]
         if len(set(positions)) == len(names):
             return positions
-        source = self._file or "the sample"
+        source = self._source.file or "the sample"
         if absent := [name for name in names if name not in self._position]:
             more = f" (nor {brief(absent[1:])})" if absent[1:] else ""
             shown = ", ".join(map(brief, list(self._position)[:40])) + (", ..." if len(self._position) > 40 else "")
-            advice = ". If these are not the file's columns, give header_row=, separator= or names=" * bool(self._file)
+            advice = self._source.file and ". If these are not its columns, give header_row=, separator= or names="
             if any("\ufffd" in name for name in self._position):
                 advice = ". The header is not UTF-8: name the file's encoding, such as encoding='cp1252'"
             elif set(map(str.casefold, absent)) & set(map(str.casefold, self._position)):
@@ -233,8 +208,7 @@ class Sample(Displayed):
             raise DataError(f"{source} has no variable {brief(absent[0])}{more}; it has {shown}{advice}")
         if doubled := [name for name in names if self._position[name] is None]:
             raise DataError(f"{source} has more than one variable named {brief(doubled[0])}")
-        last = dict(zip(names, count()))
-        name = next(name for k, name in enumerate(names) if last[name] != k)
+        name = next(name for name, times in Counter(names).items() if times > 1)
         raise DataError(f"two of the vertices are both named {brief(name)} as text, so they cannot meet their data")
 
     def _means(self, names: list[str]) -> Means:
@@ -245,19 +219,19 @@ class Sample(Displayed):
         return [self._known_means[name] for name in names]
 
     def _identity(self) -> tuple[Any, ...]:
-        shape = tuple(map(str, self._variables)), self.n, self._mean
+        shape = tuple(map(str, self.variables)), self.n, self._mean
         return shape, self._known_means, self._literal, self._source
 
     def report(self) -> Report:
         """Describe the sample as plain data."""
-        names = ", ".join(map(str, self._variables[:30])) + (", ..." if len(self._variables) > 30 else "")
-        parts = [f"Variables ({len(self._variables):,}): {names}"]
+        names = ", ".join(map(str, self.variables[:30])) + (", ..." if len(self.variables) > 30 else "")
+        parts = [f"Variables ({len(self.variables):,}): {names}"]
         if isinstance(self._source, Scatter):
             parts.append(f"From a covariance matrix with divisor {self._source.divisor:,}.")
         else:
             parts += ["Observations that lack a value which a model uses are left out."] * self._source.drop_incomplete
             parts += [f"In the file: {'; '.join(self._source.notes)}."] * bool(self._source.notes)
-        origin = f" from {self._file}" if self._file else ""
+        origin = f" from {self._source.file}" if self._source.file else ""
         return Report(f"Sample{origin} with n = {self.n:,}", MEAN_TEXT[self._mean], parts)
 
 

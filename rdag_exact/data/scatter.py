@@ -49,9 +49,9 @@ class Scatter:
             scale = lcm(*{int(x.q) for x in flat})
             entries = _square([int(x * scale) for x in flat], size)
             # Independent errors in the entries move an eigenvalue by about this much.
-            error = self.rounding * size**0.5
+            error = self.rounding * size**0.5 if max(map(abs, flat)) < 10**300 else 0
             moments = ScatterMoments(entries, scale, self.n, error)
-            rank = _numerical_rank(entries, error) if error else semidefinite_rank(entries)
+            rank = _numerical_rank(_square(flat, size), error) if error else semidefinite_rank(entries)
         else:
             moments, rank = _symbolic_moments(list(map(as_sympy, flat)), size, self.n)
         block = f"{self.file or _NAME}, on the variables {brief([self.names[k] for k in positions])},"
@@ -63,8 +63,8 @@ class Scatter:
             raise DataError(f"{block} has rank {rank}, which {self.n} observations{about} cannot give{hint}")
         return moments
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Scatter, (self.names, self.rows, self.rounding, self.divisor, self.n, self.file)
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_last": None}
 
 
 def checked_scatter(covariance: Any, n: int, divisor: Any, variables: Any, literal: bool, saved: float = 0) -> Scatter:
@@ -102,16 +102,10 @@ def _square(flat: list[Any], size: int) -> list[list[Any]]:
     return [flat[start : start + size] for start in range(0, size * size, size)]
 
 
-def _numerical_rank(entries: list[list[int]], error: float) -> int | None:
+def _numerical_rank(entries: list[list[fmpq]], error: float) -> int | None:
     """Count the eigenvalues of the correlation matrix above the error. ``None`` if one is below its negative."""
-    # Scaled by powers of two first, as the integers may be past the range of floats.
-    halves = [row[k].bit_length() // 2 for k, row in enumerate(entries)]
-    try:
-        pairs = zip(entries, halves, strict=True)
-        matrix = np.array([[x / (1 << a + b) for x, b in zip(row, halves, strict=True)] for row, a in pairs])
-    except OverflowError:
-        return None
-    roots = np.sqrt(np.maximum(matrix.diagonal(), 0.25))
+    matrix = np.array(entries, float)
+    roots = np.sqrt(np.where(matrix.diagonal() > 0, matrix.diagonal(), 1))
     values = np.linalg.eigvalsh(matrix / np.outer(roots, roots))
     return int((values > error).sum()) if values[0] >= -error else None
 

@@ -122,7 +122,7 @@ def _rounding(given: list[dict[int, Any]]) -> float:
     """The rounding of the narrowest type of float that has a long decimal here. Short ones were typed or measured."""
     kinds = {kind for row in given for kind in map(type, row.values())}
     for kind, (digits, rounding) in FLOAT_FORMATS.items():
-        values = (x for row in given for x in row.values() if type(x) is kind)
+        values: Any = (x for row in given for x in row.values() if type(x) is kind)
         if kind in kinds and any(len(np.format_float_scientific(abs(x)).partition("e")[0]) > digits for x in values):
             return rounding
     return 0.0

@@ -8,6 +8,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 import polars as pl
+import pyarrow as pa
 import pytest
 import sympy
 from numpy.dtypes import StringDType
@@ -42,6 +43,9 @@ def each(convert):
         pl.DataFrame(FLOATS).cast(pl.Float32),
         pl.DataFrame(TEXT).cast(pl.Decimal(10, 3)),
         pl.LazyFrame(FLOATS),
+        {"x": pa.array(FLOATS["x"]), "y": pa.chunked_array([TEXT["y"]])},
+        pa.table({name: pa.array(cells, pa.float32()).dictionary_encode() for name, cells in FLOATS.items()}),
+        pd.DataFrame(FLOATS).astype(pd.SparseDtype("f4", 0.0)),
     ],
 )
 def test_every_kind_of_table_gives_the_decimals_typed(table):
@@ -94,6 +98,7 @@ def test_large_integers_beside_a_blank_do_not_pass_through_floats():
         pd.DataFrame({"x": pd.array(values, "Int64")}),
         pl.DataFrame({"x": values}),
         {"x": pd.Categorical(values)},
+        {"x": pa.array(values)},
         {"x": pl.Series(values, dtype=pl.Int128)},
     ):
         assert list(rd.Sample.from_table(frame, "zero", drop_incomplete=True).matrix()) == [2**60 + 1, 1]
@@ -114,7 +119,17 @@ def test_a_sample_does_not_change_with_the_array_behind_a_frame():
     assert [sample.matrix()[1] for sample in samples] == [2, 2, 2]
 
 
-@pytest.mark.parametrize("hold", [pd.Series, pd.Index, pd.Categorical, pd.array, pl.Series, partial(array, "f")])
+@pytest.mark.parametrize(
+    "hold",
+    [
+        *(pd.Series, pd.Index, pd.Categorical, pd.array, pl.Series, partial(array, "f"), pd.arrays.SparseArray),
+        lambda values: pd.Series(values).astype(pd.SparseDtype("f4", 0.0)),
+        pa.array,
+        lambda values: pa.array(values).dictionary_encode(),
+        lambda values: pa.chunked_array([pa.array(values).dictionary_encode()]),
+        lambda values: pd.Series(pd.arrays.ArrowExtensionArray(pa.array(values).dictionary_encode())),
+    ],
+)
 def test_a_float32_is_never_widened(hold):
     values, tenth = hold(np.array([0.1], "f4")), sympy.Rational(1, 10)
     assert rd.Sample.from_table({"x": values}, "zero").matrix()[0] == tenth
@@ -145,7 +160,7 @@ def test_unused_columns_may_hold_anything_and_used_ones_are_read_once(monkeypatc
         {"x": [1, 2, 4], "y": [1, 0, 5], "z": [3, 1, 1], "a": [object(), None, "1e99999999999"], "b": 0}
     )
     sample = rd.Sample.from_table(frame.set_axis(["x", "y", "z", "junk", "junk"], axis=1))
-    for text in "x -> y", "y -> x", "x -> z", "x -> y; x -> z":
+    for text in "x -> y; x -> z", "x -> y", "y -> x", "x -> z":
         assert rd.mle(rd.RDAG.parse(text), sample).exists
     assert reads == [0, 1, 2]
     others = pl.DataFrame({"x": [1, 2], "a": [{"b": 1}, None], "c": [[1], []], "d": [True, None]})
@@ -240,3 +255,29 @@ def test_a_covariance_matrix_gives_the_fit_of_its_data():
 def test_what_is_no_sample_covariance_is_refused(matrix, n, divisor, message):
     with pytest.raises(rd.RdagError, match=message):
         rd.mle(MODEL, rd.Sample.from_covariance(matrix, n, divisor=divisor, variables=["x", "y"]))
+
+
+@pytest.mark.parametrize("code", [-999, -999.0, "-999.00", "Refused"])
+@pytest.mark.parametrize("hold", [list, np.array, pd.Series])
+def test_codes_for_a_missing_value(code, hold):
+    table = {"x": [1, 2, 3, 4, 5], "y": hold([2, code, 5, 4, 9])}
+    sample = rd.Sample.from_table(table, drop_incomplete=True, missing=["-999", "refused"])
+    assert rd.mle(MODEL, sample).coefficients["slope"] == sympy.Rational(52, 35)
+    with pytest.raises(rd.DataError, match="row 2, column 'y': the value is missing"):
+        rd.mle(MODEL, rd.Sample.from_table(table, missing=[-999, "REFUSED"]))
+
+
+def test_a_number_next_to_a_code_is_kept():
+    sample = rd.Sample.from_matrix(np.array([[-999, -999.0000000000001]]), ["x"], missing=[-999], drop_incomplete=True)
+    assert list(sample.matrix()) == [sympy.Rational("-999.0000000000001")]
+
+
+def test_samples_are_equal_if_their_numbers_and_their_means_are():
+    sample = rd.Sample.from_table(TEXT)
+    assert sample == rd.Sample.from_table(pd.DataFrame(FLOATS)) == pickle.loads(pickle.dumps(sample))
+    assert hash(sample) == hash(rd.Sample.from_table(FLOATS))
+    given = [rd.Sample.from_covariance([[x]], 3, divisor="n", variables=["x"]) for x in (0.5, "1/2", 1)]
+    assert given[0] == given[1] != given[2]
+    assert sample not in [rd.Sample.from_table(TEXT, "zero"), rd.Sample.from_table(TEXT | {"y": [7, 0, 0]}), *given]
+    with pytest.raises(rd.NotApplicableError):
+        bool(sample)

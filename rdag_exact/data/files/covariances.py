@@ -11,7 +11,7 @@ from rdag_exact.algebra.numbers import to_fmpq
 from rdag_exact.data.cells import DOUBLE
 from rdag_exact.errors import ArgumentError, DataError
 
-from .layout import header_names
+from .layout import counts_up, header_names
 from .spelling import Column, is_missing, looks_numeric
 from .summaries import statistic_named
 
@@ -52,7 +52,7 @@ class FileMatrix(NamedTuple):
 
     def is_plain(self) -> bool:
         """Whether the rows bear the names of the columns, or are symmetric with correlations of at most 1."""
-        if self.labelled and not self.surplus and not any(map(looks_numeric, self.names)):
+        if self.labelled and not self.surplus:
             return True
         if self.surplus > 0 and not self.labelled:
             return False
@@ -76,11 +76,17 @@ def find_matrix(cells: Iterable[list[str]], names: list[str] | None) -> FileMatr
     split = [(row[:cut], row[cut:]) for row, cut in zip(rows, cuts, strict=True)]
     for start in range(0 if names else 1, min(len(rows), 12)):
         header = names or header_names(rows[start - 1], len(rows[start - 1]) - 1)
-        if split[start][1] and (found := _matrix(header, split[start:])):
+        # Numbers name columns only if they count them.
+        numbers = [name for name in header if looks_numeric(name)]
+        if (
+            split[start][1]
+            and (names or not numbers or counts_up(numbers))
+            and (found := _matrix(header, split[start:]))
+        ):
             stated = (re.fullmatch(r"(?:[nN] *=? *)?(\d+)", " ".join(row)) for row in rows[:start])
             found.beside.setdefault("count", []).extend(match[1] for match in stated if match)
             return found
-        if start and len(split[start - 1][1]) > 1:
+        if not names and len(header) > 1 and len(split[start][1]) > 1:
             break
     return None
 
@@ -93,22 +99,19 @@ def _matrix(header: list[str], rows: list[tuple[list[str], list[str]]]) -> FileM
             beside.setdefault(kind, []).extend(values)
         elif values:
             body.append((next((x for x in reversed(labels) if x in known), ""), values))
-    if len(body) > 1 and len(body[-1][1]) + len(body[0][1]) in (len(header) + 3, 2 * len(header) + 2):
+    if counts_up([values[0] for _, values in body]) and max(len(x) - 1 for _, x in body) in (len(body), len(header)):
         # Each row has a number too many, which is its name.
-        body = [(values[0] if values[0] in known else "", values[1:]) for _, values in body]
+        body = [("", values[1:]) for _, values in body]
     if labelled := len({name for name, _ in body} - {""}) > 1:
         body = [row for row in body if row[0]]
-    if len(body) < 2:
+    if len(body) < 2 or not body[0][1]:
         return None
     first, width = body[0][0], len(body[0][1])
     size = len(names := header[-width:] if width > 1 else header[header.index(first) if first else 0 :])
     found = sorted(body[:size], key=lambda row: header.index(row[0])) if labelled else body[:size]
     lengths, count = [len(values) for _, values in found], len(found)
     shapes = [size] * count, list(range(1, count + 1)), list(range(size, size - count, -1))
-    if len(set(names)) < max(size, 2) or count < min(size, 10) or lengths not in shapes:
-        return None
-    if (labelled and [name for name, _ in found] != names[:count]) or any(
-        looks_numeric(name) and not name.isdecimal() for name in names
-    ):
+    in_order = not labelled or [name for name, _ in found] == names[:count]
+    if len(set(names)) < max(size, 2) or count < min(size, 10) or lengths not in shapes or not in_order:
         return None
     return FileMatrix(names, [values for _, values in found], labelled, len(body) - size, beside)

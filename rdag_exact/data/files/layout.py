@@ -6,7 +6,7 @@ and never loses an observation unnoticed.
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple, TypeAlias
 from unicodedata import normalize
 
@@ -29,6 +29,18 @@ class Body(NamedTuple):
 def is_blank(cells: Sequence[str]) -> bool:
     """Say whether a row holds nothing but separators and spaces."""
     return not "".join(cells).strip()
+
+
+def first_rows(rows: Iterator[Row], *, padded: bool) -> list[Row]:
+    """Take enough rows to show the layout, with one empty row for each run of them. Those of a sheet need padding."""
+    head: list[Row] = []
+    for row in rows:
+        if not is_blank(row[1]) or (head and (row[1] == [""] or not is_blank(head[-1][1]))):
+            head.append(row)
+        if len(head) >= HEAD_ROWS or (len(head) > 24 and len(head) * len(row[1]) > 50_000):
+            break
+    width = max((len(cells) for _, cells in head), default=0) * padded
+    return [(number, cells and cells + [""] * (width - len(cells))) for number, cells in head]
 
 
 def body_of(head: Sequence[Row]) -> Body:
@@ -62,8 +74,8 @@ def find_header(head: Sequence[Row], body: Body, *, prose_fits: bool = False) ->
         elif _is_data(cells, body):
             # Columns may be named by whole numbers: the paper's vertices are 1, 2, 3, and pandas counts from 0.
             numbers = [cell.strip() for cell in cells if looks_numeric(cell)]
-            counts = numbers[1:] and any(numbers == [str(k + one) for k in range(len(numbers))] for one in (0, 1))
-            if best and not (counts and best is above and is_blank(best[1][1:]) and not looks_numeric(best[1][0])):
+            titled = best is not None and best is above and is_blank(best[1][1:]) and not looks_numeric(best[1][0])
+            if best and not (titled and counts_up(numbers)):
                 return best
             distinct = {number for number in numbers if re.fullmatch(r"0|[1-9][0-9]*", number)}
             return row if len(distinct) == len(numbers) else None
@@ -84,6 +96,11 @@ def header_names(cells: Sequence[str], width: int) -> list[str]:
     if names and re.fullmatch(r"# \S+", names[0]):
         names[0] = names[0][2:]
     return names
+
+
+def counts_up(cells: list[str]) -> bool:
+    """Say whether two or more cells count from 0 or from 1."""
+    return len(cells) > 1 and any(cells == [str(k + first) for k in range(len(cells))] for first in (0, 1))
 
 
 def _labels(cells: Sequence[str]) -> set[str]:

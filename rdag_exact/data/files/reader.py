@@ -73,17 +73,6 @@ def read_sample(
     DataError
         With the row, for a file that is no table. A missing or unreadable value is reported, with its row and
         column, by the first function that uses the column.
-
-    Examples
-    --------
-    >>> import pathlib, tempfile
-    >>> import rdag_exact as rd
-    >>> with tempfile.TemporaryDirectory() as folder:
-    ...     path = pathlib.Path(folder, "weights.csv")
-    ...     _ = path.write_text("name;before;after\\nA;70,5;69\\nB;81;80,25\\n")
-    ...     sample = rd.read_sample(path, mean="zero")
-    >>> sample.matrix(["before", "after"]).tolist()
-    [[141/2, 81], [69, 321/4]]
     """
     choices = _choices(separator, decimal, header_row, names, skip_rows, drop_incomplete)
     instance("keep_totals", keep_totals, bool)
@@ -94,12 +83,11 @@ def read_sample(
                 "--covariance in a command. If its rows are observations after all, pass keep_totals=True"
             )
         table = file.table()
-    columns = table.columns()
     if not keep_totals:
-        refuse_summaries(columns)
-    named = [column for column in columns if column.name]
+        refuse_summaries(table.columns)
+    named = [column for column in table.columns if column.name]
     source = Observations(tuple(column.name for column in named), named, drop_incomplete, missing)
-    source.file, source.row_numbers, source.notes = file.name, columns[0].row_numbers, table.notes
+    source.file, source.row_numbers, source.notes = file.name, table.row_numbers, table.notes
     return Sample(source, mean, literal)
 
 

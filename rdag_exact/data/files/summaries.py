@@ -24,8 +24,9 @@ _LABELS = re.compile(
     r"(?P<count>n|count|valid n?|n valid|obs|observations|anzahl)"
     r"|(?P<sum>(grand |sub ?)?totals?\b.*|.* total|sum|summe|gesamt|somme|suma|totale|totaal)"
     r"|(?P<mean>m|(grand )?(means?|averages?)|avg|mittelwert|moyenne|media|promedio)"
-    r"|(?P<deviation>s ?d|std|(st|std|standard) ?dev.*)|(?P<spread>s ?e ?m?|(st|std|standard) ?err.*|var|variance|range)"
-    r"|(?P<order>median[ae]?|mdn|min(imum)?|max(imum)?|\d+%|q[123]|(1st|3rd) qu\w*)"
+    r"|(?P<deviation>s ?d|std|(st|std|standard) ?dev.*)"
+    r"|(?P<spread>s ?e ?m?|(st|std|standard) ?err.*|var|variance|range)"
+    r"|(?P<min>min(imum)?)|(?P<max>max(imum)?)|(?P<quartile>median[ae]?|mdn|\d+%|q[123]|(1st|3rd) qu\w*)"
 )
 # Labels that may as well be a name, an initial or a category.
 _COMMON_WORD = re.compile(r"\w\w?|min|max|media|average|var|range|\d+%", re.IGNORECASE)
@@ -97,9 +98,10 @@ class _Tail:
         finer = self.units < np.fmin.reduce(self.units[:start])
         size = np.abs(self.values) / np.fmax.reduce(np.abs(self.values[:start]))
         # Converting a long table takes time, so there a row must look unusual first.
-        if self.offset > _LONG and not (
-            self.named[start] or self.apart[start] or all(finer[start]) or any(size[start] > 9)
-        ):
+        unusual = (
+            self.named[start] or self.apart[start] or all(finer[start] | (size[start] > 1)) or any(size[start] > 9)
+        )
+        if self.offset > _LONG and not unusual:
             return None
         statistics, chance = _statistics(above := self.data[: self.offset + start]), 1.0
         outside = np.where((size > 2) & (len(above) > 2), 1e-4, np.where((size > 1) & (len(above) > 4), 0.02, 1))
@@ -111,7 +113,8 @@ class _Tail:
             found = self._matches(start, row, statistics, reach, chances * np.where(finer[row], 0.02, 1), outside[row])
             if not found:
                 return row if chance < 1e-8 else None
-            chance *= min(found)
+            # A later row has the choice of several statistics.
+            chance *= min(found) if row == start else min(10 * min(found), 1)
         return self.size if chance < 1e-4 else None
 
     def _matches(
@@ -124,10 +127,10 @@ class _Tail:
             for matches in np.abs(np.array(candidates) - self.values[row]) <= reach:
                 share, prior = matches.sum() / filled.sum(), 0.02 if apart else 1
                 if kind == self.named[row] and share >= (1 if _COMMON_WORD.fullmatch(label) else 0.5):
-                    found.append(1e-9 if label[1:] or kind == "count" else 1e-3 * prior * chances[filled].prod())
-                elif share == 1 and kind in ("count", "order") and not apart:
+                    found.append(1e-9 if label[1:] or kind == "count" else 0.02 * prior * chances[filled].prod())
+                elif share == 1 and kind in ("count", "min", "max", "quartile") and not apart:
                     # Observations repeat and rows are numbered, so these are no evidence. A count may open a run.
-                    found += [1.0] * (row > start or (kind == "count" and filled.sum() > 1))
+                    found += [1.0] if row > start or (kind == "count" and filled.sum() > 1) else []
                 elif kind == "sum" and (share == 1 or 5 * (matches := matches & (outside < 1)).sum() >= filled.sum()):
                     found.append(prior * (chances * outside)[matches].prod())
                 elif share == 1:
@@ -146,7 +149,9 @@ def _statistics(data: Array) -> dict[str, list[Array]]:
         "mean": [total / count],
         "deviation": list(np.sqrt(variances)),
         "spread": [*variances, np.sqrt(variances[0] / count), high[-1] - low[0]],
-        "order": list(low + (high - low) * (places % 1)),
+        "min": [low[0]],
+        "max": [high[-1]],
+        "quartile": list(low + (high - low) * (places % 1))[1:-1],
     }
 
 

@@ -2,14 +2,14 @@
 
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice, pairwise
-from typing import Any, NamedTuple
+from itertools import chain, islice, pairwise
+from typing import NamedTuple
 
 from rdag_exact.errors import DataError
 from rdag_exact.errors.arguments import brief
 from rdag_exact.errors.limits import CELLS
 
-from .layout import Row, body_of, find_header, header_names, is_blank
+from .layout import Row, body_of, find_header, first_rows, header_names, is_blank
 from .spelling import Column, looks_numeric, proven_marks
 
 
@@ -25,16 +25,19 @@ class Choices(NamedTuple):
 
 
 class Table:
-    """The columns of a file, laid out by its first rows, ``head``. ``notes`` say what was left out.
+    """The columns of a file, laid out by its first rows. ``notes`` say what was left out.
 
     ``separator`` is empty for a sheet, whose cells cannot slip sideways.
     """
 
-    def __init__(self, name: str, head: list[Row], choices: Choices, separator: str = "", quoted: bool = False) -> None:
+    def __init__(
+        self, name: str, rows: Iterator[Row], choices: Choices, separator: str = "", quoted: bool = False
+    ) -> None:
         self.name, self.choices, self.separator = name, choices, separator
         header_row, names = choices.header_row, choices.names
-        head = [row for row in head if row[0] >= (header_row or 0) and row[0] not in choices.skipped]
-        if not (head := head[next((k for k, row in enumerate(head) if not is_blank(row[1])), len(head)) :]):
+        if header_row or choices.skipped:
+            rows = (row for row in rows if row[0] >= (header_row or 0) and row[0] not in choices.skipped)
+        if not (head := first_rows(rows, padded=not separator)):
             raise DataError(f"{name} is empty{f' from row {header_row} on' if header_row else ''}")
         if header_row and head[0][0] != header_row:
             raise DataError(f"{name}, row {header_row}: this row is empty or skipped, so it is no header")
@@ -53,10 +56,15 @@ class Table:
         self.width = width = len(self.names)
         # Only remarks may be left off the end of a row: had a number gone, it could be any of them.
         self._shortest = {"": 0, " ": width}.get(separator, min(max(body.numeric, default=0) + 1, width))
-        self._marks = proven_marks(cells[k] for _, cells in head for k in body.numeric if k < len(cells))
-        self._pieces: list[list[str]] = [[] for _ in range(width)]
-        self._numbers = array("q")
-        self.add_rows(head)
+        self.row_numbers = numbers = array("q")
+        texts = self._gathered(self._shaped(chain(head, rows)))
+        if not numbers:
+            raise DataError(f"{name} has a header, {brief(self.names)}, but no rows of data below it")
+        if passed := numbers[-1] + 1 - numbers[0] - len(numbers):
+            self.notes.append(f"{passed:,} empty, comment or skipped line{'s' * (passed > 1)} among the data left out")
+        marks = proven_marks(cells[k] for _, cells in head for k in body.numeric if k < len(cells))
+        pairs = zip(self.names, texts, strict=True)
+        self.columns = [Column(*pair, name, numbers, choices.decimal, marks, separator) for pair in pairs]
 
     def _found_header(self, head: list[Row]) -> Row:
         if header := find_header(head, body_of(head), prose_fits=self.separator == " "):
@@ -84,33 +92,19 @@ class Table:
             )
         return plausible
 
-    def add_cells(self, cells: Sequence[str], numbers: range) -> bool:
-        """Add rows that are given end to end, which is quick. Decline if one of them may not be data."""
-        if len(cells) != len(numbers) * self.width or any(row in numbers for row in self.choices.skipped):
-            return False
-        texts = [_joined(cells[k :: self.width]) for k in range(self.width)]
-        if all("\n\n" in f"\n{text}\n" for text in texts):
-            return False
-        self._numbers.extend(numbers)
-        self._add(texts)
-        return True
-
-    def add_rows(self, rows: Iterable[Row]) -> None:
-        """Add rows, but for the empty ones and comments."""
-        shaped = self._shaped(rows)
-        while block := list(islice(shaped, max(5_000 // self.width, 50))):
-            self._add(map(_joined, zip(*block, strict=True)))
-
-    def _add(self, texts: Iterable[str]) -> None:
-        CELLS.check(len(self._numbers) * self.width, self.name)
-        for pieces, text in zip(self._pieces, texts, strict=True):
-            pieces.append(text)
+    def _gathered(self, rows: Iterator[list[str]]) -> list[str]:
+        pieces: list[list[str]] = [[] for _ in self.names]
+        while block := list(islice(rows, max(5_000 // self.width, 50))):
+            CELLS.check(len(self.row_numbers) * self.width, self.name)
+            for own, cells in zip(pieces, zip(*block, strict=True), strict=True):
+                own.append(_joined(cells))
+        # Each column's pieces are freed as it is joined.
+        pieces.reverse()
+        return ["\n".join(pieces.pop()) for _ in self.names]
 
     def _shaped(self, rows: Iterable[Row]) -> Iterator[list[str]]:
-        width = self.width
+        width, record = self.width, self.row_numbers.append
         for number, cells in rows:
-            if number in self.choices.skipped:
-                continue
             if len(cells) != width or not cells[0].strip():
                 # pandas writes a missing value in a single column as "".
                 if is_blank(cells) and (cells != [""] or width > 1):
@@ -118,7 +112,7 @@ class Table:
                 if len(cells) != width and self.separator and cells[0].split()[:1] == ["#"]:
                     continue
                 cells = self._fitted(number, cells)
-            self._numbers.append(number)
+            record(number)
             yield cells
 
     def _fitted(self, number: int, cells: list[str]) -> list[str]:
@@ -134,17 +128,6 @@ class Table:
                 f"{row_names * (len(cells) == self.width + 1)}"
             )
         return cells[: self.width] + [""] * (self.width - len(cells))
-
-    def columns(self) -> list[Column]:
-        """Return the columns, once all rows are added."""
-        if not (numbers := self._numbers):
-            raise DataError(f"{self.name} has a header, {brief(self.names)}, but no rows of data below it")
-        if passed := numbers[-1] + 1 - numbers[0] - len(numbers):
-            self.notes.append(f"{passed:,} empty, comment or skipped line{'s' * (passed > 1)} among the data left out")
-        shared: Any = self.name, numbers, self.choices.decimal, self._marks, self.separator
-        # Each column's pieces are freed as it is joined.
-        self._pieces.reverse()
-        return [Column(name, "\n".join(self._pieces.pop()), *shared) for name in self.names]
 
 
 def _joined(cells: Sequence[str]) -> str:

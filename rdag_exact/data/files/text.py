@@ -1,7 +1,6 @@
 """The rows of a delimited text file, and which character delimits them."""
 
 import csv
-import io
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -19,8 +18,6 @@ from .table import Choices, Table
 # A tie goes to the earlier: numbers may hold commas, and any text may hold spaces.
 _SEPARATORS = "\t;,| "
 _HEAD_CHARACTERS = 200_000
-# A batch fits the processor's cache, unless the rows are so long that it would hold only a few.
-_BATCH_CHARACTERS, _BATCH_ROWS = 1 << 16, 50
 _EXCEL_HINT = re.compile(r'"?sep=([^\r\n])"?\s*')
 _FENCE = re.compile(r"```\w*\s*")
 
@@ -29,9 +26,9 @@ class TextFile:
     """A text file whose first lines have been read. Rows are numbered by the line on which each starts."""
 
     def __init__(self, file: TextIO, name: str, choices: Choices) -> None:
-        self.name, self._file, self._choices, self._separator = name, file, choices, choices.separator
-        self._head, size = [], 0
-        for number, line in enumerate(_lines(file, name), 1):
+        self.name, self._choices, self._separator = name, choices, choices.separator
+        self._head, self._rest, size = [], _lines(file, name), 0
+        for number, line in enumerate(self._rest, 1):
             line = line.removeprefix("\ufeff") or "\n"
             if number == 1 and (hint := _EXCEL_HINT.fullmatch(line)):
                 self._separator, line = self._separator or hint[1], "\n"
@@ -42,7 +39,7 @@ class TextFile:
 
     def _kept(self, whole: bool = False) -> tuple[list[str], Iterable[str]]:
         """Return the lines that are not skipped, and the separators that they may have."""
-        lines = chain(self._head, islice(_lines(self._file, self.name), 4 * DENSE_ROWS.most * whole))
+        lines = chain(self._head, islice(self._rest, 4 * DENSE_ROWS.most * whole))
         kept = [line for number, line in enumerate(lines, 1) if number not in self._choices.skipped]
         return kept, self._separator or [x for x in _SEPARATORS if x in "\t " or any(x in line for line in kept)]
 
@@ -55,7 +52,7 @@ class TextFile:
 
     def table(self) -> Table:
         """Read the whole file as a table."""
-        (kept, separators), file, name = self._kept(), self._file, self.name
+        (kept, separators), name = self._kept(), self.name
         if not (separator := self._separator):
             separator = max(separators, key=partial(_fitness, kept, self._choices.names is None))
             _refuse_numbered_single_column(kept, separator, name)
@@ -64,25 +61,15 @@ class TextFile:
         # R quotes its row names, and never a number.
         mark, last = re.escape(separator), next((line for line in reversed(kept[1:]) if not line.isspace()), "")
         quoted = re.match(rf'"[^"]*"{mark}(.*{mark})?[^"{mark}\s]+({mark}|\s*$)', last) is not None
-        rows, number = _split(self._head, file, 1, separator, name)
-        table = Table(name, rows, self._choices, separator, quoted)
-        size = max(_BATCH_CHARACTERS, min(_BATCH_ROWS * max(map(len, self._head)), 100 * _BATCH_CHARACTERS))
-        while text := file.read(size):
-            text += file.readline(LINE_LENGTH.most + 1)
-            LINE_LENGTH.check(len(text) - text.rfind("\n", 0, -1) - 1, name)
-            cells = _plain_cells(text, separator, table.width)
-            if cells and table.add_cells(cells, numbers := range(number, number + len(cells) // table.width)):
-                number = numbers.stop
-            else:
-                rows, number = _split(list(_lines(io.StringIO(text), name)), file, number, separator, name)
-                table.add_rows(rows)
-        return table
+        return Table(name, _rows(chain(self._head, self._rest), separator, name), self._choices, separator, quoted)
 
 
 def _lines(file: TextIO, name: str) -> Iterator[str]:
     """Yield the lines of a file, with the fence of a Markdown code block as an empty one."""
-    for line in iter(partial(file.readline, LINE_LENGTH.most + 1), ""):
-        LINE_LENGTH.check(len(line), name)
+    most = LINE_LENGTH.most
+    for line in iter(partial(file.readline, most + 1), ""):
+        if len(line) > most:
+            LINE_LENGTH.check(len(line), name)
         yield "\n" if line[0] == "`" and _FENCE.fullmatch(line) else line
 
 
@@ -151,47 +138,21 @@ def _refuse_hidden_empty_column(head: list[str], name: str) -> None:
             )
 
 
-def _plain_cells(text: str, separator: str, width: int) -> list[str] | None:
-    """List the cells of all lines, if each has ``width`` and quotes only enclose whole cells. That is far quicker."""
-    if not separator.isascii() or not text.endswith("\n") or "`" in text:
-        return None
-    marks = text.encode().translate(None, bytes(range(256)).translate(None, f'{separator}"\n'.encode()))
-    outline = marks.replace(b'""', b"")
-    if outline != f"{separator * (width - 1)}\n".encode() * (len(outline) // width):
-        return None
-    text = text.replace("\n", separator)
-    if pairs := (len(marks) - len(outline)) // 2:
-        if not pairs == text.count(f'"{separator}') == text.count(f'{separator}"') + text.startswith('"'):
-            return None
-        text = text.replace('"', "")
-    cells = text.split(separator)
-    cells.pop()
-    is_plain = separator != " " or (text.isascii() and text.isprintable() and "\\" not in text and all(cells))
-    return cells if is_plain else None
-
-
-def _split(lines: list[str], file: TextIO, first: int, separator: str, name: str) -> tuple[list[Row], int]:
-    """Return the rows that start in these lines, and the number of the next. The last may run on into the file."""
-    reader = _csv_rows(chain(lines, _lines(file, name)), separator)
-    rows, number, end = [], first, first + len(lines)
+def _rows(lines: Iterable[str], separator: str, name: str) -> Iterator[Row]:
+    reader, number = _csv_rows(lines, separator), 1
     try:
         for cells in reader:
-            following = first + reader.line_num
-            if following > number + 1:
+            if reader.line_num > number:
                 _refuse_swallowed_rows(cells, separator, f"{name}, row {number}")
-            rows.append((number, cells))
-            if (number := following) >= end:
-                break
+            yield number, cells
+            number = reader.line_num + 1
     except csv.Error as error:
         raise DataError(f"{name}, row {number}: {error}; is a quote left open?") from None
-    return rows, number
 
 
 def _refuse_swallowed_rows(cells: list[str], separator: str, place: str) -> None:
     """A stray quote joins the following rows to one cell, and they would vanish if no model used that column."""
     lines = [line.split(separator) for line in separator.join(cells).split("\n") if not is_blank([line])]
-    if len(lines) < 2:
-        return
     numeric = [{k for k, cell in enumerate(line) if looks_numeric(cell)} for line in lines]
     if any(len(line) >= len(cells) and numeric[0] & found for line, found in zip(lines[1:], numeric[1:], strict=True)):
         raise DataError(f"{place}: a quote opens a cell that runs on into the next rows of data; close or remove it")

@@ -5,42 +5,34 @@ import warnings
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from functools import cache, partial
-from itertools import chain, islice
-from typing import Any, BinaryIO
+from itertools import islice
+from typing import Any, BinaryIO, NamedTuple
 from zipfile import ZipFile
 
 from rdag_exact.errors import DataError, RdagError
 from rdag_exact.errors.arguments import brief
 from rdag_exact.errors.limits import DENSE_ROWS, DOCUMENT_BYTES
 
-from .layout import HEAD_ROWS, Row, body_of, find_header, header_names, is_blank
+from .layout import HEAD_ROWS, Row, body_of, find_header, first_rows, header_names
 from .spelling import UNCALCULATED
 from .table import Choices, Table
 
 _LAST_ROW = 2**20
 
 
-class Sheet:
-    """A sheet whose first rows have been read, with the methods of `TextFile`."""
+class Sheet(NamedTuple):
+    """A sheet, with the methods of `TextFile`. ``rows()`` reads it from the top."""
 
-    def __init__(self, rows: Iterator[Row], name: str, choices: Choices) -> None:
-        self.name, self._choices, first = name, choices, choices.header_row or 0
-        self._rest = (row for row in rows if row[0] >= first and row[0] not in choices.skipped)
-        self._head: list[Row] = []
-        for row in self._rest:
-            # One empty row stands for a run of them.
-            self._head += [row] * bool(row[1] or (self._head and self._head[-1][1]))
-            if len(self._head) == HEAD_ROWS:
-                break
+    name: str
+    rows: Callable[[], Iterator[Row]]
+    choices: Choices
 
     def readings(self, whole: bool) -> Iterator[list[list[str]]]:
-        yield [cells for _, cells in chain(self._head, islice(self._rest, 4 * DENSE_ROWS.most * whole))]
+        rows = islice(self.rows(), 4 * DENSE_ROWS.most if whole else HEAD_ROWS)
+        yield [cells for number, cells in rows if number not in self.choices.skipped]
 
     def table(self) -> Table:
-        width = max((len(cells) for _, cells in self._head), default=0)
-        padded = [(number, cells and cells + [""] * (width - len(cells))) for number, cells in self._head]
-        (table := Table(self.name, padded, self._choices)).add_rows(self._rest)
-        return table
+        return Table(self.name, self.rows(), self.choices)
 
 
 @contextmanager
@@ -68,7 +60,7 @@ def opened_sheet(file: BinaryIO, name: str, sheet: str | None, choices: Choices)
                 sheet = _data_sheet({title: rows(title) for title in shown or states}, name)
             if sheet not in states:
                 raise DataError(f"{name} has no sheet {brief(sheet)}; it has {brief(list(states))}")
-            yield Sheet(rows(sheet), f"{name}, sheet {sheet!r}", choices)
+            yield Sheet(f"{name}, sheet {sheet!r}", partial(rows, sheet), choices)
         except RdagError:
             raise
         except Exception as error:
@@ -79,8 +71,7 @@ def opened_sheet(file: BinaryIO, name: str, sheet: str | None, choices: Choices)
 def _data_sheet(sheets: dict[str, Iterator[Row]], name: str) -> str:
     tables = {}
     for title, rows in sheets.items():
-        head = list(islice((row for row in rows if not is_blank(row[1])), HEAD_ROWS))
-        if (body := body_of(head)).width and (header := find_header(head, body)):
+        if (body := body_of(head := first_rows(rows, padded=False))).width and (header := find_header(head, body)):
             tables[title] = (body.numbers, set(header_names(header[1], body.width)) - {""})
     # A cover sheet may hold a stray number, such as a year.
     first = next((title for title, (numbers, _) in tables.items() if numbers > 1), next(iter(tables or sheets), ""))

@@ -61,3 +61,17 @@ def test_a_stated_size_that_is_too_small_loses_no_row(book, tmp_path):
         for name in whole.namelist():
             small.writestr(name, re.sub(rb'<dimension ref="[^"]*"', b'<dimension ref="A1:B2"', whole.read(name)))
     assert values(tmp_path / "small.xlsx") == VALUES
+
+
+@pytest.mark.parametrize(("stale", "saved", "read"), [(True, 0, False), (True, 7, True), (False, 0, True)])
+def test_a_zero_is_no_value_in_a_workbook_that_asks_to_be_recalculated(book, tmp_path, stale, saved, read):
+    path = tmp_path / "saved.xlsx"
+    with zipfile.ZipFile(book(data=[*TABLE, [5, "=A4*2"]])) as whole, zipfile.ZipFile(path, "w") as changed:
+        for name in whole.namelist():
+            content = re.sub(rb"</f><v ?/?>(</v>)?", b"</f><v>%d</v>" % saved, whole.read(name))
+            changed.writestr(name, content if stale else content.replace(b'fullCalcOnLoad="1"', b""))
+    if read:
+        assert values(path)[1][2] == saved
+    else:
+        with pytest.raises(rd.DataError, match=r"row 4, column 'y'.*never calculated"):
+            values(path, drop_incomplete=True)

@@ -1,0 +1,84 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+import rdag_exact as rd
+
+
+@pytest.fixture
+def read(tmp_path):
+    def run(content, **options):
+        (tmp_path / "data.csv").write_text(content, "utf-8")
+        return rd.read_sample(tmp_path / "data.csv", **options)
+
+    return run
+
+
+def scores(n, seed=0, width=3):
+    return pd.DataFrame(np.random.default_rng(seed).normal(50, 10, (n, width)).round(1)).add_prefix("x")
+
+
+@pytest.mark.parametrize("n", [7, 40, 2500])
+@pytest.mark.parametrize("labels", ["English", "foreign", "none"])
+@pytest.mark.parametrize("statistics", [["mean"], ["count", "mean"], ["mean", "std"], ["sum"], ["var"], "describe"])
+def test_summaries_are_refused_whatever_their_labels(read, n, labels, statistics):
+    data = scores(n)
+    below = (data.describe() if statistics == "describe" else data.agg(statistics)).round(2)
+    if labels == "foreign":
+        below.index = [f"統計{k}" for k in range(len(below))]
+    rows = str(list(range(n + 2, n + 2 + len(below))))[1:-1]
+    with pytest.raises(rd.DataError, match=rf"summary.*skip_rows=\[{rows}\]"):
+        read(pd.concat([data, below]).to_csv(index=labels != "none"))
+
+
+@pytest.mark.parametrize(
+    ("content", "rows"),
+    [
+        ("id,x,y\na,1,2\nb,3,5\nc,6,4\nMedian,3,4\n", "5"),
+        ("id,x,y\na,1,2\nb,3,5\nc,6,4\nMax,6,5\n", "5"),
+        ("id,x,y\na,1,2\nb,3,5\nc,6,4\nM,3.33,3.67\nSD,2.52,1.53\n", "5, 6"),
+        ("id,x,y\na,1,2\nb,3,5\nc,6,4\nN,3,3\n", "5"),
+        ("id;x;y\n1;1;2\n2;3;5\n3;6;4\n\nØ;3,33;3,67\n", "6"),
+        ("id,x\nMean,9.1\nStd. Deviation,2\na,1\nb,3\n", "2, 3"),
+        ("id,x\na,1\nb,3\nMean,2\nc,5\nd,8\nMean,6.5\n", "4, 7"),
+        (scores(9).describe().to_csv(), "2, 3, 4, 5, 6, 7, 8, 9"),
+    ],
+)
+def test_labelled_summaries(read, content, rows):
+    with pytest.raises(rd.DataError, match=rf"skip_rows=\[{rows}\]"):
+        read(content)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "name,x,y\nAnn,1,2\nBob,3,5\nMin,2,4\nMax,3,1\n",
+        "id,x,y\nK,1,2\nL,3,5\nM,2,4\nN,4,1\n",
+        "sex,x,y\nF,1,2\nF,3,5\nF,4,4\nM,3,4\n",
+        "rating,x,y\ngood,1,2\npoor,3,5\naverage,7,1\n",
+        "a,b,y\n150,10,3.1\n200,10,4.7\n150,30,2.2\n200,30,8.5\n175,20,5.9\n",
+        "t,x,y\n" + "".join(f"{k},{k * k},{2**k}\n" for k in range(12)),
+        "x,y,z\n" + "3,3,3\n" * 9,
+    ],
+)
+def test_observations_that_resemble_summaries_are_kept(read, content):
+    assert read(content).n == content.count("\n") - 1
+
+
+def test_random_tables_are_kept(read):
+    rng = np.random.default_rng(0)
+    for seed in range(60):
+        n, width = rng.integers(4, 30), rng.integers(1, 5)
+        likert = pd.DataFrame(rng.integers(1, 6, (n + 1, width))).add_prefix("q")
+        for data in scores(n + 1, seed, width), likert:
+            assert read(data.to_csv(index=bool(seed % 2))).n == n + 1
+
+
+def test_a_row_of_units_gets_a_hint(read):
+    with pytest.raises(rd.DataError, match=r"row of units, leave it out with skip_rows=\[2\]"):
+        read("x,y\ncm,kg\n1,2\n").matrix()
+
+
+def test_spss_and_stated_codes_are_missing(read):
+    sample = read("x;y\n1;#NULL!\n2;-999,00\n3;0,5\n", mean="zero", drop_incomplete=True, missing=[-999])
+    assert list(sample.matrix() * 2) == [6, 1]
