@@ -25,7 +25,7 @@ _LABELS = re.compile(
     r"|(?P<sum>(grand |sub ?)?totals?\b.*|.* total|sum|summe|gesamt|somme|suma|totale|totaal)"
     r"|(?P<mean>m|(grand )?(means?|averages?)|avg|mittelwert|moyenne|media|promedio)"
     r"|(?P<deviation>s ?d|std|(st|std|standard) ?dev.*)"
-    r"|(?P<spread>s ?e ?m?|(st|std|standard) ?err.*|var|variance|range)"
+    r"|(?P<spread>s ?e ?m?|(st|std|standard) ?err.*|var|variance)|(?P<range>range)"
     r"|(?P<min>min(imum)?)|(?P<max>max(imum)?)|(?P<quartile>median[ae]?|mdn|\d+%|q[123]|(1st|3rd) qu\w*)"
 )
 # Labels that may as well be a name, an initial or a category.
@@ -104,7 +104,7 @@ class _Tail:
         if self.offset > _LONG and not unusual:
             return None
         statistics, chance = _statistics(above := self.data[: self.offset + start]), 1.0
-        outside = np.where((size > 2) & (len(above) > 2), 1e-4, np.where((size > 1) & (len(above) > 4), 0.02, 1))
+        outside = np.where((size > 2) & (len(above) > 2), 0.01, 1) * np.where((size > 1) & (len(above) > 4), 0.01, 1)
         for row in range(start, self.size):
             reach = 0.501 * self.units[row] + 1e-12 * np.abs(self.values[row])
             # The chance that an observation shows a given value: its share so far, or that of a normal density.
@@ -128,7 +128,7 @@ class _Tail:
                 share, prior = matches.sum() / filled.sum(), 0.02 if apart else 1
                 if kind == self.named[row] and share >= (1 if _COMMON_WORD.fullmatch(label) else 0.5):
                     found.append(1e-9 if label[1:] or kind == "count" else 0.02 * prior * chances[filled].prod())
-                elif share == 1 and kind in ("count", "min", "max", "quartile") and not apart:
+                elif share == 1 and kind in ("count", "min", "max", "range", "quartile") and not apart:
                     # Observations repeat and rows are numbered, so these are no evidence. A count may open a run.
                     found += [1.0] if row > start or (kind == "count" and filled.sum() > 1) else []
                 elif kind == "sum" and (share == 1 or 5 * (matches := matches & (outside < 1)).sum() >= filled.sum()):
@@ -148,7 +148,8 @@ def _statistics(data: Array) -> dict[str, list[Array]]:
         "sum": [total],
         "mean": [total / count],
         "deviation": list(np.sqrt(variances)),
-        "spread": [*variances, np.sqrt(variances[0] / count), high[-1] - low[0]],
+        "spread": [*variances, np.sqrt(variances[0] / count)],
+        "range": [high[-1] - low[0]],
         "min": [low[0]],
         "max": [high[-1]],
         "quartile": list(low + (high - low) * (places % 1))[1:-1],
