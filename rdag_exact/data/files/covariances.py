@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from itertools import product
+from itertools import combinations
 from typing import NamedTuple
 
 from flint import fmpq
@@ -60,11 +60,11 @@ class FileMatrix(NamedTuple):
             block = self.entries("", None, size := min(len(self.rows), 30))
         except DataError:
             return False
-        return all(
-            block[i][i] > 0
-            and max(99 * block[i][j] ** 2, 10**12 * (block[i][j] - block[j][i]) ** 2) <= 100 * block[i][i] * block[j][j]
-            for i, j in product(range(size), repeat=2)
-        )
+        pairs = [(block[i][j], block[j][i], block[i][i] * block[j][j]) for i, j in combinations(range(size), 2)]
+        # Rows that are multiples of one another, as (1, 2) and (2, 4), are likelier an example of dependent data.
+        if min(block[k][k] for k in range(size)) <= 0 or all(x * x >= product for x, _, product in pairs):
+            return False
+        return all(max(99 * x * x, 10**12 * (x - y) ** 2) <= 100 * product for x, y, product in pairs)
 
 
 def find_matrix(cells: Iterable[list[str]], names: list[str] | None) -> FileMatrix | None:

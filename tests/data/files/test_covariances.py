@@ -58,6 +58,7 @@ def test_what_pandas_saves_of_numbered_columns(tmp_path, size, suffix):
     "content",
     [
         "x,y\n1,2\n3,4\n",
+        "x,y\n1,2\n2,4\n",
         "x,y\n1,5\n5,1\n",
         "x,y\n2,1\n1,2\n0,1\n",
         "winner,x,y\nx,3,1\ny,0,2\nx,4,2\n",
