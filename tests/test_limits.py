@@ -21,7 +21,6 @@ def test_more_work_raises_the_limits_on_work_only_and_only_inside_its_block():
         limits.Budget().spend(limits.STEPS.default + 1)
 
 
-@pytest.mark.xfail(reason="the limits are being merged")
 def test_the_limits_are_few_and_the_manual_lists_exactly_them():
     page = (Path(__file__).parent.parent / "docs" / "limits.md").read_text("utf-8")
     rows = re.findall(r"^\| (the [^|]*) \| ([\d,]+) \|", page, re.MULTILINE)

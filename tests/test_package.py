@@ -29,7 +29,6 @@ def test_no_module_hides_a_public_name():
         assert hidden <= {"families", "hypotheses"}
 
 
-@pytest.mark.xfail(reason="the cycles are being broken")
 def test_no_files_import_each_other():
     """Imports inside functions and those for type checking count too."""
     graph = grimp.build_graph("rdag_exact", cache_dir=None)

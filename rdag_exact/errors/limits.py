@@ -110,30 +110,3 @@ def rank_entries(height: int, width: int, prime: int, *, packed: bool = True) ->
     if prime == 2 and packed:
         return height * width // 32
     return height * width * (1 if prime < 2**64 else prime.bit_length() // 2)
-
-
-# Each of these goes once its last caller uses a limit above.
-AUGMENTED_TERMS = Limit(2_000_000, "the number of terms in an augmented matrix")
-INVARIANT_VERTICES = Limit(1_000, "the number of vertices, for linear invariants")
-EXPANDED_TERMS = Limit(2_000_000, "the number of terms in the expanded equations, before like terms are collected")
-LISTED_EQUATIONS = Limit(1_000_000, "the number of equations")
-EVALUATION_STEPS = Limit(10_000_000, "the number of steps in forming or factoring an exact matrix")
-INVERSE_SIZE = Limit(300_000, "the size of the covariance of an RCON model so far, in words of its terms")
-MINORS_SIZE = Limit(12_000_000, "the size of the minors of an RCON model so far, in words of their terms")
-CONCENTRATION_TERMS = Limit(2_000_000, "the number of terms in the expanded concentration matrix")
-INVERSE_BITS = Limit(80_000_000, "the possible size of an exact inverse in bits")
-PRODUCT_TERMS = Limit(30_000_000, "the number of monomials in the expanded product")
-ELIMINATION_WORK = Limit(200_000_000, "the work of a symbolic elimination, in products of terms")
-ELIMINATION_TERMS = Limit(20_000_000, "the possible size of one product of polynomials, in terms")
-COVARIANCE_TERMS = Limit(1_000_000, "the number of terms to expand so far")
-COVARIANCE_EXPONENTS = Limit(100_000_000, "the number of terms to expand so far, times the number of colours,")
-FILE_CELLS = Limit(200_000_000, "the number of cells in a data file")
-WORKBOOK_BYTES = Limit(1_000_000_000, "the unpacked size of a workbook in bytes")
-SHEET_ROWS = Limit(1_048_576, "the number of rows in a sheet")
-TRIALS = Limit(1_000_000, "the number of trials in a comparison")
-LINKED_COEFFICIENTS = Limit(3_000, "the number of coefficients in one system of normal equations")
-NORMAL_ENTRIES = Limit(30_000_000, "the number of entries in the normal equations")
-PARENT_PAIRS = Limit(500_000_000, "the number of pairs of parents with a common child")
-ORBIT_ENTRIES = Limit(2_000_000, "the number of entries in a point of an orbit")
-ORBIT_PRODUCTS = Limit(20_000_000, "the number of edges times the number of observations, for a point of an orbit")
-SCORE_TERMS = Limit(200_000, "the number of terms in the score equations")
