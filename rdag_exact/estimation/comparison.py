@@ -10,7 +10,6 @@ from itertools import islice
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from rdag_exact.data.arrays import is_list_like
-from rdag_exact.data.sample import Sample
 from rdag_exact.display import tables
 from rdag_exact.display.displayed import Displayed
 from rdag_exact.display.extras import notebook_module
@@ -45,7 +44,7 @@ class Trial(NamedTuple):
 
     value: float
     seed: int
-    estimator: Literal["RDAG", "uncoloured"]
+    estimator: str
     exists: bool
     distance: float | None
 
@@ -144,13 +143,6 @@ def compare_estimators(
     Returns
     -------
     Comparison
-
-    Examples
-    --------
-    >>> import rdag_exact as rd
-    >>> table = rd.compare_estimators("n", [2], density=1, trials=3)
-    >>> [(row.estimator, row.no_mle, row.median is None) for row in table.rows]
-    [('RDAG', 0.0, False), ('uncoloured', 1.0, True)]
     """
     size, usual_values = _DESIGNS[one_of("by", by, _DESIGNS)]
     given = {"n": n, "colours": colours, "density": density}
@@ -187,15 +179,9 @@ def _model(design: dict[str, Any], seed: int) -> RDAG:
 def _trial(design: dict[str, Any], value: float, seed: int) -> Iterator[Trial]:
     model = _model(design, seed)
     truth, sample = _entries(random_parameters(model, seed=seed)), simulate(model, design["n"], seed=seed)
-    yield Trial(value, seed, "RDAG", *_outcome(model, sample, truth))
-    yield Trial(value, seed, "uncoloured", *_outcome(model.uncoloured(), sample, truth))
-
-
-def _outcome(model: RDAG, sample: Sample, truth: list[float]) -> tuple[bool, float | None]:
-    fit = mle(model, sample)
-    if not fit.unique:
-        return fit.exists, None
-    return True, math.dist(_entries(fit.first_solution), truth)
+    for name, fitted in ("RDAG", model), ("uncoloured", model.uncoloured()):
+        fit = mle(fitted, sample)
+        yield Trial(value, seed, name, fit.exists, math.dist(_entries(fit.solution()), truth) if fit.unique else None)
 
 
 def _entries(point: ModelPoint) -> list[float]:

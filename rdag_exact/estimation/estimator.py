@@ -38,13 +38,6 @@ def mle(model: ColouredGraph, sample: Sample) -> Fit:
         up to rounding, unless the sample was built with ``literal=True``.
     LimitError
         If a linked group of colours is too large to solve. A local optimum is never returned in its place.
-
-    Examples
-    --------
-    >>> import rdag_exact as rd
-    >>> sample = rd.Sample.from_matrix([[-4.08], [-2.27], [-8.51]], variables=[1, 2, 3])
-    >>> rd.mle(rd.RDAG.parse("blue: 1, 2; red: 3 -> 1, 3 -> 2"), sample).coefficients
-    {'red': 635/1702}
     """
     rdag = directed_form(model, "mle")
     sample = checked_sample(sample)

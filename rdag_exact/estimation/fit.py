@@ -23,10 +23,9 @@ from rdag_exact.parametrisations.points import value_records
 from rdag_exact.proofs.certificate import Certificate
 from rdag_exact.proofs.provable import Doubt, Provable
 
-from .colour_fit import ColourFit
 from .least_squares import LeastSquares
 from .method import Method
-from .regressions import Regression
+from .regressions import ColourFit, Regression
 from .solution import Solution
 
 T = TypeVar("T")
@@ -261,10 +260,7 @@ class Fit(Provable):
         parts: list[Part] = [f"n = {self.n:,}{dropped}, {MEAN_TEXT[self.mean]}{', complex data' * self.is_complex}."]
         if self.within_rounding and self.exists:
             title = f"Within rounding of having no MLE. For the decimals as given, {title[0].lower()}{title[1:]}"
-            parts.append(
-                f"The data of vertex colour {_some(self.within_rounding)} are dependent up to the rounding of "
-                "floats. If the data were centred in floating point, pass them as they were, with mean='estimate'."
-            )
+            parts.append(f"The data of vertex colour {_some(self.within_rounding)} are dependent up to rounding.")
         if self.conditions:
             parts.append("This holds for real values of the symbols at which none of the following is zero.")
             parts.append(Table(("expression",), [(condition.lhs,) for condition in self.conditions]))

@@ -17,11 +17,10 @@ from rdag_exact.models.directed import RDAG
 from rdag_exact.parametrisations.names import colour_symbols
 from rdag_exact.proofs.certificate import Certificate
 
-from .colour_fit import ColourFit
 from .method import Method
 from .normal_equations import blocks_by_colour, grams_with_variables, linked_colours
 from .regression_certificate import regression_certificate
-from .regressions import Directions, Regression
+from .regressions import ColourFit, Directions, Regression
 from .solution import Solution
 
 _NAMED = 4

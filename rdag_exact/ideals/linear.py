@@ -16,10 +16,9 @@ from rdag_exact.models.coloured_graph import ColouredGraph
 from rdag_exact.models.directed import RDAG
 from rdag_exact.models.numbered import Numbered
 from rdag_exact.parametrisations.arithmetic import Entry
-from rdag_exact.parametrisations.inverses import inverse_entries
+from rdag_exact.parametrisations.covariances import covariance_polynomials, inverse_entries
 from rdag_exact.parametrisations.kinds import parametrisation_of
 from rdag_exact.parametrisations.polynomials import pay
-from rdag_exact.parametrisations.treks import covariance_polynomials
 
 Relation: TypeAlias = dict[Entry, int]
 

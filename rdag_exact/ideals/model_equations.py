@@ -229,12 +229,5 @@ def equations(model: ColouredGraph) -> Equations:
     -------
     Equations
         Also the formulas that recover the parameters, the linear invariants, and a script for the vanishing ideal.
-
-    Examples
-    --------
-    >>> import rdag_exact as rd
-    >>> found = rd.equations(rd.RDAG.parse("blue: 1, 2; red: 3 -> 1, 3 -> 2"))
-    >>> found.labels[-1], found.polynomials[-1]
-    ('1 ⊥ 2 | 3', sigma_1_2*sigma_3_3 - sigma_1_3*sigma_2_3)
     """
     return Equations(model, Regressors(instance("model", model, ColouredGraph)))

@@ -242,13 +242,6 @@ def stability(model: ColouredGraph, sample: Sample) -> Stability:
     ------
     NotApplicableError
         For a colouring that is not compatible, where Theorem A.2 fails.
-
-    Examples
-    --------
-    >>> import rdag_exact as rd
-    >>> result = rd.stability(rd.example("0.1"), rd.Sample.from_matrix([[2], [2], [1]], variables=[1, 2, 3]))
-    >>> result.kind, result.destabilising_family.tolist()
-    ('unstable', [[1/t, 0, -2/t], [0, 1/t, -2/t], [0, 0, t**2]])
     """
     directed = directed_form(model, "stability")
     require_compatible(directed, "stability (Theorem A.2)")

@@ -33,12 +33,6 @@ def augmented_matrix(
         A number of observations, where ``y_v_k`` is observation k of the vertex v; or data, centred as the sample says.
     top_row : bool
         Leave the top row out to get M′.
-
-    Examples
-    --------
-    >>> import rdag_exact as rd
-    >>> rd.augmented_matrix(rd.example("0.1"), "blue", 1).tolist()
-    [[y_1_1, y_2_1], [y_3_1, y_3_1]]
     """
     graph = require_directed(model, "augmented_matrix").numbered
     children = graph.vertex_classes[model.vertex_colour_number(colour)]

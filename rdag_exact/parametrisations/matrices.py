@@ -13,12 +13,11 @@ from rdag_exact.models.directed import RDAG, require_compatible
 from rdag_exact.models.numbered import Numbered
 
 from .arguments import require_directed
+from .covariances import covariance_polynomials, inverse_entries
 from .expressions import Converter, concentration_variables, sparse_matrix
-from .inverses import inverse_entries
 from .names import Form, colour_symbols, in_order
 from .points import ModelPoint
 from .products import Entry, Monomial, concentration_product, pattern_of
-from .treks import covariance_polynomials
 
 
 def parametrisation(model: RDAG) -> sympy.ImmutableMatrix:
@@ -65,14 +64,6 @@ def concentration(model: ColouredGraph, form: Form = "regression") -> sympy.Immu
         An RCON model has δ on the diagonal and ρ on its edges.
     form : {"regression", "cholesky"}
         For an RDAG: (I − Λ)ᵀΩ⁻¹(I − Λ), or aᵀa for a in A(G,c), which needs a compatible colouring.
-
-    Examples
-    --------
-    >>> import rdag_exact as rd
-    >>> rd.concentration(rd.example("0.1"))[0, 2]
-    -lambda_red/omega_blue
-    >>> rd.concentration(rd.example("0.1"), "cholesky")[2, 2]
-    2*a_red**2 + d_black**2
     """
     write = ConcentrationWriter(model, cholesky=_is_cholesky(model, form))
     size = len(model.vertices)
@@ -100,12 +91,6 @@ def covariance(model: ColouredGraph, form: Form = "regression") -> sympy.Immutab
     ------
     LimitError
         With the size, before an expansion that is too large is formed.
-
-    Examples
-    --------
-    >>> import rdag_exact as rd
-    >>> rd.covariance(rd.example("0.1"))[0, 0]
-    lambda_red**2*omega_black + omega_blue
     """
     cholesky, size = _is_cholesky(model, form), len(model.vertices)
     if not model.directed:

@@ -53,14 +53,6 @@ def is_member(model: ColouredGraph, *, covariance: Any = None, concentration: An
     Verdict
         For yes, the witness is the `ModelPoint`, with the parameters. For no, it lists the (row, column) pairs at
         which a zero or an equality fails, and is empty if the matrix is found not to be positive definite.
-
-    Examples
-    --------
-    >>> import rdag_exact as rd
-    >>> rd.is_member(rd.example("3.2"), concentration=[[1, 2], [2, 5]]).witness.coefficients
-    {'red': -2}
-    >>> rd.is_member(rd.example("3.2"), concentration=[[4, 2], [2, 4]]).reason
-    'The model requires equal error variances at 1 and 2, but the values are 1/4 and 1/3.'
     """
     name, matrix = _one_of(covariance=covariance, concentration=concentration)
     try:

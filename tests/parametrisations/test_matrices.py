@@ -5,7 +5,7 @@ import pytest
 import sympy
 
 import rdag_exact as rd
-from rdag_exact.parametrisations import inverses
+from rdag_exact.parametrisations import covariances
 from tests.random_models import random_rdag
 from tests.structure import definitions as slow
 
@@ -38,7 +38,7 @@ def test_example_2_10():
 
 @pytest.mark.parametrize("most_minors", [0, 10**6])
 def test_rcon_matrices(monkeypatch, most_minors):
-    monkeypatch.setattr(inverses, "_MOST_MINORS", most_minors)
+    monkeypatch.setattr(covariances, "_MOST_MINORS", most_minors)
     rng = random.Random(2)
     for _ in range(25):
         model = slow.random_graph(rng, rng.randint(1, 5), rd.RCON)

@@ -1,15 +1,20 @@
-"""The covariance of an RCON model: the inverse of its concentration matrix, as quotients of FLINT polynomials."""
+"""The symbolic covariance in FLINT: sums over treks for an RDAG model, and quotients of minors for an RCON model."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from itertools import count
-from typing import TypeAlias
+from math import comb
+from typing import Any, TypeAlias
 
 from flint import fmpz_mpoly
 
 from rdag_exact.algebra.components import connected_components
-from rdag_exact.errors.limits import TERMS, Budget
+from rdag_exact.errors.limits import EXACT_BITS, TERMS, Budget
+from rdag_exact.models.coloured_graph import ColouredGraph
 from rdag_exact.models.numbered import Numbered
 
+from .arithmetic import Arithmetic, Pairs
+from .kinds import parametrisation_of
 from .polynomials import Elimination, lowest_terms, minors_of, ring
 from .products import Entry, concentration_product, pattern_of
 
@@ -20,7 +25,53 @@ Quotients: TypeAlias = list[tuple[Entry, fmpz_mpoly, fmpz_mpoly]]
 _FEW_VERTICES = 10
 _MOST_VERTICES = 30
 _MOST_MINORS = 20_000
+_MOST_COUNTED = 10**29
 _JOB = "the covariance of an RCON model"
+
+
+class _CountedTerms(Arithmetic):
+    def __init__(self, check: Callable[[int], None]) -> None:
+        self._check, self._total = check, 0
+
+    def dot(self, pairs: Pairs) -> Any:
+        self._check(self._total + sum(len(entry) for _, entry in pairs))
+        self._total += len(result := super().dot(pairs))
+        return result
+
+
+def covariance_polynomials(model: ColouredGraph, *, cholesky: bool = False) -> list[dict[int, fmpz_mpoly]]:
+    """Return Σ as sparse rows of FLINT polynomials, whose generators are the vertex colours and then the edge colours.
+
+    They stand for ω and λ, or with ``cholesky`` for 1/d and a, which needs a compatible colouring.
+    """
+    graph = model.numbered
+    split, size = graph.vertex_colour_count, graph.vertex_colour_count + graph.edge_colour_count
+    paths = _paths_from(graph)
+    treks = sum(count**2 for count in paths)
+    place = f"the covariance sums {f'{treks:,}' if treks < _MOST_COUNTED else 'at least 10^29'} treks"
+
+    def check(terms: int) -> None:
+        TERMS.check(terms, place)
+        EXACT_BITS.check(32 * terms * size, place)
+
+    # Where no two edges share a colour, each directed path is a term of its own in the entry of its ends.
+    check(min(sum(paths), _MOST_COUNTED) if graph.edge_colour_count == len(graph.heads) else size)
+    # A vertex and its children have a covariance for each two of them.
+    check(comb(max(map(len, graph.outgoing)) + 2, 2))
+    generators = ring(size).gens()
+    variances, coefficients = list(generators[:split]), list(generators[split:])
+    if cholesky:
+        children = (graph.vertex_colour[graph.heads[edges[0]]] for edges in graph.edge_classes)
+        coefficients = [-a * variances[child] for a, child in zip(coefficients, children, strict=True)]
+        variances = [reciprocal**2 for reciprocal in variances]
+    return parametrisation_of(model).covariance([*variances, *coefficients], _CountedTerms(check))
+
+
+def _paths_from(graph: Numbered) -> list[int]:
+    paths = [0] * graph.size
+    for vertex in reversed(graph.order):
+        paths[vertex] = min(1 + sum(map(paths.__getitem__, graph.outgoing[vertex])), _MOST_COUNTED)
+    return paths
 
 
 class _TooManyMinors(Exception):
