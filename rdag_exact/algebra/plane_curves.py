@@ -1,7 +1,5 @@
 """The common zeros of one polynomial in one variable, or of two coprime polynomials in two, over number fields."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Sequence
 from itertools import count
 from math import comb

@@ -4,8 +4,6 @@ An element is a FLINT polynomial in the symbols and one more variable, which sta
 field. It is zero exactly when its remainder by that element's minimal polynomial is.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from functools import reduce
 from typing import Any, TypeAlias

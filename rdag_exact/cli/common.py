@@ -1,7 +1,5 @@
 """What the subcommands share: naming a model, and printing a result."""
 
-from __future__ import annotations
-
 import json
 from pathlib import Path
 from typing import Annotated, Any, Literal

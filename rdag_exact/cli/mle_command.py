@@ -1,7 +1,5 @@
 """`rdag mle`: fit a model to a data file."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import typer

@@ -1,7 +1,5 @@
 """`rdag report`: the main facts about one model."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from typing import Annotated, Any, Literal
 

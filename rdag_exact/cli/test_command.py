@@ -1,7 +1,5 @@
 """`rdag test`: a likelihood ratio test of two nested models on a data file."""
 
-from __future__ import annotations
-
 from typing import Annotated, Any
 
 import typer

@@ -1,7 +1,5 @@
 """Unpack users' vectors and matrices (lists, numpy, pandas, polars, Arrow, sympy) without changing a number."""
 
-from __future__ import annotations
-
 from array import array
 from collections.abc import Iterable
 from typing import Any, TypeGuard

@@ -1,7 +1,5 @@
 """Take a private copy of a user's table or matrix, as columns, without reading its cells."""
 
-from __future__ import annotations
-
 import sys
 from collections.abc import Mapping
 from itertools import islice

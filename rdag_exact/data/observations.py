@@ -1,7 +1,5 @@
 """Columns of observations, converted when a model first uses them, and kept for models on the same variables."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import count

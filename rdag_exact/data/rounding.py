@@ -4,8 +4,6 @@ An exact fit takes rounding errors for data: it would find an MLE, with a varian
 the user meant have none. The tests here are approximate, as they only decide whether to ask the user.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from operator import mul
 from typing import Any, NoReturn, TypeAlias

@@ -1,7 +1,5 @@
 """A covariance matrix in place of observations. Each block that a model uses must be one that a sample can have."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field, replace
 from math import lcm
 from typing import Any

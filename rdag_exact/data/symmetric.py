@@ -1,7 +1,5 @@
 """The one reader of the symmetric matrices that users give: covariances, concentrations and parameters of laws."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple
 

@@ -139,10 +139,6 @@ def compare_estimators(
     seed : int
     progress : bool
         Whether a long run shows a progress bar.
-
-    Returns
-    -------
-    Comparison
     """
     size, usual_values = _DESIGNS[one_of("by", by, _DESIGNS)]
     given = {"n": n, "colours": colours, "density": density}

@@ -27,10 +27,6 @@ def mle(model: ColouredGraph, sample: Sample) -> Fit:
     sample : Sample
         It needs a variable for each vertex, and may have others.
 
-    Returns
-    -------
-    Fit
-
     Raises
     ------
     DataError

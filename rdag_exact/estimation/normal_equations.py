@@ -1,7 +1,5 @@
 """The Gram matrix M Mᵀ of each augmented matrix (Definition 4.1), from a sample's moments. M itself is never built."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import chain

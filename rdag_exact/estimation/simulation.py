@@ -45,10 +45,6 @@ def random_parameters(model: ColouredGraph, *, seed: int) -> ModelPoint:
         as λ is, and each δ exceeds the sum of the sizes of the ρ in its rows by a draw like that of ω.
     seed : int
 
-    Returns
-    -------
-    ModelPoint
-
     Examples
     --------
     >>> import rdag_exact as rd
@@ -94,10 +90,6 @@ def simulate(
         λ for each edge colour and ω for each vertex colour, in place of those of the point.
     mean : "zero", "estimate" or mapping
         How a fit is to centre the sample. It does not change the draws.
-
-    Returns
-    -------
-    Sample
     """
     given = model.solution("distribution to draw from") if isinstance(model, Fit) else model
     point = given if isinstance(given, ModelPoint) else random_parameters(given, seed=seed)

@@ -64,10 +64,6 @@ def example(name: str) -> RDAG:
     name : str
         One of `example_names`, such as ``"5.2"``, ``"5.7-left"`` or ``"commutator"``.
 
-    Returns
-    -------
-    RDAG
-
     Examples
     --------
     >>> import rdag_exact as rd

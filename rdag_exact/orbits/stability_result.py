@@ -234,10 +234,6 @@ def stability(model: ColouredGraph, sample: Sample) -> Stability:
         With a compatible colouring. An RCON model is given the orientation that `mle` uses.
     sample : Sample
 
-    Returns
-    -------
-    Stability
-
     Raises
     ------
     NotApplicableError

@@ -66,10 +66,6 @@ def colour_symbols(model: ColouredGraph, form: Form = "regression") -> ColourSym
     form : {"regression", "cholesky"}
         For an RDAG: ω and λ, or the entries d and a of A(G,c). An RCON model has δ and ρ.
 
-    Returns
-    -------
-    ColourSymbols
-
     Examples
     --------
     >>> import rdag_exact as rd

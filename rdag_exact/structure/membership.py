@@ -87,10 +87,6 @@ def model_point(
     concentration, covariance : matrix
         As for `is_member`.
 
-    Returns
-    -------
-    ModelPoint
-
     Raises
     ------
     NotApplicableError

@@ -1,7 +1,5 @@
 """`read_sample` and `read_covariance`: a sample from a text file or a workbook."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterable, Iterator

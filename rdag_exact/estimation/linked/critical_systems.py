@@ -4,8 +4,6 @@ The unknowns are the shared coefficients or the ratios of the variances, whichev
 `docs/mathematics/estimation.md` proves that no critical point is lost and none is added.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from functools import reduce
 from itertools import product

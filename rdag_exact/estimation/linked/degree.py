@@ -1,7 +1,5 @@
 """`ml_degree`: the number of complex solutions of the score equations for generic data."""
 
-from __future__ import annotations
-
 import random
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass

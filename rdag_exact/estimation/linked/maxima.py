@@ -1,7 +1,5 @@
 """Fit the linked groups of a colouring that is not compatible: list the real critical points, and compare them."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from functools import reduce
 from math import gcd

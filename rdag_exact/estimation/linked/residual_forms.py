@@ -4,8 +4,6 @@ Write z for the identified shared coefficients, negated, followed by 1. Once a c
 their best values, which are linear in z, its residual is zᵀQz.
 """
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Sequence
 from functools import reduce

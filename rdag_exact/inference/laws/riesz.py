@@ -1,7 +1,5 @@
 """The generalised Riesz distribution of Andersson and Klein, through Käufl's Proposition 3.1."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
