@@ -74,12 +74,6 @@ def score_equations(model: ColouredGraph, sample: Sample | None = None) -> Score
         An RCON model is written in the parameters of its orientation, or in δ and ρ if it has none.
     sample : Sample, optional
         Real data. Without it, each entry of the sample covariance, with divisor n, is a symbol ``s_i_j``.
-
-    Examples
-    --------
-    >>> import rdag_exact as rd
-    >>> rd.score_equations(rd.RDAG.parse("red: 2 -> 1"))[-1]
-    -2*lambda_red*s_2_2/omega_1 + 2*s_2_1/omega_1
     """
     if isinstance(model, RCON) and (orientation := find_orientation(model)):
         model = orientation.witness

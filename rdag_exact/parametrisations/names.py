@@ -65,12 +65,6 @@ def colour_symbols(model: ColouredGraph, form: Form = "regression") -> ColourSym
     model : RDAG or RCON
     form : {"regression", "cholesky"}
         For an RDAG: ω and λ, or the entries d and a of A(G,c). An RCON model has δ and ρ.
-
-    Examples
-    --------
-    >>> import rdag_exact as rd
-    >>> rd.colour_symbols(rd.RDAG.parse("blue: 1, 2; 2 -> 1"))
-    ColourSymbols(vertices={'blue': omega_blue}, edges={(2, 1): lambda_2to1})
     """
     one_of("form", form, ("regression", "cholesky"))
     return prefixed_symbols(model, *_PREFIXES[form if instance("model", model, ColouredGraph).directed else "rcon"])

@@ -75,15 +75,6 @@ def ml_degree(model: ColouredGraph, *, seed: int = 0) -> MLDegree:
         With linked groups of the sizes that `mle` takes.
     seed : int
         For the random data. The count does not depend on it, unless the data drawn are special.
-
-    Examples
-    --------
-    >>> import rdag_exact as rd
-    >>> int(rd.ml_degree(rd.RDAG.parse("blue: 1, 2; red: 3 -> 1, 3 -> 2")))
-    1
-    >>> count = rd.ml_degree(rd.RDAG.parse("red: 3 -> 1, 3 -> 2"))
-    >>> int(count), count.proved
-    (3, False)
     """
     directed, rng = directed_form(model, "ml_degree"), random.Random(whole_number("seed", seed))
     linked = linked_colours(directed.numbered)

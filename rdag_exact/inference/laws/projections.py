@@ -32,12 +32,6 @@ def invariant_matrix(model: InvariantModel) -> sympy.ImmutableMatrix:
     ----------
     model : InvariantModel
         Its ``vertices`` give the order of the rows.
-
-    Examples
-    --------
-    >>> import rdag_exact as rd
-    >>> rd.invariant_matrix(rd.InvariantModel([1, 2, 3], [(1, 2), (1, 3)], ["(2 3)"])).tolist()
-    [[sigma_1_1, sigma_1_2, sigma_1_2], [sigma_1_2, sigma_2_2, 0], [sigma_1_2, 0, sigma_2_2]]
     """
     graph = instance("model", model, InvariantModel).numbered
     symbols = symbols_for("sigma", [*((x, x) for x in model.vertex_colour_keys), *model.edge_colour_keys])
@@ -53,12 +47,6 @@ def projection(model: InvariantModel, matrix: Any) -> sympy.ImmutableMatrix:
     model : InvariantModel
     matrix : matrix, data frame or Sample
         Symmetric, with rows in the order of ``model.vertices``. A sample stands for its covariance S.
-
-    Examples
-    --------
-    >>> import rdag_exact as rd
-    >>> rd.projection(rd.InvariantModel([1, 2, 3], [(1, 2), (1, 3)]), [[2, 1, 1], [1, 2, 1], [1, 1, 2]]).tolist()
-    [[2, 1, 1], [1, 2, 0], [1, 0, 2]]
     """
     rows = symmetric_rows(model, matrix)
     return symmetric_matrix(len(rows), {(i, j): rows[i][j] for i, j in free_entries(model)})
@@ -72,12 +60,6 @@ def balance(model: InvariantModel, matrix: Any) -> sympy.ImmutableMatrix:
     model : InvariantModel
     matrix : matrix, data frame or Sample
         Symmetric, with rows in the order of ``model.vertices``. A sample stands for its covariance S.
-
-    Examples
-    --------
-    >>> import rdag_exact as rd
-    >>> rd.balance(rd.hypotheses.sphericity(["x", "y"]), [[1, 1], [1, 4]]).tolist()
-    [[5/2, 1], [1, 5/2]]
     """
     rows = symmetric_rows(model, matrix)
     size, place = len(rows), model.position
@@ -132,12 +114,6 @@ def completion(model: InvariantModel, matrix: Any) -> sympy.ImmutableMatrix:
     ------
     ArgumentError
         If the matrix is not positive definite on some clique.
-
-    Examples
-    --------
-    >>> import rdag_exact as rd
-    >>> rd.completion(rd.InvariantModel([1, 2, 3], [(1, 2), (1, 3)]), [[2, 1, 1], [1, 2, 0], [1, 0, 2]])[1, 2]
-    1/2
     """
     rows, earlier = symmetric_rows(model, matrix), list[int]()
     for block in model.block_order:

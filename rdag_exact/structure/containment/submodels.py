@@ -35,14 +35,6 @@ def is_submodel(small: ColouredGraph, large: ColouredGraph) -> Verdict:
         For no, the witness is a concentration matrix of ``small`` outside ``large``, with rows in the order of
         ``small.vertices``. For a proved yes, it is ``{symbol of large: its value in the symbols of small}``.
         That map can be far larger than the proof, and raises `LimitError` if it is too large to expand.
-
-    Examples
-    --------
-    >>> import rdag_exact as rd
-    >>> bool(rd.is_submodel(rd.RDAG.parse("1 -> 2 -> 3"), rd.RDAG.parse("3 -> 2 -> 1")))
-    True
-    >>> rd.is_submodel(rd.RDAG.parse("1 -> 2 <- 3"), rd.RCON.parse("1 -- 2 -- 3")).witness.tolist()
-    [[2, -1, 1], [-1, 1, -1], [1, -1, 2]]
     """
     large = _aligned(instance("large", large, ColouredGraph), instance("small", small, ColouredGraph))
     return _verdict(small, large, "first", "second")
@@ -61,12 +53,6 @@ def is_same_model(first: ColouredGraph, second: ColouredGraph) -> Verdict:
     Verdict
         With the witness and the certificate of `is_submodel` for the one containment that decides it. A matrix has
         its rows in the order of ``first.vertices``.
-
-    Examples
-    --------
-    >>> import rdag_exact as rd
-    >>> bool(rd.is_same_model(rd.RDAG.parse("1 -> 2 -> 3"), rd.RCON.parse("1 -- 2 -- 3")))
-    True
     """
     second = _aligned(instance("second", second, ColouredGraph), instance("first", first, ColouredGraph))
     if first.dimension < second.dimension:

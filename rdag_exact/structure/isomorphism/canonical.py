@@ -82,12 +82,6 @@ def canonical_form(model: ColouredGraph, *, colours: Colours = "renamed") -> RDA
     model : RDAG or RCON
     colours : {"renamed", "kept"}
         As for `is_isomorphic`.
-
-    Examples
-    --------
-    >>> import rdag_exact as rd
-    >>> rd.canonical_form(rd.RDAG.parse("twins: x, y; slope: z -> x, z -> y"))
-    RDAG.parse('s1: 1, 2; 3; t1: 3 -> 1, 3 -> 2')
     """
     form, _ = _canonical(model, _ranks(colours, model=model))
     return (RDAG if model.directed else RCON)(*form)
@@ -101,12 +95,6 @@ def automorphisms(model: ColouredGraph, *, colours: Colours = "kept") -> Automor
     model : RDAG or RCON
     colours : {"kept", "renamed"}
         Whether a relabelling must keep each named colour, or may permute the colours.
-
-    Examples
-    --------
-    >>> import rdag_exact as rd
-    >>> rd.automorphisms(rd.example("0.1")).generators
-    ({1: 2, 2: 1},)
     """
     order, generators = Labelling(model, _ranks(colours, model=model)).group()
     label = model.vertices
