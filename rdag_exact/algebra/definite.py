@@ -47,16 +47,9 @@ def semidefinite_rank(matrix: Sequence[Sequence[Any]]) -> int | None:
         if all(nmod_mat(whole, p).rank() <= len(basis) for p, _ in zip(word_primes(), range(count), strict=False)):
             return len(basis)
     OPERATIONS.check(3 * len(matrix) ** 3 * bits, "the test of this nearly singular matrix")
-    rows, previous, rank = whole.tolist(), fmpz(1), 0
-    while rows:
-        (pivot, *top), *rest = rows
-        if pivot < 0 or (pivot == 0 and any(top)):
-            return None
-        rows = [row[1:] for row in rest]
-        if pivot:
-            rows = [[(pivot * x - a * b) // previous for x, b in zip(row, top, strict=True)] for a, *row in rest]
-            previous, rank = pivot, rank + 1
-    return rank
+    # The eigenvalues are real, so none is negative exactly if the coefficients of det(x + matrix) are not.
+    coefficients = (-whole).charpoly().coeffs()
+    return None if min(coefficients) < 0 else len(matrix) - coefficients.count(fmpz(0))
 
 
 def _is_clearly_definite(matrix: Sequence[Sequence[Any]]) -> bool:

@@ -4,32 +4,11 @@ from collections.abc import Callable, Iterator, Sequence
 from math import gcd
 from typing import Any
 
-from flint import fmpz, fmpz_mat
+from flint import fmpq, fmpq_mat, fmpz, fmpz_mat, nmod_mat
 
 from rdag_exact.errors.limits import Budget
 
 from .modular import Vector
-from .univariate import word_primes
-
-
-def from_residues(residues: Callable[[int], list[int]], bound: fmpz) -> list[fmpz]:
-    """Return the integers of size at most ``bound`` with these residues. An empty list passes over a prime."""
-    modulus, primes, images = fmpz(1), [], []
-    for prime in word_primes():
-        if image := residues(prime):
-            primes.append(prime)
-            images.append(fmpz_mat(1, len(image), image))
-            if (modulus := modulus * prime).bit_length() > bound.bit_length() + 1:
-                break
-
-    def combined(low: int, high: int) -> tuple[fmpz_mat, fmpz]:
-        if high - low == 1:
-            prime = primes[low]
-            return images[low] * pow(int(modulus // prime % prime), -1, prime), fmpz(prime)
-        (left, first), (right, second) = combined(low, (low + high) // 2), combined((low + high) // 2, high)
-        return left * second + right * first, first * second
-
-    return [(x + bound) % modulus - bound for x in combined(0, len(primes))[0].entries()]
 
 
 def lift(
@@ -89,3 +68,36 @@ def reconstructed(residues: Sequence[Any], modulus: Any) -> tuple[list[Any], Any
             return None
     half = modulus // 2
     return [(residue * common + half) % modulus - half for residue in residues], common
+
+
+class DefiniteSystem:
+    """Dixon's method for a positive definite matrix that is invertible modulo ``prime``. FLINT's is one long call."""
+
+    def __init__(self, matrix: fmpz_mat, prime: int) -> None:
+        self._matrix, self._prime, self._inverse = matrix, prime, nmod_mat(matrix, prime).inv()
+        # The determinant is at most the product of the diagonal.
+        self._bits = sum(matrix[k, k].bit_length() for k in range(matrix.nrows()))
+
+    def solve(self, right: fmpz_mat) -> fmpq_mat:
+        """Return the solution, confirmed over the integers."""
+        longest = max(x.bit_length() for x in right.entries()) + right.nrows().bit_length()
+        enough = 2 * (self._bits + longest) // (self._prime.bit_length() - 1) + 1
+        (digits, rest), count = self._digits(right, 1), 1
+        while True:
+            modulus = fmpz(self._prime) ** count
+            if found := reconstructed(digits.entries(), modulus):
+                numerators, denominator = fmpz_mat(right.nrows(), right.ncols(), found[0]), found[1]
+                if self._matrix * numerators == right * denominator:
+                    return fmpq_mat([[fmpq(x, denominator) for x in row] for row in numerators.tolist()])
+            more, rest = self._digits(rest, steps := max(min(count, enough - count), 1))
+            digits, count = digits + more * modulus, count + steps
+
+    def _digits(self, right: fmpz_mat, count: int) -> tuple[fmpz_mat, fmpz_mat]:
+        """Return the solution modulo a power of the prime, and the right side for the digits after those."""
+        if count == 1:
+            image = self._inverse * nmod_mat(right, self._prime)
+            digit = fmpz_mat(right.nrows(), right.ncols(), list(map(int, image.entries())))
+            return digit, (right - self._matrix * digit) / self._prime
+        low, right = self._digits(right, count // 2)
+        high, right = self._digits(right, count - count // 2)
+        return low + high * fmpz(self._prime) ** (count // 2), right

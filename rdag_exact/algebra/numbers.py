@@ -10,7 +10,7 @@ from functools import cache
 from numbers import Integral, Rational
 from typing import TYPE_CHECKING, Any
 
-from flint import fmpq, fmpq_mat, fmpz
+from flint import fmpq, fmpz
 
 from rdag_exact.errors import ArgumentError
 from rdag_exact.errors.arguments import brief
@@ -97,10 +97,3 @@ def _rational_maker() -> Any:
     import sympy
 
     return sympy.Rational.from_coprime_ints
-
-
-def to_sympy_matrix(matrix: fmpq_mat) -> sympy.ImmutableMatrix:
-    """Return a FLINT matrix as a sympy matrix."""
-    import sympy
-
-    return sympy.ImmutableMatrix(matrix.nrows(), matrix.ncols(), [to_sympy(x) for x in matrix.entries()])

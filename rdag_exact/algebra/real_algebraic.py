@@ -10,7 +10,6 @@ from flint import arb, arb_poly, fmpq, fmpq_mat, fmpq_mpoly_ctx, fmpq_poly, fmpz
 
 from rdag_exact.errors.limits import FIELD_DEGREE, OPERATIONS
 
-from .lifting import from_residues
 from .plane_curves import common_zeros
 from .precision import working_precision
 from .real_roots import RealRoot, real_roots
@@ -68,7 +67,7 @@ class RealAlgebraic:
         for precision in precisions(bits + 16):
             with working_precision(precision):
                 point = self.root.ball(precision)
-                value = _at(self.numerator, point) / _at(self.denominator, point)
+                value = arb_poly(self.numerator)(point) / arb_poly(self.denominator)(point)
             if value.is_finite() and value.rel_accuracy_bits() >= bits:
                 break
         return value
@@ -90,31 +89,21 @@ class RealAlgebraic:
         """The primitive minimal polynomial, with a positive leading coefficient."""
         if (value := self.rational) is not None:
             return fmpz_poly([-value.p, value.q])
-        if self.denominator.degree() == 0 and self.numerator.degree() == 1:
-            inverse = fmpq_poly([-self.numerator[0], self.denominator[0]]) / self.numerator[1]
-            return _primitive(self.field(inverse).numer())
+        if self.numerator == self.denominator * fmpq_poly([0, 1]):
+            return _primitive(self.root.polynomial)
         OPERATIONS.check(self.work, "this minimal polynomial")
-        norms = _norms(self.root.polynomial, *coprime_integer_pair(self.numerator, self.denominator))
-        common = reduce(fmpz.gcd, norms)
-        power = fmpq_poly((interpolation(len(norms)) * fmpq_mat([[x // common] for x in norms])).entries()).numer()
+        # The resultant of the field and z·denominator − numerator is a power of the minimal polynomial in z.
+        field, (numerator, denominator) = self.root.polynomial, coprime_integer_pair(self.numerator, self.denominator)
+        degree, leading = max(numerator.degree(), denominator.degree()), field.leading_coefficient()
+        pencil = [z * denominator - numerator for z in range(1, field.degree() + 2)]
+        norms = fmpq_mat([[field.resultant(p) * leading ** (degree - p.degree())] for p in pencil])
+        power = fmpq_poly((interpolation(len(pencil)) * norms).entries()).numer()
         return _primitive(power // power.gcd(power.derivative()))
 
     @cached_property
     def index(self) -> int:
         """How many real roots of the minimal polynomial are smaller."""
-        if self.minimal_polynomial.degree() == self.field.degree():
-            # The number generates the field, so its real conjugates are its values at the real roots.
-            conjugates: list[Any] = [
-                RealAlgebraic(r, self.numerator, self.denominator) for r in real_roots(self.root.polynomial)
-            ]
-        else:
-            conjugates = real_roots(self.minimal_polynomial)
-        for bits in precisions():
-            with working_precision(2 * bits):
-                own, balls = self.ball(bits), [conjugate.ball(bits) for conjugate in conjugates]
-                if sum(own.overlaps(ball) for ball in balls) == 1:
-                    break
-        return sum(ball < own for ball in balls)
+        return sum(root.high < self for root in real_roots(self.minimal_polynomial))
 
     @cached_property
     def leading_bits(self) -> tuple[int, int]:
@@ -144,8 +133,7 @@ class RealAlgebraic:
 
     def _equals(self, other: RealAlgebraic) -> bool:
         if self.root.is_same(other.root):
-            difference = self.numerator * other.denominator - other.numerator * self.denominator
-            return divides(self.root.polynomial, difference)
+            return not self - other
         if self.rational is not None or other.rational is not None:
             return self.rational == other.rational
         return self.minimal_polynomial == other.minimal_polynomial and self.index == other.index
@@ -252,24 +240,6 @@ def polynomial_work(field_degree: int, degree: int, size: int) -> int:
     return size * (field_degree + 1) * (field_degree * min(degree, field_degree) + 500 + size // 5_000) // 750
 
 
-def _norms(field: fmpz_poly, numerator: fmpz_poly, denominator: fmpz_poly) -> list[fmpz]:
-    """Return Res(field, z·denominator − numerator), a power of the minimal polynomial, at 1, 2, …"""
-    count, degree = field.degree(), max(numerator.degree(), denominator.degree())
-
-    def residues(prime: int) -> list[int]:
-        modulus = nmod_poly(field, prime)
-        if modulus.degree() < count:
-            return []
-        leading = modulus.leading_coefficient()
-        monic, factor = modulus * ~leading, leading**degree
-        first, second = nmod_poly(numerator, prime) % monic, nmod_poly(denominator, prime) % monic
-        return [int(factor * monic.resultant(z * second - first)) for z in range(1, count + 2)]
-
-    # Hadamard's bound on Sylvester's determinant.
-    lengths = [sum(map(abs, p.coeffs()), fmpz(0)) for p in (field, numerator, denominator)]
-    return from_residues(residues, lengths[0] ** degree * (lengths[1] + (count + 1) * lengths[2]) ** count)
-
-
 def _rebuilt(root: RealRoot, *polynomials: tuple[list[fmpz], fmpz]) -> RealAlgebraic:
     return RealAlgebraic(root, *(fmpq_poly(*parts) for parts in polynomials))
 
@@ -277,13 +247,7 @@ def _rebuilt(root: RealRoot, *polynomials: tuple[list[fmpz], fmpz]) -> RealAlgeb
 def _proportional(first: Any, second: Any) -> bool:
     if not first or not second:
         return True
-    # The constant terms tell most pairs apart, without long products.
-    a, b = first.leading_coefficient(), second.leading_coefficient()
-    return bool(first[0] * b == second[0] * a and first * b == second * a)
-
-
-def _at(polynomial: fmpq_poly, point: arb) -> arb:
-    return arb_poly(polynomial.numer().coeffs())(point) / polynomial.denom()
+    return bool(first * second.leading_coefficient() == second * first.leading_coefficient())
 
 
 def _primitive(polynomial: fmpz_poly) -> fmpz_poly:

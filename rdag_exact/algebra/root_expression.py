@@ -61,9 +61,8 @@ class AlgebraicRoot(sympy.AtomicExpr):  # type: ignore[misc]
         return self.as_crootof() if rule is sympy.CRootOf else None
 
     def _eval_Eq(self, other: Any) -> sympy.Basic | None:
-        return (
-            sympy.sympify(sign(self - other) == 0) if other.is_real and other.is_algebraic and other.is_number else None
-        )
+        is_decided = other.is_number and other.is_real and other.is_algebraic
+        return sympy.sympify(sign(self - other) == 0) if is_decided else None
 
     def _eval_evalf(self, prec: int) -> sympy.Float:
         return to_float(self.number.ball(prec + 8), prec)
@@ -130,14 +129,6 @@ def minimal_polynomial(number: Any) -> sympy.Poly:
     Returns
     -------
     sympy.Poly
-
-    Examples
-    --------
-    >>> import rdag_exact as rd
-    >>> sample = rd.Sample.from_table({"p": [1, 0], "x": [2, 1], "y": [3, 2]}, mean="zero")
-    >>> slope = rd.mle(rd.RDAG.parse("a: p -> x, p -> y"), sample).coefficients["a"]
-    >>> rd.minimal_polynomial(slope).as_expr(), slope.evalf(25)
-    (2*x**3 - 15*x**2 + 42*x - 41, 2.181082873627752133895791)
     """
     if isinstance(number, sympy.Expr) and number.is_number and number.has(AlgebraicRoot):
         return sympy.Poly([int(c) for c in reversed(to_algebraic(number).minimal_polynomial.coeffs())], _X)

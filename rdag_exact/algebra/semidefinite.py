@@ -8,7 +8,6 @@ from __future__ import annotations
 from bisect import bisect
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import partial
 from itertools import chain, repeat
 from operator import mul
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, cast
@@ -17,8 +16,8 @@ from flint import fmpq, fmpq_mat, fmpz_mat, nmod_mat
 
 from rdag_exact.errors.limits import OPERATIONS
 
+from .lifting import DefiniteSystem
 from .modular import pivot_columns
-from .stepwise_solve import DefiniteSystem
 from .univariate import word_primes
 
 if TYPE_CHECKING:
@@ -72,7 +71,7 @@ def eliminated(gram: Rows, size: int, place: str = "") -> tuple[list[int], list[
     bits = max([gram[k][k] for k in range(size)], default=0).bit_length()
     if 0 < _work(size, bits) <= _QUICK_WORK:
         with suppress(ZeroDivisionError):
-            return list(range(size)), [], _solve(square, fmpz_mat([row[size:] for row in gram[:size]]))
+            return list(range(size)), [], cast(fmpq_mat, square.solve(fmpz_mat([row[size:] for row in gram[:size]])))
     for prime in word_primes():
         pivots = pivot_columns(*nmod_mat(square, prime).rref())
         free = sorted(set(range(size)) - set(pivots))
@@ -81,7 +80,7 @@ def eliminated(gram: Rows, size: int, place: str = "") -> tuple[list[int], list[
         OPERATIONS.check(work * max(len(free) // 5, 1), place)
         basis = submatrix(gram, pivots, pivots) if free else square
         # In parts and steps, so that Ctrl-C need not wait for all of the work.
-        solve = DefiniteSystem(basis, prime).solve if work > _STEP_WORK else partial(_solve, basis)
+        solve: Any = DefiniteSystem(basis, prime).solve if work > _STEP_WORK else basis.solve
         columns, step = [*free, *others], max(_STEP_WORK // (work + 1), 1)
         parts = (submatrix(gram, pivots, columns[start : start + step]) for start in range(0, len(columns), step))
         solutions = [x for part in parts for x in solve(part).transpose().tolist()] if pivots else [[]] * len(columns)
@@ -93,10 +92,6 @@ def eliminated(gram: Rows, size: int, place: str = "") -> tuple[list[int], list[
 def _work(size: int, bits: int) -> int:
     # From 16 unknowns on, FLINT lifts p-adically, which takes time quadratic in the length of long entries.
     return size**3 * bits * (1 + bits // 512 if size > 15 else 1)
-
-
-def _solve(left: fmpz_mat, right: fmpz_mat) -> fmpq_mat:
-    return cast(fmpq_mat, left.solve(right))
 
 
 def _is_in_span(gram: Rows, k: int, pivots: list[int], weights: list[fmpq]) -> bool:

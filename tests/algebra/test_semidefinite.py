@@ -5,8 +5,8 @@ import sympy
 from flint import fmpq, fmpz_mat
 
 from rdag_exact.algebra.definite import is_definite, semidefinite_rank
+from rdag_exact.algebra.lifting import DefiniteSystem
 from rdag_exact.algebra.semidefinite import least_squares
-from rdag_exact.algebra.stepwise_solve import DefiniteSystem
 from rdag_exact.algebra.univariate import word_primes
 
 

@@ -59,16 +59,10 @@ def critical_points(group: ReducedGroup, *, real: bool) -> list[CriticalPoints]:
 
 
 def _with_residuals(group: ReducedGroup, field: fmpz_poly, z: list[fmpq_poly]) -> CriticalPoints:
-    # Over the integers, where FLINT has nothing to cancel after each step.
-    common = reduce(fmpz.lcm, (x.denom() for x in z))
-    integral, residuals = [(x * common).numer() for x in z], []
-    for form in group.forms:
-        entries, denominator = form.numer_denom()
-        residuals.append(fmpq_poly(_quadratic(entries, integral), denominator * common**2))
-    return CriticalPoints(field, z, residuals)
+    return CriticalPoints(field, z, [_quadratic(form, z) for form in group.forms])
 
 
-def _quadratic(form: fmpz_mat, z: Sequence[Any]) -> Any:
+def _quadratic(form: fmpz_mat | fmpq_mat, z: Sequence[Any]) -> Any:
     rows: list[Any] = form.tolist()
     zero = 0 * z[0]
     return sum((x * sum(map(mul, z, row), zero) for x, row in zip(z, rows, strict=True)), zero)

@@ -1,24 +1,22 @@
 """Fit the linked groups of a colouring that is not compatible: list the real critical points, and compare them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from functools import reduce
 from math import gcd
 from operator import mul
 from typing import Any, NamedTuple
 
-from flint import arb, fmpq, fmpq_poly
+from flint import arb, fmpq_poly
 
 from rdag_exact.algebra.precision import working_precision
 from rdag_exact.algebra.real_algebraic import RealAlgebraic, polynomial_work
 from rdag_exact.algebra.real_roots import RealRoot, real_roots
 from rdag_exact.algebra.root_expression import algebraic_expression
 from rdag_exact.errors.limits import OPERATIONS
-from rdag_exact.estimation.normal_equations import Block
 from rdag_exact.estimation.regressions import Directions
-from rdag_exact.models.directed import RDAG
 
 from .critical_systems import CriticalPoints, critical_points
-from .residual_forms import ReducedGroup, reduced_group
+from .residual_forms import ReducedGroup
 
 
 class GroupPoint(NamedTuple):
@@ -35,14 +33,6 @@ class SolvedGroup(NamedTuple):
     colours: list[int]
     points: list[GroupPoint]
     directions: Directions
-
-
-def solved_groups(
-    model: RDAG, linked: list[list[int]], blocks: Sequence[Sequence[Block]], divisor: int
-) -> list[SolvedGroup]:
-    """Solve each group. The blocks are ``divisor`` times the sample covariance, and no residual can be zero."""
-    groups = [reduced_group(model, colours, blocks) for colours in linked]
-    return [_solved(group, divisor) for group in groups]
 
 
 class _Candidate:
@@ -79,7 +69,8 @@ class _Candidate:
         return RealAlgebraic(self.root, numerator, denominator)
 
 
-def _solved(group: ReducedGroup, divisor: int) -> SolvedGroup:
+def solved_group(group: ReducedGroup, divisor: int) -> SolvedGroup:
+    """Solve a group whose forms come from ``divisor`` times the sample covariance."""
     candidates = [
         _Candidate(group, points, root, divisor)
         for points in critical_points(group, real=True)
@@ -89,8 +80,8 @@ def _solved(group: ReducedGroup, divisor: int) -> SolvedGroup:
     best = _least_determinants(candidates)
     points = [
         GroupPoint(
-            {t: _value(x) for t, x in candidate.coefficients.items()},
-            dict(zip(group.colours, map(_value, candidate.variances), strict=True)),
+            {t: algebraic_expression(x) for t, x in candidate.coefficients.items()},
+            dict(zip(group.colours, map(algebraic_expression, candidate.variances), strict=True)),
             candidate in best,
         )
         for candidate in candidates
@@ -109,8 +100,3 @@ def _least_determinants(candidates: list[_Candidate]) -> list[_Candidate]:
     determinants = [candidate.determinant_root() for candidate in candidates]
     least = min(determinants)
     return [candidate for candidate, own in zip(candidates, determinants, strict=True) if own == least]
-
-
-def _value(number: RealAlgebraic) -> Any:
-    rational: fmpq | None = number.rational
-    return algebraic_expression(number) if rational is None else rational

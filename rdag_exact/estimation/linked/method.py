@@ -15,7 +15,8 @@ from rdag_exact.estimation.regressions import Directions, Regression
 from rdag_exact.estimation.solution import Solution
 from rdag_exact.models.directed import RDAG, clash_text
 
-from .maxima import GroupPoint, solved_groups
+from .maxima import GroupPoint, solved_group
+from .residual_forms import reduced_group
 
 
 class Linked(LeastSquares):
@@ -35,7 +36,8 @@ class Linked(LeastSquares):
                 f"mle needs rational data for a colouring that is not compatible: {clash_text(model)}"
             )
         super().__init__(model, sample, moments, model, regressions)
-        self.groups = solved_groups(model, linked_colours(model.numbered), blocks, scale * moments.n)
+        groups = [reduced_group(model, colours, blocks) for colours in linked_colours(model.numbered)]
+        self.groups = [solved_group(group, scale * moments.n) for group in groups]
 
     @cached_property
     def directions(self) -> Directions:
