@@ -27,13 +27,12 @@ _COMMANDS: dict[str, Callable[..., None]] = {
 def application() -> typer.Typer:
     """Return the command with its subcommands."""
     app = typer.Typer(
-        help="Exact, proved answers about Gaussian graphical models with symmetries.",
         add_completion=False,
         no_args_is_help=True,
         pretty_exceptions_enable=False,
         rich_markup_mode=None,
+        callback=_options,
     )
-    app.callback()(_common_options)
     for name, command in _COMMANDS.items():
         app.command(name)(with_flags(command))
     return app
@@ -45,10 +44,8 @@ def _print_version(asked: bool) -> None:
         raise typer.Exit
 
 
-def _common_options(
-    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
-) -> None:
-    pass
+def _options(version: Annotated[bool, typer.Option("--version", callback=_print_version)] = False) -> None:
+    """Exact, proved answers about Gaussian graphical models with symmetries."""
 
 
 def main(arguments: list[str] | None = None) -> None:

@@ -3,7 +3,6 @@
 import math
 import sys
 from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal
-from numbers import Rational
 from typing import Any
 
 from flint import arb, fmpq, fmpz
@@ -27,9 +26,7 @@ def is_expression(value: Any) -> bool:
 
 def is_number(value: object) -> bool:
     """Whether a value is set as a number or a formula, rather than as words."""
-    return (isinstance(value, Rational | float | Decimal | fmpz | fmpq | arb) and not isinstance(value, bool)) or (
-        _is_sympy(value)
-    )
+    return ratio(value) is not None or isinstance(value, float | Decimal | arb) or _is_sympy(value)
 
 
 def short_text(number: Any) -> str:
