@@ -124,8 +124,6 @@ def _subresultants(first: _InY, second: _InY) -> Iterator[_InY]:
 
 
 def _pseudo_remainder(dividend: _InY, divisor: _InY) -> _InY:
-    if len(divisor) == 1:
-        return []
     rest = list(dividend)
     while len(rest) >= len(divisor):
         top, shift = rest.pop(), len(rest) - len(divisor) + 1

@@ -5,7 +5,6 @@ FLINT isolates only all complex roots at once, in one long call, and anew for ea
 
 from __future__ import annotations
 
-from functools import cached_property
 from operator import ne
 from typing import Any
 
@@ -19,12 +18,7 @@ class RealRoot:
 
     def __init__(self, polynomial: fmpz_poly | list[fmpz], low: fmpq, high: fmpq) -> None:
         self.polynomial, self.low, self.high = fmpz_poly(polynomial), low, high
-        self._pieces = 4
-
-    @cached_property
-    def field(self) -> fmpq_poly:
-        """The polynomial over Q, shared by all numbers at this root."""
-        return fmpq_poly(self.polynomial)
+        self.field, self._pieces = fmpq_poly(self.polynomial), 4
 
     def ball(self, bits: int) -> arb:
         """Return a ball around the root with a relative radius of about 2^-bits, at the working precision."""
