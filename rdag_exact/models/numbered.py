@@ -5,6 +5,8 @@ from functools import cached_property
 from graphlib import TopologicalSorter
 from operator import gt, lt
 
+from rdag_exact.algebra.components import connected_components
+
 from .colouring import classes_of
 
 
@@ -79,3 +81,12 @@ class Numbered:
                 if self.vertex_colour[self.heads[other]] != colour:
                     return first, other
         return None
+
+    @cached_property
+    def linked_groups(self) -> tuple[tuple[int, ...], ...]:
+        """The groups of two or more vertex colours that shared edge colours connect, all in increasing order."""
+        if self.clash is None:
+            return ()
+        classes = enumerate(self.vertex_classes)
+        colours = {s: {t for child in members for t in self.incoming[child].values()} for s, members in classes}
+        return tuple(tuple(sorted(group)) for group in connected_components(colours) if len(group) > 1)

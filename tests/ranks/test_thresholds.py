@@ -128,7 +128,8 @@ def test_colourings_that_are_not_compatible():
             existence = max(e for e, _ in literal_thresholds(model).values())
             beta = incoming_colours(model, everyone)
             stacked = next(n for n in count(existence) if literal_ranks(model, everyone, n)[1] == beta)
-            assert (result.existence, *bounds_of(result.uniqueness)) == (existence, stacked, result.uncoloured)
+            lower, upper = bounds_of(result.uniqueness)
+            assert (result.existence, lower) == (existence, stacked) and upper <= result.uncoloured
     assert result.bounds.uniqueness is None and result.uniqueness_colour is None
     assert "not compatible" in str(result)
 

@@ -7,16 +7,20 @@ monotone in n, so it is enough to look at each threshold and one sample below it
 
 from typing import Any
 
+from .linked_uniqueness import uniqueness_upper_bound
 from .rank_bounds import Children, children_by_colour, lower_bound, rows_of, upper_bound
 from .reading import Model, characteristic, fields, integer, is_compatible, require, samples_for_mean
 
 
 def check(model: Model, claim: Any, evidence: Any) -> str:
     """Reject the certificate unless its evidence proves every threshold in its claim."""
-    existence, uniqueness, lower, by_colour, mean, field = fields(
-        claim, "existence", "uniqueness", "uniqueness_lower_bound", "by_colour", "mean", "characteristic"
+    # Only a bound for linked colours adds these two keys.
+    existence, uniqueness, lower, claimed_upper, by_colour, mean, field = fields(
+        {"uniqueness_upper_bound": None} | claim,
+        *("existence", "uniqueness", "uniqueness_lower_bound", "uniqueness_upper_bound"),
+        *("by_colour", "mean", "characteristic"),
     )
-    proofs, stacked_proof = fields(evidence, "by_colour", "stacked")
+    proofs, stacked_proof, linked_proofs = fields({"linked": None} | evidence, "by_colour", "stacked", "linked")
     shift, p, compatible = samples_for_mean(mean), characteristic(field), is_compatible(model)
     colours = children_by_colour(model)
     require(len(by_colour) == len(proofs) == len(colours), "each vertex colour needs its thresholds and its evidence")
@@ -33,9 +37,13 @@ def check(model: Model, claim: Any, evidence: Any) -> str:
         stacked = {child: edges for children in colours for child, edges in children.items()}
         _check_rows(stacked, existence - shift, integer(lower) - shift, p, stacked_proof, "the stacked matrix")
         upper = max(map(len, stacked.values())) + 1 + shift
+    if claimed_upper is not None:
+        require(p == 0 and not compatible, "this upper bound is for linked colours in characteristic 0")
+        upper = uniqueness_upper_bound(model, colours, lower - shift, linked_proofs) + shift
+        require(integer(claimed_upper) == upper, "the upper bound on the uniqueness threshold is not the one shown")
     setting = f"with {'an estimated' if shift else 'a zero'} mean, in characteristic {p}"
     if uniqueness is None:
-        return f"The existence threshold is {existence} and uniqueness needs at least {lower} samples, {setting}."
+        return f"The existence threshold is {existence} and uniqueness needs {lower} to {upper} samples, {setting}."
     require(integer(uniqueness) == integer(lower) == upper, "the bounds on the uniqueness threshold do not meet")
     return f"The existence threshold is {existence} and the uniqueness threshold is {uniqueness}, {setting}."
 

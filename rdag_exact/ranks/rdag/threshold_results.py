@@ -137,7 +137,18 @@ class RDAGThresholds(Thresholds):
     @cached_property
     def uniqueness(self) -> Threshold:
         """The least from which on it is almost surely unique. It is at most that of the DAG without colours."""
-        return between(self.uniqueness_lower_bound, self.uncoloured) if self._stacked else self.uniqueness_lower_bound
+        if not self._stacked:
+            return self.uniqueness_lower_bound
+        return between(self.uniqueness_lower_bound, self._linked[0] + self._shift if self._linked else self.uncoloured)
+
+    @cached_property
+    def _linked(self) -> tuple[int, list[Evidence]] | None:
+        """The upper bound for linked colours. Its proof compares real likelihoods, so it needs characteristic 0."""
+        if not self._stacked or self.characteristic:
+            return None
+        from .linked.upper_bound import uniqueness_upper_bound
+
+        return uniqueness_upper_bound(self.model.numbered, self._stacked.samples, self._options.budget)
 
     @cached_property
     def uniqueness_lower_bound(self) -> int:
@@ -182,7 +193,7 @@ class RDAGThresholds(Thresholds):
         if not self.proved:
             return None
         shift = self._shift
-        claim = {
+        claim: dict[str, Any] = {
             "existence": self.existence,
             "uniqueness": known(self.uniqueness),
             "uniqueness_lower_bound": self.uniqueness_lower_bound,
@@ -191,7 +202,9 @@ class RDAGThresholds(Thresholds):
             "characteristic": str(self.characteristic),
         }
         stacked = self._stacked and self._stacked.evidence
-        evidence = {"by_colour": [c.evidence for c in self._colours], "stacked": stacked}
+        evidence: Evidence = {"by_colour": [c.evidence for c in self._colours], "stacked": stacked}
+        if self._linked:
+            claim["uniqueness_upper_bound"], evidence["linked"] = self._linked[0] + shift, self._linked[1]
         return certificate(self.model, claim, evidence)
 
     def report(self) -> Report:
