@@ -1,6 +1,8 @@
 import copy
+import json
 import random
 from collections import Counter
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -101,3 +103,8 @@ def test_nearly_all_models_on_four_vertices_are_settled():
             settled[isinstance(result.uniqueness, int)] += 1
     assert settled.total() == 6048
     assert settled[True] >= 5959
+
+
+def test_stored_certificates_stay_valid():
+    lines = Path(__file__).with_name("linked_uniqueness.jsonl").read_text().splitlines()
+    assert [bool(rd.verify(json.loads(line))) for line in lines] == [True] * 3

@@ -55,11 +55,11 @@ def check_distinct_values(group: list[Children], n: int, evidence: Any, allowanc
     value = _X**0
     for factor, exponent in factors:
         common, inverse, _ = factor.xgcd(critical)
-        require(common == 1, "the likelihood is 0 or infinite at a critical point")
+        require(common.degree() == 0, "the likelihood is 0 or infinite at a critical point")
         value = value * (factor if exponent > 0 else inverse).pow_mod(abs(exponent), critical) % critical
     multiples = [value.left_shift(k) % critical for k in range(degree)]
     values = nmod_mat([[multiple[k] for k in range(degree)] for multiple in multiples], PRIME).charpoly()
-    require(values.gcd(values.derivative()) == 1, "two critical points have the same likelihood")
+    require(values.gcd(values.derivative()).degree() == 0, "two critical points have the same likelihood")
 
 
 def _gram(children: Children, colours: list[int], sample: dict[int, list[int]], allowance: Allowance) -> Table:

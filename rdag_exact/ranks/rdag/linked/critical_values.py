@@ -80,7 +80,7 @@ def _minor(gram: nmod_mat, row: int, column: int) -> nmod_mat:
 
 def _pencil(first: nmod_mat, second: nmod_mat) -> nmod_poly:
     """Return det(first + x·second), up to a constant factor."""
-    return (-(first + second).solve(second)).charpoly().reverse(first.nrows())(_X - 1)  # type: ignore[no-any-return]
+    return (-(first + second).solve(second)).charpoly().reverse(first.nrows())(_X - 1)
 
 
 def _in_the_variance_ratio(grams: list[nmod_mat], sizes: list[int], ranks: list[int]) -> tuple[_Powers, int]:
@@ -107,9 +107,9 @@ def _has_distinct_values(powers: _Powers, degree: int, budget: Budget) -> bool:
     value = _X**0
     for base, exponent in powers:
         common, inverse, _ = base.xgcd(polynomial)
-        if common != 1:
+        if common.degree() != 0:
             return False
         value = value * (base if exponent > 0 else inverse).pow_mod(abs(exponent), polynomial) % polynomial
-    rows = [dict(enumerate((value.left_shift(k) % polynomial).coeffs())) for k in range(degree)]
+    rows = [dict(enumerate(map(int, (value.left_shift(k) % polynomial).coeffs()))) for k in range(degree)]
     values = matrix(rows, degree, _PRIME).charpoly()
-    return bool(values.gcd(values.derivative()) == 1)
+    return bool(values.gcd(values.derivative()).degree() == 0)
