@@ -66,7 +66,7 @@ def test_labels_do_not_matter_and_a_mean_costs_one_sample():
     rng = random.Random(3)
     for model in linked_models(40, 9):
         other = rd.thresholds(disguised(rng, model), "estimate")
-        assert bounds_of(other.uniqueness - 1) == bounds_of(rd.thresholds(model).uniqueness)
+        assert tuple(n - 1 for n in bounds_of(other.uniqueness)) == bounds_of(rd.thresholds(model).uniqueness)
         assert rd.verify(other.certificate)
 
 
