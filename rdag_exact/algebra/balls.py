@@ -10,6 +10,7 @@ from flint import arb, ctx, fmpz_poly
 
 from rdag_exact.errors import ArgumentError
 from rdag_exact.errors.arguments import brief
+from rdag_exact.errors.limits import Budget
 
 from .numbers import to_fmpq
 from .precision import working_precision
@@ -37,19 +38,22 @@ def to_ball(value: Any) -> arb:
     raise ArgumentError(f"{brief(value)} may hold only real algebraic numbers, powers and logarithms")
 
 
-def to_algebraic(value: Any) -> RealAlgebraic:
-    """Evaluate a rational, or an expression of real algebraic numbers with rational powers, in a number field."""
+def to_algebraic(value: Any, budget: Budget | None = None) -> RealAlgebraic:
+    """Evaluate a rational, or an expression of real algebraic numbers with rational powers, in a number field.
+
+    The budget is for recognising numbers that are known only by balls. Where that fails, it raises `UndecidedError`.
+    """
     if not isinstance(value, sympy.Basic) or value.is_Rational:
         return RealAlgebraic.of(to_fmpq(value))
     if hasattr(value, "number"):
-        return cast(RealAlgebraic, value.number)
+        return value.number if isinstance(value.number, RealAlgebraic) else value.number.exact(budget)
     if isinstance(value, sympy.CRootOf) and value.is_real:
         polynomial = fmpz_poly([int(c) for c in reversed(value.poly.all_coeffs())])
         return RealAlgebraic.of_root(real_roots(polynomial)[value.index])
     if value.is_Add or value.is_Mul:
-        return reduce(_OPERATIONS[type(value)], map(to_algebraic, value.args))
+        return reduce(_OPERATIONS[type(value)], (to_algebraic(x, budget) for x in value.args))
     if value.is_Pow and value.exp.is_Rational:
-        base = to_algebraic(value.base)
+        base = to_algebraic(value.base, budget)
         if value.exp.is_Integer or base >= 0:
             return (base.radical(value.exp.q) if base and value.exp.q > 1 else base) ** int(value.exp.p)
     raise ArgumentError(f"{brief(value)} is not built from real algebraic numbers")

@@ -26,14 +26,18 @@ class NumberWriter(StrPrinter):  # type: ignore[misc]
 
     def __init__(self, values: Iterable[sympy.Expr] = ()) -> None:
         super().__init__()
-        numbers = [root.number for x in values if not x.is_Rational for root in x.atoms(AlgebraicRoot)]
+        numbers = [
+            root.number for x in values if not x.is_Rational for root in x.atoms(AlgebraicRoot) if root.is_in_field
+        ]
         slow = sum(number.work for number in set(numbers)) > _MOST_WORK
         roots = dict.fromkeys(RealAlgebraic.of_root(number.root) for number in numbers if slow)
         self._names = {root: f"theta_{k}" for k, root in enumerate(roots, 1)}
         self.generators = {name: sympy.srepr(AlgebraicRoot(root)) for root, name in self._names.items()}
 
     def exact(self, value: sympy.Expr) -> str | None:
-        """Return text that sympy reads back as the value."""
+        """Return text that sympy reads back as the value, or ``None`` if it is known only by its digits."""
+        if not value.is_Rational and not all(root.is_in_field for root in value.atoms(AlgebraicRoot)):
+            return None
         return str(self.doprint(value))
 
     def record(self, value: sympy.Expr) -> dict[str, str | None]:

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import operator
+from collections.abc import Callable
 from functools import partial
+from numbers import Rational
 from typing import Any
 
 import mpmath
@@ -10,12 +13,13 @@ import sympy
 from flint import arb, fmpq, fmpz_poly
 from sympy.polys.polyerrors import BasePolynomialError
 
-from rdag_exact.errors import ArgumentError
+from rdag_exact.errors import ArgumentError, UndecidedError
 from rdag_exact.errors.arguments import brief
 
-from .balls import sign, to_algebraic
+from .balls import sign, to_algebraic, to_ball
 from .numbers import to_sympy
-from .real_algebraic import RealAlgebraic
+from .precision import working_precision
+from .real_algebraic import CLOSE, RealAlgebraic
 
 _X = sympy.Symbol("x")
 _LARGEST_RADICAND_BITS = 256
@@ -26,7 +30,7 @@ _LONGEST_PRINTED_BITS = 200
 class AlgebraicRoot(sympy.AtomicExpr):  # type: ignore[misc]
     """A real algebraic number that finds its minimal polynomial only when asked, as that may be very long.
 
-    ``float(x)`` and ``x.evalf(k)`` give proved digits, and comparisons of two such numbers are exact.
+    ``float(x)`` and ``x.evalf(k)`` give proved digits. A comparison is exact, or raises `UndecidedError`.
     ``x.as_crootof()`` is the same number as a sympy ``CRootOf``, and ``expression.rewrite(sympy.CRootOf)`` converts
     all those in an expression. A long one prints as ``algebraic(0.710353343550128...)``.
     """
@@ -35,9 +39,10 @@ class AlgebraicRoot(sympy.AtomicExpr):  # type: ignore[misc]
 
     is_number = is_real = is_algebraic = is_commutative = True
 
-    number: RealAlgebraic
+    # An irrational `RealAlgebraic`, or an `EnclosedReal`, which may be any algebraic number.
+    number: Any
 
-    def __new__(cls, number: RealAlgebraic) -> AlgebraicRoot:
+    def __new__(cls, number: Any) -> AlgebraicRoot:
         root: AlgebraicRoot = super().__new__(cls)
         root.number = number
         return root
@@ -50,37 +55,97 @@ class AlgebraicRoot(sympy.AtomicExpr):  # type: ignore[misc]
         """What rebuilds the number from its ``args``, of which an atom has none."""
         return partial(AlgebraicRoot, self.number)
 
+    @property
+    def is_in_field(self) -> bool:
+        """Whether the number is held in a number field, rather than by balls."""
+        return isinstance(self.number, RealAlgebraic)
+
     def _hashable_content(self) -> tuple[Any, ...]:
-        return (self.number,)
+        # sympy sorts by this, so it must not need a proof.
+        return (0, self.number) if self.is_in_field else (1, hash(self.number))
+
+    def __hash__(self) -> int:
+        return hash(self.number)
+
+    def __eq__(self, other: object) -> bool:
+        if isinstance(other, AlgebraicRoot) and self.is_in_field == other.is_in_field:
+            if (same := bool(self.number == other.number)) or self.is_in_field:
+                return same
+        elif not isinstance(other, AlgebraicRoot) and (self.is_in_field or not isinstance(other, Rational)):
+            return False
+        for bits in 64, 256, CLOSE:
+            with working_precision(bits):
+                if not to_ball(self).overlaps(to_ball(other)):
+                    return False
+        # True would need equal hashes, and sympy's cache would then ask this of every pair that cannot be decided.
+        raise UndecidedError(
+            f"{self} and {other} agree to some 300 digits, which does not prove them equal: x.equals(y) seeks a proof"
+        )
+
+    def equals(self, other: Any, failing_expression: bool = False) -> Any:
+        """Decide whether two numbers are equal, or raise `UndecidedError`."""
+        return self._compared(other, operator.eq, lambda x: sympy.Expr.equals(self, x, failing_expression))
+
+    def _compared(self, other: Any, holds: Callable[[int, int], bool], otherwise: Callable[[Any], Any]) -> Any:
+        if isinstance(other, Rational) or _is_real_algebraic(other):
+            return holds(sign(self - other), 0)
+        return otherwise(other)
+
+    def __lt__(self, other: Any) -> Any:
+        return sympy.sympify(self._compared(other, operator.lt, super().__lt__))
+
+    def __le__(self, other: Any) -> Any:
+        return sympy.sympify(self._compared(other, operator.le, super().__le__))
+
+    def __gt__(self, other: Any) -> Any:
+        return sympy.sympify(self._compared(other, operator.gt, super().__gt__))
+
+    def __ge__(self, other: Any) -> Any:
+        return sympy.sympify(self._compared(other, operator.ge, super().__ge__))
 
     def as_crootof(self) -> sympy.Expr:
         """Return the number as a root of its minimal polynomial."""
-        return sympy.CRootOf(minimal_polynomial(self), self.number.index)
+        return sympy.CRootOf(minimal_polynomial(self), to_algebraic(self).index)
 
     def _eval_rewrite(self, rule: Any, args: Any, **hints: Any) -> sympy.Expr | None:
         return self.as_crootof() if rule is sympy.CRootOf else None
 
     def _eval_Eq(self, other: Any) -> sympy.Basic | None:
-        is_decided = other.is_number and other.is_real and other.is_algebraic
-        return sympy.sympify(sign(self - other) == 0) if is_decided else None
+        return sympy.sympify(self.equals(other)) if _is_real_algebraic(other) else None
 
-    def _eval_evalf(self, prec: int) -> sympy.Float:
-        return to_float(self.number.ball(prec + 8), prec)
+    def _ball(self, bits: int) -> arb:
+        ball: arb = self.number.ball(bits) if self.is_in_field else self.number.accurate_ball(bits)
+        return ball
 
-    def _eval_is_extended_positive(self) -> bool:
-        return self.number.leading_bits[1] > 0
+    def __float__(self) -> float:
+        return float(self._ball(60)) + 0.0
 
-    def _eval_is_extended_negative(self) -> bool:
-        return self.number.leading_bits[1] < 0
+    def _eval_evalf(self, prec: int) -> sympy.Expr:
+        return sympy.S.Zero if 0 in (ball := self._ball(prec + 8)) else to_float(ball, prec)
 
-    def _eval_is_rational(self) -> bool:
-        return False
+    def evalf(self, n: int | None = 15, *args: Any, **options: Any) -> Any:
+        """Return n proved digits. A number too near 0 to have any gives a bound in sympy's way, such as 0.e-350."""
+        value = super().evalf(n, *args, **options)
+        return (
+            to_float(abs(self._ball(4 * (n or 15))).upper(), 1) if value.is_zero and not options.get("chop") else value
+        )
+
+    n = evalf
+
+    def _eval_is_extended_positive(self) -> bool | None:
+        return None if 0 in (ball := self.number.ball(64)) else bool(ball > 0)
+
+    def _eval_is_extended_negative(self) -> bool | None:
+        return None if 0 in (ball := self.number.ball(64)) else bool(ball < 0)
+
+    def _eval_is_rational(self) -> bool | None:
+        return False if self.is_in_field else None
 
     def _is_short(self) -> bool:
-        return self.number.size * self.number.field.degree() <= _LONGEST_PRINTED_BITS
+        return self.is_in_field and self.number.size * self.number.field.degree() <= _LONGEST_PRINTED_BITS
 
     def _sympystr(self, printer: Any) -> str:
-        return str(printer.doprint(self.as_crootof())) if self._is_short() else f"algebraic({self.evalf()}...)"
+        return str(printer.doprint(self.as_crootof())) if self._is_short() else f"algebraic({self.evalf()!s}...)"
 
     def _latex(self, printer: Any) -> str:
         if self._is_short():
@@ -88,7 +153,18 @@ class AlgebraicRoot(sympy.AtomicExpr):  # type: ignore[misc]
         return rf"\operatorname{{algebraic}}\left({sympy.latex(self.evalf())}\ldots\right)"
 
     def _sympyrepr(self, printer: Any) -> str:
+        if not self.is_in_field:
+            return str(self)
         return f"CRootOf({polynomial_text(self.number.minimal_polynomial, 'x')}, {self.number.index})"
+
+
+def _is_real_algebraic(value: Any) -> bool:
+    """Whether `sign` takes an expression."""
+    if not isinstance(value, sympy.Expr) or value.is_Rational or isinstance(value, AlgebraicRoot | sympy.CRootOf):
+        return getattr(value, "is_real", None) is True
+    if value.is_Pow:
+        return value.exp.is_Rational and _is_real_algebraic(value.base) and bool(value.exp.is_Integer or value.is_real)
+    return (value.is_Add or value.is_Mul) and all(map(_is_real_algebraic, value.args))
 
 
 def to_float(ball: arb, bits: int = 53) -> sympy.Float:
@@ -129,6 +205,19 @@ def minimal_polynomial(number: Any) -> sympy.Poly:
     Returns
     -------
     sympy.Poly
+
+    Raises
+    ------
+    UndecidedError
+        If the number is known only by its digits, and its degree is above about 20.
+
+    Examples
+    --------
+    >>> import rdag_exact as rd
+    >>> sample = rd.Sample.from_table({"p": [1, 0], "x": [2, 1], "y": [3, 2]}, mean="zero")
+    >>> slope = rd.mle(rd.RDAG.parse("a: p -> x, p -> y"), sample).coefficients["a"]
+    >>> rd.minimal_polynomial(slope).as_expr(), slope.evalf(25)
+    (2*x**3 - 15*x**2 + 42*x - 41, 2.181082873627752133895791)
     """
     if isinstance(number, sympy.Expr) and number.is_number and number.has(AlgebraicRoot):
         return sympy.Poly([int(c) for c in reversed(to_algebraic(number).minimal_polynomial.coeffs())], _X)
