@@ -39,6 +39,10 @@ class Checkpoint:
             differs = "the same, but with other functions or values" if other == description else other
             raise ArgumentError(f"{folder} is the checkpoint of another job ({differs}), not of {description}")
 
+    def holds(self, stage: str) -> bool:
+        """Whether any shard of a stage has finished."""
+        return any(self._folder.glob(f"{shard_name(stage, 0).rstrip('0')}*.json"))
+
     def load(self, name: str, shard: object) -> Any:
         """Return the result of a shard, or ``None`` if it has not finished."""
         path = self._folder / f"{name}.json"
@@ -56,6 +60,11 @@ class Checkpoint:
 
     def _check(self, shard: object, result: Any) -> str:
         return hashlib.sha256(json.dumps([self._fingerprint, repr(shard), result]).encode()).hexdigest()
+
+
+def shard_name(stage: str, place: int) -> str:
+    """Return the name of a shard's file, without its extension."""
+    return f"{stage.replace(' ', '-')}-{place:06}"
 
 
 def _read(path: Path) -> dict[str, Any]:

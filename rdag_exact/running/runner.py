@@ -16,7 +16,7 @@ from rdag_exact.errors import ArgumentError, RdagError
 from rdag_exact.errors.arguments import brief, instance, whole_number
 from rdag_exact.errors.limits import WORK_FACTOR, more_work
 
-from .checkpoints import Checkpoint
+from .checkpoints import Checkpoint, shard_name
 from .fingerprints import fingerprint
 from .parcels import Parcel, UnsentError, check_opens
 from .progress import progress_bar
@@ -54,6 +54,10 @@ class Runner:
         if folder is not None:
             self._checkpoint = Checkpoint(folder, description, fingerprint((description, identity)))
 
+    def has_begun(self, stage: str) -> bool:
+        """Whether the checkpoint holds a shard of this stage."""
+        return self._checkpoint is not None and self._checkpoint.holds(stage)
+
     def __enter__(self) -> Self:
         return self
 
@@ -88,7 +92,7 @@ class Runner:
         with progress_bar(total, stage, unit, shown=self._progress) as advance:
             try:
                 for place, shard in enumerate(shards):
-                    name = f"{stage.replace(' ', '-')}-{place:06}"
+                    name = shard_name(stage, place)
                     result = self._checkpoint.load(name, shard) if self._checkpoint else None
                     pays = seconds > _SECONDS_ALONE and seconds * left > _SECONDS_WORTH_SHARING * computed
                     if result is None and (executor := self._executor_for(parcel, pays)):

@@ -16,6 +16,8 @@ from .restrictions import ANY_NUMBER
 Bytes: TypeAlias = NDArray[np.uint8]
 Mask: TypeAlias = NDArray[np.bool_]
 
+_FIXED_AT_ONCE = 30_000
+
 
 class Colourings(NamedTuple):
     """The rows that begin with ``prefix`` and whose number of colours lies in ``colours``."""
@@ -97,6 +99,31 @@ def signatures(columns: Bytes) -> NDArray[np.uint64]:
     bits = np.zeros((columns.shape[1], max(-(-len(earlier) // 64), 1) * 64), dtype=np.bool_)
     bits[:, : len(earlier)] = (columns[earlier] != columns[later]).T
     return np.packbits(bits.ravel()).view(">u8").astype(np.uint64).reshape(len(bits), -1).T
+
+
+def fixed_partitions(symmetry: tuple[int, ...], most_colours: int) -> Iterator[Bytes]:
+    """Yield, in batches, the partitions that a permutation fixes. Their colours are not in order of first use."""
+    # Items are coloured cycle by cycle, so that each meets its condition as early as possible.
+    order: list[int] = []
+    for item in range(len(symmetry)):
+        while item not in order:
+            order.append(item)
+            item = symmetry[item]
+    image = np.array([order.index(symmetry[item]) for item in order])
+    waiting = [np.zeros((1, 0), dtype=np.uint8)]
+    while waiting:
+        rows = waiting.pop()
+        if (done := rows.shape[1]) == len(order):
+            yield rows[:, np.argsort(order)]
+            continue
+        choices = np.minimum(rows.max(axis=1).astype(np.intp) + 2 if done else np.array([1]), most_colours)
+        colour = np.arange(choices.sum()) - np.repeat(np.cumsum(choices) - choices, choices)
+        rows = np.column_stack([np.repeat(rows, choices, axis=0), colour.astype(np.uint8)])
+        mapped = np.flatnonzero(image[: done + 1] <= done)
+        for item in mapped[(mapped == done) | (image[mapped] == done)]:
+            same = (rows[:, mapped] == rows[:, [item]]) == (rows[:, image[mapped]] == rows[:, [image[item]]])
+            rows = rows[same.all(axis=1)]
+        waiting += [rows[start : start + _FIXED_AT_ONCE] for start in range(0, len(rows), _FIXED_AT_ONCE)]
 
 
 def least_in_orbits(rows: Bytes, symmetries: NDArray[np.integer]) -> Bytes:

@@ -1,7 +1,7 @@
 """Uncoloured DAGs up to isomorphism. Vertices are 0, 1, ..., and every edge runs from a larger to a smaller one."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache, partial
 from itertools import combinations, permutations
 from typing import TypeAlias
@@ -23,7 +23,7 @@ class Dag:
 
     size: int
     edges: Edges
-    automorphisms: NDArray[np.uint8]
+    automorphisms: NDArray[np.uint8] = field(repr=False)
 
 
 def _slots(size: int) -> Edges:

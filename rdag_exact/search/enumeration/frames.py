@@ -59,7 +59,7 @@ class Frame:
         """Return the colourings in a part that stand for their isomorphism class and meet the restrictions."""
         rows = part.rows()
         if len(self.dag.automorphisms) > 1 and len(self.edges) > 2:
-            rows = least_in_orbits(rows, self._edge_symmetries())
+            rows = least_in_orbits(rows, edge_symmetries(self.dag, self.colour, self.edges))
         for name, wanted in self.restrictions.criteria.items():
             meeting = self.meeting(name, rows)
             rows = rows[meeting] if wanted else np.delete(rows, meeting, axis=0)
@@ -87,18 +87,21 @@ class Frame:
         within: Mask = (rows.T[earlier[apart]] != rows.T[later[apart]]).all(axis=0)
         return within
 
-    def _edge_symmetries(self) -> Bytes:
-        """Return the permutations of the edges, other than the identity, that respect the vertex classes."""
-        images, colour = self.dag.automorphisms[1:], np.array(self.colour)
-        earlier, later = pairs(self.dag.size)
-        moved = colour[images]
-        images = images[((moved[:, earlier] == moved[:, later]) == (colour[earlier] == colour[later])).all(axis=1)]
-        tails, heads = np.array(self.edges).T
-        place = np.zeros((self.dag.size, self.dag.size), dtype=np.uint8)
-        place[tails, heads] = np.arange(len(tails))
-        symmetries = place[images[:, tails], images[:, heads]]
-        moving: Bytes = symmetries[(symmetries != np.arange(len(tails))).any(axis=1)]
-        return moving
+
+def edge_symmetries(dag: Dag, colour: Sequence[int], edges: Edges) -> Bytes:
+    """Return the permutations of the edges, other than the identity, that respect the vertex classes."""
+    images, own = dag.automorphisms[1:], np.array(colour)
+    earlier, later = pairs(dag.size)
+    moved = own[images]
+    images = images[((moved[:, earlier] == moved[:, later]) == (own[earlier] == own[later])).all(axis=1)]
+    if not len(images):
+        return np.zeros((0, len(edges)), dtype=np.uint8)
+    tails, heads = np.array(edges).T
+    place = np.zeros((dag.size, dag.size), dtype=np.uint8)
+    place[tails, heads] = np.arange(len(tails))
+    symmetries = place[images[:, tails], images[:, heads]]
+    moving: Bytes = symmetries[(symmetries != np.arange(len(tails))).any(axis=1)]
+    return moving
 
 
 def visited_dags(size: int, restrictions: Restrictions) -> Iterable[Dag]:
@@ -119,12 +122,15 @@ def vertex_colourings(dag: Dag, restrictions: Restrictions, *, one_per_orbit: bo
     return list(map(tuple, rows.tolist()))
 
 
-def all_frames(size: int, restrictions: Restrictions) -> Iterator[Frame]:
-    """Yield each frame once up to isomorphism, fewest edges first."""
-    for dag in visited_dags(size, restrictions):
-        shape = shape_of(size, dag.edges)
-        if not restrictions.admits_graph(shape):
-            continue
+def frames_of(dag: Dag, restrictions: Restrictions) -> Iterator[Frame]:
+    """Yield each frame on a graph once up to isomorphism."""
+    shape = shape_of(dag.size, dag.edges)
+    if restrictions.admits_graph(shape):
         for colour in vertex_colourings(dag, restrictions, one_per_orbit=True):
             if (bins := restrictions.bins(shape, colour)) is not None:
                 yield Frame(dag, colour, bins, restrictions)
+
+
+def all_frames(size: int, restrictions: Restrictions) -> Iterator[Frame]:
+    """Yield each frame once up to isomorphism, fewest edges first."""
+    return (frame for dag in visited_dags(size, restrictions) for frame in frames_of(dag, restrictions))

@@ -4,7 +4,7 @@ Checkpoints name shards by their place in this plan, so the plan must not change
 """
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple, TypeAlias
 
@@ -56,7 +56,7 @@ def all_shards(size: int, restrictions: Restrictions, *, one_by_one: bool) -> It
         yield tuple(shard)
 
 
-def shard_rows(shard: Shard) -> Iterator[tuple[Frame, Bytes]]:
+def shard_rows(shard: Iterable[Piece]) -> Iterator[tuple[Frame, Bytes]]:
     """Yield the models of a shard as edge colourings of frames, at least one at a time."""
     for frame, part in shard:
         if len(rows := frame.rows(part)):

@@ -10,8 +10,8 @@ from rdag_exact.models.directed import RDAG
 from rdag_exact.running.runner import Result
 from rdag_exact.search.enumeration.colourings import Bytes
 from rdag_exact.search.enumeration.frames import Coded, Frame
-from rdag_exact.search.enumeration.shapes import CRITERIA
-from rdag_exact.search.enumeration.shards import Shard, shard_rows
+from rdag_exact.search.enumeration.shapes import CRITERIA, Shape
+from rdag_exact.search.enumeration.shards import Piece, shard_rows
 from rdag_exact.search.user_functions import column_value
 
 from .colour_thresholds import colour_outcomes
@@ -58,21 +58,25 @@ def distinct(words: Bytes) -> Iterable[tuple[int, int, int]]:
     return sorted(zip(first.tolist(), found.tolist(), counts.tolist(), strict=True))
 
 
-def shard_census(columns: Mapping[str, Callable[[RDAG], Any]], shard: Shard) -> Result:
+def shard_census(columns: Mapping[str, Callable[[RDAG], Any]], shard: Iterable[Piece]) -> Result:
     """Tally a shard by the built-in columns and the user's."""
     tally = Tally()
     for frame, rows in shard_rows(shard):
-        shape, words = frame.shape, _words(frame, rows)
-        inside = shape.has_edge_inside(frame.colour)
-        shared = len(shape.edges), len(set(frame.colour)), shape.connected, shape.transitive, inside
+        shared = frame_values(frame.shape, len(set(frame.colour)), frame.shape.has_edge_inside(frame.colour))
+        words = _words(frame, rows)
         if not columns:
-            tally.add((shared + _values(w), n, frame.coded(rows[k].tolist())) for k, w, n in distinct(words))
+            tally.add((shared + word_values(w), n, frame.coded(rows[k].tolist())) for k, w, n in distinct(words))
             continue
         for row, word in zip(rows.tolist(), words.view("<u8").ravel().tolist(), strict=True):
             model = frame.model(row)
             own = tuple([column_value(name, column, model) for name, column in columns.items()])
-            tally.add([(shared + _values(word) + own, 1, frame.coded(row))])
+            tally.add([(shared + word_values(word) + own, 1, frame.coded(row))])
     return tally.result()
+
+
+def frame_values(shape: Shape, vertex_colours: int, edges_inside_colours: bool) -> Values:
+    """Return the first columns, which do not depend on the edge colours."""
+    return len(shape.edges), vertex_colours, shape.connected, shape.transitive, edges_inside_colours
 
 
 def _words(frame: Frame, rows: Bytes) -> Bytes:
@@ -90,7 +94,8 @@ def _words(frame: Frame, rows: Bytes) -> Bytes:
 
 
 @cache
-def _values(word: int) -> Values:
+def word_values(word: int) -> Values:
+    """Return the other columns from a model's word."""
     existence, uniqueness, e_lower, e_upper, u_lower, u_upper, flags, edge_colours = word.to_bytes(8, "little")
     compatible = not flags & _INCOMPATIBLE
     return (

@@ -8,6 +8,7 @@ from typing import Any, Unpack
 from rdag_exact.errors.arguments import instance
 from rdag_exact.models.directed import RDAG
 from rdag_exact.running.runner import Folder, Runner
+from rdag_exact.search.counting.stages import can_count, counted_census
 from rdag_exact.search.enumeration.restrictions import RestrictionKeywords, Restrictions, vertices_text
 from rdag_exact.search.enumeration.shards import all_shards, job_size
 from rdag_exact.search.user_functions import checked_function
@@ -72,7 +73,12 @@ def census(
         models = job_size(size, checked, one_by_one=bool(own), insist=instance("insist", insist, bool))
         description = f"a census of the {checked.words()} on {vertices_text(size)}"
         runner.keep_in(checkpoint, description, checked.dag, checked.labels, own)
-        shards = all_shards(size, checked, one_by_one=bool(own))
-        for _, cells in runner.results("census", partial(shard_census, own), shards, models):
+        # A checkpoint that was begun by listing goes on that way.
+        if can_count(size, checked) and not own and not runner.has_begun("census"):
+            results = counted_census(runner, size, checked, models)
+        else:
+            shards = all_shards(size, checked, one_by_one=bool(own))
+            results = runner.results("census", partial(shard_census, own), shards, models)
+        for _, cells in results:
             tally.add(cells)
     return Census(size, (*COLUMNS, *own), tally.cells(), checked)

@@ -27,28 +27,32 @@ _RANKS_AT_ONCE = 4096
 
 def rank_bounds(support: Support, colourings: Bytes) -> tuple[Bytes, Bytes]:
     """Return a lower and an upper bound as ``[n - 1, colouring]``, up to an n at which every rank is β."""
-    upper = _upper_bounds(support, _words(support, colourings, 1))
+    units = _unit_vectors(colourings.T, 1)
+    upper = _upper_bounds(support, np.split(units, np.cumsum([len(parents) for parents in support[:-1]], dtype=int)))
     lower = np.zeros_like(upper)
+    # F_2 is quickest, but too small for a minor such as xy(x + y).
+    degrees = 1, min(3, 64 // int(upper.max()))
+    for n in range(1, len(upper)):
+        unsettled = np.flatnonzero(lower[n - 1] < upper[n - 1])
+        for degree in degrees:
+            tried = 0
+            while len(unsettled) and tried < _POINTS:
+                points = _points(degree)[tried : tried + 1 + _RANKS_AT_ONCE // len(unsettled), :n]
+                edges = units.take(unsettled, axis=1) if degree == 1 else _unit_vectors(colourings[unsettled].T, degree)
+                best = np.maximum(lower[n - 1].take(unsettled), _ranks_at(points, support, edges))
+                lower[n - 1][unsettled] = best
+                unsettled = unsettled.compress(best < upper[n - 1].take(unsettled))
+                tried += len(points)
+        lower[n] = lower[n - 1]
     # With as many samples as a child has parents, the rank is β.
     lower[-1] = upper[-1]
-    unsettled = np.flatnonzero((lower < upper).any(axis=0))
-    # F_2 is quickest, but too small for a minor such as xy(x + y).
-    for degree in (1, min(3, 64 // int(upper.max()))):
-        tried = 0
-        while len(unsettled) and tried < _POINTS:
-            points = _points(degree)[tried : tried + 1 + _RANKS_AT_ONCE // len(unsettled), : len(upper) - 1]
-            found = _ranks_at(points, support, _words(support, colourings[unsettled], degree))
-            lower[:-1, unsettled] = best = np.maximum(lower[:-1, unsettled], found)
-            unsettled = unsettled[(best < upper[:-1, unsettled]).any(axis=0)]
-            tried += len(points)
     return lower, upper
 
 
-def _words(support: Support, colourings: Bytes, width: int) -> list[Bits]:
-    """Return ``[edge, colouring]`` for each child: the unit vector of the edge's colour, ``width`` bits an entry."""
-    word = np.min_scalar_type((1 << width * (int(colourings.max()) + 1)) - 1)
-    shifts = (colourings.T * np.uint8(width)).astype(word, order="C")
-    return np.split(np.ones_like(shifts) << shifts, np.cumsum([len(parents) for parents in support[:-1]], dtype=int))
+def _unit_vectors(colours: Bytes, width: int) -> Bits:
+    """Return the unit vector of each colour as a word, with ``width`` bits an entry."""
+    word = np.min_scalar_type((1 << width * (int(colours.max()) + 1)) - 1)
+    return np.left_shift(word.type(1), (colours * np.uint8(width)).astype(word, order="C"))
 
 
 def _upper_bounds(support: Support, children: list[Bits]) -> Bytes:
@@ -82,21 +86,21 @@ def _points(degree: int) -> Bytes:
     return np.stack(powers, axis=2)
 
 
-def _ranks_at(points: Bytes, support: Support, children: list[Bits]) -> Bytes:
-    """Return the best rank over the points, for each number of samples and each colouring.
+def _ranks_at(points: Bytes, support: Support, edges: Bits) -> Bytes:
+    """Return the best rank over the points for each colouring, given as the unit vector of each edge's colour.
 
     A column of M′ is one word. With its multiples by the generator's powers, it spans over F_2 what it spans over
     the field.
     """
     count, samples, degree, _ = points.shape
-    columns = np.zeros((samples, degree, len(support), count, children[0].shape[1]), dtype=children[0].dtype)
-    for child, (parents, edges) in enumerate(zip(support, children, strict=True)):
-        for parent, edge in zip(parents, edges, strict=True):
-            columns[:, :, child] ^= points[..., parent].transpose(1, 2, 0)[..., None] * edge
+    columns = np.zeros((len(support), samples, degree, count, edges.shape[1]), dtype=edges.dtype)
+    factors = points.transpose(3, 1, 2, 0)[..., None].astype(edges.dtype)
+    ends = ((child, parent) for child, parents in enumerate(support) for parent in parents)
+    for (child, parent), edge in zip(ends, edges, strict=True):
+        columns[child] ^= factors[parent] * edge
     flat = columns.reshape(samples * degree * len(support), -1)
     for done, pivot in enumerate(flat[:-1], 1):
         # The smaller of v and v + pivot is the one without the pivot's leading bit.
         np.minimum(flat[done:], flat[done:] ^ pivot, out=flat[done:])
-    independent = (columns != 0).sum(axis=(1, 2), dtype=np.uint8)
-    ranks: Bytes = independent.cumsum(axis=0, dtype=np.uint8).max(axis=1) // np.uint8(degree)
-    return ranks
+    ranks: Bytes = (flat != 0).view(np.uint8).sum(axis=0, dtype=np.uint8).reshape(count, -1).max(axis=0)
+    return ranks // np.uint8(degree)

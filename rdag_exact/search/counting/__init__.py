@@ -1,0 +1,1 @@
+"""A census that counts the edge colourings of each frame without listing them."""
