@@ -41,7 +41,7 @@ def beside_randomised() -> str:
     for shard in all_shards(5, Restrictions(), one_by_one=False):
         for frame, rows in shard_rows(shard):
             chosen = rng.sample(range(len(rows)), int(len(rows) / 400 + rng.random()))
-            sample += [arguments(frame.model(rows[place].tolist())) for place in chosen]
+            sample += map(arguments, frame.models(rows[chosen]))
     _, ours, megabytes, total = in_new_process("rd.census(5, workers=1).total")
     each = [cpu_time(lambda run=run: [run(*graph) for graph in sample])[0] / len(sample) for run in (randomised, _one)]
     return table(

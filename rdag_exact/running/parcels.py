@@ -24,10 +24,10 @@ class Parcel:
     """A task that is pickled once however many shards it runs, and not at all for threads."""
 
     def __init__(self, task: Callable[[Any], Any]) -> None:
-        self._task = task
+        self.task = task
 
     def __call__(self, shard: Any) -> Any:
-        return self._task(shard)
+        return self.task(shard)
 
     @cached_property
     def content(self) -> bytes:
@@ -35,7 +35,7 @@ class Parcel:
         file = io.BytesIO()
         try:
             with _own_modules_by_value():
-                _Pickler(file).dump(self._task)
+                _Pickler(file).dump(self.task)
         except Exception as error:
             raise _unsent(error) from error
         return file.getvalue()
@@ -95,9 +95,9 @@ def _run(content: bytes, shard: Any) -> Any:
     return _opened(content)(shard)
 
 
-@lru_cache(maxsize=1)
+@lru_cache(maxsize=2)
 def _opened(content: bytes) -> Any:
-    """Keep the last task, so that what a user's function has cached serves its next shard."""
+    """Keep the last tasks, so that what a user's function has cached serves its next shard."""
     try:
         return pickle.loads(content)
     except Exception as error:

@@ -95,7 +95,7 @@ class Runner:
                     name = shard_name(stage, place)
                     result = self._checkpoint.load(name, shard) if self._checkpoint else None
                     pays = seconds > _SECONDS_ALONE and seconds * left > _SECONDS_WORTH_SHARING * computed
-                    if result is None and (executor := self._executor_for(parcel, pays)):
+                    if result is None and (executor := self._executor_for(parcel, shard, pays)):
                         in_order.append(_submit(executor, parcel, shard))
                         running[in_order[-1]] = name, shard
                     else:
@@ -116,7 +116,7 @@ class Runner:
                 for future in running:
                     future.cancel()
 
-    def _executor_for(self, parcel: Parcel, pays: bool) -> Executor | None:
+    def _executor_for(self, parcel: Parcel, shard: Any, pays: bool) -> Executor | None:
         if self._executor is not None or self._workers == 1 or (self._workers is None and not pays):
             return self._executor
         import loky
@@ -127,6 +127,8 @@ class Runner:
                 self._workers, initializer=_follow_parent, initargs=(os.getpid(),), env={"OPENBLAS_NUM_THREADS": "1"}
             )
             try:
+                # A shard may hold a user's function too.
+                pickle.dumps(shard)
                 self._pool.submit(check_opens, parcel.content).result()
                 self._executor, self._in_flight = self._pool, 3 * self._workers
             except UnsentError:

@@ -1,8 +1,8 @@
 from .claims.refutation import all_counterexamples as all_counterexamples
 from .claims.refutation import find_counterexample as find_counterexample
 from .claims.search_results import CounterexampleSearch as CounterexampleSearch
-from .enumeration.burnside import count_models as count_models
 from .enumeration.listing import all_models as all_models
+from .enumeration.listing import count_models as count_models
 from .tables.census_results import Census as Census
 from .tables.census_runs import census as census
 from .tables.family_tables import threshold_table as threshold_table

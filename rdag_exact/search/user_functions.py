@@ -10,8 +10,9 @@ import numpy as np
 from rdag_exact.display.displayed import Displayed
 from rdag_exact.errors import ArgumentError, UndecidedError
 from rdag_exact.errors.arguments import brief
-from rdag_exact.models.directed import RDAG
+from rdag_exact.models.coloured_graph import ColouredGraph
 from rdag_exact.proofs.verdict import Verdict
+from rdag_exact.ranks.unknown import UnknownThreshold
 
 T = TypeVar("T")
 
@@ -23,17 +24,26 @@ def checked_function(name: str, function: T) -> T:
     return function
 
 
-def holds(claim: Callable[[RDAG], Any], model: RDAG) -> bool | None:
+def holds(claim: Callable[[Any], Any], model: ColouredGraph, what: str = "the claim") -> bool | None:
     """Return the truth of a claim about a model, or ``None`` if what is proved about the model does not decide it."""
     try:
         answer = claim(model)
+        if type(answer) is bool:
+            return answer
         if _is_truth_value(answer):
             return _truth(answer)
     except UndecidedError:
         return None
     except Exception as error:
-        raise _failure("the claim", model, error) from error
-    raise ArgumentError(f"the claim returned {brief(answer)} for {model!r}; it must return True or False")
+        raise _failure(what, model, error) from error
+    raise ArgumentError(f"{what} returned {brief(answer)} for {model!r}; it must return True or False")
+
+
+def selects(where: Callable[[Any], Any], model: ColouredGraph) -> bool:
+    """Return whether a predicate keeps a model. Without an answer, the range of a search would be unknown."""
+    if (truth := holds(where, model, "the predicate where=")) is None:
+        raise UndecidedError(f"the predicate where= is undecided on {model!r}")
+    return truth
 
 
 def _is_truth_value(answer: Any) -> bool:
@@ -50,7 +60,7 @@ def _truth(answer: Any) -> bool:
     return bool(answer)
 
 
-def column_value(name: str, column: Callable[[RDAG], Any], model: RDAG) -> Any:
+def column_value(name: str, column: Callable[[Any], Any], model: ColouredGraph) -> Any:
     """Return a column's value for a model, as plain data that any process, checkpoint or export keeps unchanged."""
     try:
         return _plain(column(model))
@@ -61,6 +71,8 @@ def column_value(name: str, column: Callable[[RDAG], Any], model: RDAG) -> Any:
 def _plain(value: Any) -> Any:
     if value is None or type(value) in (bool, str):
         return value
+    if isinstance(value, UnknownThreshold):
+        return None
     if isinstance(value, Verdict):
         return _truth(value)
     if isinstance(value, tuple | list):
@@ -78,5 +90,5 @@ def _plain(value: Any) -> Any:
     )
 
 
-def _failure(what: str, model: RDAG, error: Exception) -> ArgumentError:
+def _failure(what: str, model: ColouredGraph, error: Exception) -> ArgumentError:
     return ArgumentError(f"{what} failed on {model!r} with {type(error).__name__}: {error}")

@@ -67,14 +67,14 @@ def test_pieces_of_the_largest_frames_agree_with_the_functions_on_one_model(size
             first, fresh = part.open_colours()
             part = part._replace(prefix=(*part.prefix, rng.randint(first, fresh)))
         shard = (Piece(frame, part),)
-        wanted = Counter(values(frame.model(row)) for _, rows in shard_rows(shard) for row in rows.tolist())
+        wanted = Counter(values(model) for _, rows in shard_rows(shard) for model in frame.models(rows))
         assert {cell: count for cell, count, _ in shard_census({}, shard)[1]} == wanted
 
 
 @pytest.mark.slow
 def test_a_sample_of_the_five_vertex_census_agrees_with_the_functions_on_one_model():
     for shard in islice(all_shards(5, Restrictions(), one_by_one=True), 0, None, 50):
-        wanted = Counter(values(frame.model(row)) for frame, rows in shard_rows(shard) for row in rows.tolist())
+        wanted = Counter(values(model) for frame, rows in shard_rows(shard) for model in frame.models(rows))
         assert {cell: count for cell, count, _ in shard_census({}, shard)[1]} == wanted
 
 

@@ -154,7 +154,7 @@ def test_the_search_finds_a_rank_that_no_subspace_proves():
         (bool, {"max_vertices": 6, "exhaustive_up_to": 6}, "26,418,553,602 models"),
         (bool, {"max_vertices": 9, "insist": True}, "past the limit of 8"),
         (bool, {"trials": 0}, "trials must be"),
-        (bool, {"max_vertices": 2, "dag": rd.example("0.1")}, "given dag has 3"),
+        (bool, {"max_vertices": 2, "dag": rd.example("0.1")}, "given graph has 3"),
     ],
 )
 def test_refusals(claim, keywords, message):

@@ -168,7 +168,7 @@ def test_the_size_of_a_restricted_job_is_close():
         ((3,), {"edges": [1, 2]}, "integer or a range"),
         ((3,), {"edges": range(0)}, "at least one number"),
         ((3,), {"dag": [(1, 2)]}, "dag must be"),
-        ((4,), {"dag": rd.example("0.1")}, "given dag has 3"),
+        ((4,), {"dag": rd.example("0.1")}, "given graph has 3"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

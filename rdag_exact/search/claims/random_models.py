@@ -7,10 +7,11 @@ from itertools import combinations, islice
 from random import Random
 
 from rdag_exact.models.colouring import number_colours
-from rdag_exact.search.enumeration.dags import Edges
+from rdag_exact.search.enumeration.dags import Edges, oriented
 from rdag_exact.search.enumeration.frames import Coded, decoded
 from rdag_exact.search.enumeration.restrictions import Restrictions, layers
 from rdag_exact.search.enumeration.shapes import CRITERIA, Shape
+from rdag_exact.search.user_functions import selects
 
 _ATTEMPTS = 20
 
@@ -26,10 +27,13 @@ def admitted(coded: Coded, restrictions: Restrictions) -> bool:
     bins, colours = restrictions.bins(shape, colour), len(set(edge_colour))
     if bins is None or colours not in restrictions.edge_colours:
         return False
-    return sum(len({edge_colour[edge] for edge in members}) for members in bins) == colours and all(
+    if restrictions.rules.no_single_edge and 1 in Counter(edge_colour).values():
+        return False
+    meets = sum(len({edge_colour[edge] for edge in members}) for members in bins) == colours and all(
         (CRITERIA[name].failure(decoded(coded, restrictions).numbered) is None) == wanted
         for name, wanted in restrictions.criteria.items()
     )
+    return meets and (restrictions.where is None or selects(restrictions.where, decoded(coded, restrictions)))
 
 
 def drawn(rng: Random, sizes: range, restrictions: Restrictions) -> Coded | None:
@@ -45,6 +49,10 @@ def drawn(rng: Random, sizes: range, restrictions: Restrictions) -> Coded | None
         colour = layers(shape) if restrictions.patterns else _vertex_colours(rng, shape, restrictions)
         if (bins := restrictions.bins(shape, colour)) is not None:
             coded = colour, shape.edges, _partition(rng, bins, restrictions.edge_colours)
+            if restrictions.rules.no_single_edge:
+                coded = colour, shape.edges, _without_singles(coded[2], bins)
+            if restrictions.labelled and restrictions.dag is None:
+                coded = _relabelled(coded, rng.sample(range(size), size), restrictions.directed)
             if admitted(coded, restrictions):
                 return coded
     return None
@@ -69,7 +77,8 @@ def _edges(rng: Random, size: int, restrictions: Restrictions) -> Edges:
     if wanted("transitive") or wanted("is_group"):
         for own in reversed(parents):
             own.update(*[parents[parent] for parent in own])
-    return tuple((parent, child) for child, own in enumerate(parents) for parent in sorted(own))
+    least = 2 if restrictions.rules.no_single_edge else 1
+    return tuple((parent, child) for child, own in enumerate(parents) if len(own) >= least for parent in sorted(own))
 
 
 def _vertex_colours(rng: Random, shape: Shape, restrictions: Restrictions) -> tuple[int, ...]:
@@ -79,7 +88,7 @@ def _vertex_colours(rng: Random, shape: Shape, restrictions: Restrictions) -> tu
     for children in shape.children:
         height.append(max((height[child] + 1 for child in children), default=0) if apart else 0)
     bins = [[vertex for vertex, own in enumerate(height) if own == level] for level in range(max(height) + 1)]
-    return _partition(rng, bins, restrictions.vertex_colours)
+    return _partition(rng, bins, restrictions.vertex_colours_on(len(height)))
 
 
 def _partition(rng: Random, bins: list[list[int]], allowed: range) -> tuple[int, ...]:
@@ -93,6 +102,22 @@ def _partition(rng: Random, bins: list[list[int]], allowed: range) -> tuple[int,
         for item in members:
             colour[item] = item if item in founders else rng.choice(own)
     return _renumbered(colour)
+
+
+def _without_singles(colours: tuple[int, ...], bins: list[list[int]]) -> tuple[int, ...]:
+    """Give each edge that is alone in its colour the colour of another edge in its bin."""
+    merged = list(colours)
+    for members in bins:
+        for place, edge in enumerate(members):
+            if merged.count(merged[edge]) == 1:
+                merged[edge] = merged[members[place - 1]]
+    return _renumbered(merged)
+
+
+def _relabelled(coded: Coded, image: list[int], directed: bool) -> Coded:
+    colour, edges, edge_colour = coded
+    moved = tuple(colour[image.index(vertex)] for vertex in range(len(image)))
+    return moved, tuple(oriented(image[j], image[i], directed) for j, i in edges), edge_colour
 
 
 def _renumbered(colours: Sequence[int]) -> tuple[int, ...]:
@@ -133,6 +158,6 @@ def _steps(coded: Coded, restrictions: Restrictions) -> Iterator[Callable[[], Co
     yield from (partial(without, of_colour=t) for t, times in Counter(edge_colour).items() if times > 1)
     yield from (partial(without, edge=edge) for edge in range(len(edges)))
     # Compatibility lets two edge colours merge only if they enter one vertex colour.
-    home = {t: restrictions.include_incompatible or colour[i] for (_, i), t in zip(edges, edge_colour, strict=True)}
+    home = {t: restrictions.any_colouring or colour[i] for (_, i), t in zip(edges, edge_colour, strict=True)}
     yield from (partial(merged, {}, {t: s}) for s, t in combinations(home, 2) if home[s] == home[t])
     yield from (partial(merged, {t: s}, {}) for s, t in combinations(sorted(set(colour)), 2))

@@ -10,7 +10,6 @@ from typing import Any, TypeAlias, Unpack
 from rdag_exact.errors import ArgumentError, LimitError, UndecidedError
 from rdag_exact.errors.arguments import brief, instance, whole_number
 from rdag_exact.errors.limits import ENUMERATED_VERTICES, LISTED, more_work
-from rdag_exact.models.directed import RDAG
 from rdag_exact.running.runner import Folder, Result, Runner
 from rdag_exact.search.enumeration.frames import Coded, decoded
 from rdag_exact.search.enumeration.restrictions import RestrictionKeywords, Restrictions, vertices_text
@@ -20,7 +19,7 @@ from rdag_exact.search.user_functions import checked_function, holds
 from .random_models import drawn, shrunk
 from .search_results import Checked, CounterexampleSearch
 
-Claim: TypeAlias = Callable[[RDAG], Any]
+Claim: TypeAlias = Callable[[Any], Any]
 
 _TRIALS_A_SHARD = 100
 # Follows a model in the result of a shard if the claim was neither true nor false there.
@@ -49,8 +48,9 @@ def find_counterexample(
     Parameters
     ----------
     claim : callable
-        Takes a model and returns whether the claim holds. It sees one model of each isomorphism class, so it must
-        not depend on labels or on the names of colours. ``None``, a list of truth values, a value that is always true
+        Takes a model and returns whether the claim holds. Unless ``labelled``, it sees one model of each isomorphism
+        class, so it must not depend on labels.
+        ``None``, a list of truth values, a value that is always true
         and a `Verdict` that rests on chance are refused. A model on which it raises `UndecidedError` is set aside.
     max_vertices : int
     exhaustive_up_to : int, optional
@@ -91,7 +91,7 @@ def find_counterexample(
 
     with Runner(workers, executor, progress) as runner:
         job = f"a search of the {checked.words()} on up to {vertices_text(sizes[-1])}"
-        runner.keep_in(checkpoint, job, checked.dag, checked.labels, claim, end, demanded, trials, seed)
+        runner.keep_in(checkpoint, job, *checked.identity(), claim, end, demanded, trials, seed)
         for size in range(sizes[0], min(end, ENUMERATED_VERTICES.most) + 1):
             try:
                 # More work on each model must not move the end of the default range.
@@ -121,7 +121,7 @@ def all_counterexamples(
     checkpoint: Folder = None,
     progress: bool = True,
     **restrictions: Unpack[RestrictionKeywords],
-) -> Generator[RDAG, None, None]:
+) -> Generator[Any, None, None]:
     """Yield every model on which a claim fails, lazily: fewest vertices first, then in the order of `all_models`.
 
     The search is always exhaustive, and goes only as far as the iterator is advanced, so no size is refused for its
@@ -137,9 +137,9 @@ def all_counterexamples(
     ENUMERATED_VERTICES.check(sizes[-1])
     runner = Runner(workers, executor, progress)
     job = f"a list of counterexamples among the {checked.words()} on up to {vertices_text(sizes[-1])}"
-    runner.keep_in(checkpoint, job, checked.dag, checked.labels, claim)
+    runner.keep_in(checkpoint, job, *checked.identity(), claim)
 
-    def failures() -> Generator[RDAG, None, None]:
+    def failures() -> Generator[Any, None, None]:
         task = partial(_failures, claim, first_only=False)
         undecided: list[Coded] = []
         with runner:
@@ -162,7 +162,7 @@ def _sizes(max_vertices: int, restrictions: Restrictions) -> range:
         return range(1, most + 1)
     size = len(restrictions.labels)
     if most < size:
-        raise ArgumentError(f"max_vertices is {most}, but the given dag has {size}")
+        raise ArgumentError(f"max_vertices is {most}, but the given graph has {size}")
     return range(size, size + 1)
 
 
@@ -185,12 +185,14 @@ def _first(results: Generator[Result, None, None], undecided: list[Coded]) -> tu
 
 def _failures(claim: Claim, shard: Shard, *, first_only: bool) -> Result:
     tested, found = 0, []
-    for frame, row in ((frame, row) for frame, rows in shard_rows(shard) for row in rows.tolist()):
-        tested += 1
-        if not (truth := holds(claim, frame.model(row))):
-            found.append((*frame.coded(row), _UNDECIDED) if truth is None else frame.coded(row))
-            if first_only and truth is False:
-                break
+    for frame, rows in shard_rows(shard):
+        for place, model in enumerate(frame.models(rows)):
+            if not (truth := holds(claim, model)):
+                coded = frame.coded(rows[place].tolist())
+                found.append((*coded, _UNDECIDED) if truth is None else coded)
+                if first_only and truth is False:
+                    return tested + place + 1, tuple(found)
+        tested += len(rows)
     return tested, tuple(found)
 
 

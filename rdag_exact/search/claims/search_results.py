@@ -7,8 +7,8 @@ from typing import Any
 from rdag_exact.display.displayed import Displayed
 from rdag_exact.display.parts import Figure, Part, Report
 from rdag_exact.errors import UndecidedError
-from rdag_exact.models.directed import RDAG
 from rdag_exact.models.pictures import drawing
+from rdag_exact.search.enumeration.frames import Model
 from rdag_exact.search.enumeration.restrictions import vertices_text
 
 
@@ -57,17 +57,17 @@ class CounterexampleSearch(Displayed):
 
     Attributes
     ----------
-    model : RDAG or None
+    model : RDAG, RCON or None
         A model on which the claim fails.
     checked : Checked
         What was searched.
-    undecided : tuple of RDAG
+    undecided : tuple
         The models on which the claim was neither true nor false, such as by an unknown threshold.
     """
 
-    model: RDAG | None
+    model: Model | None
     checked: Checked
-    undecided: tuple[RDAG, ...]
+    undecided: tuple[Model, ...]
 
     @property
     def exhaustive(self) -> bool:

@@ -115,7 +115,7 @@ class CountedCensus:
                     shared, terms = frame_values(graph.shape, len(classes), inside), graph.terms(colour, classes)
                     frames[shared, terms[0]].append((graph, colour))
                     for factors in terms:
-                        weights[shared, factors] += scale // len(terms)
+                        weights[shared, factors] += graph.dag.copies * scale // len(terms)
         totals: Counter[Values] = Counter()
         sources = defaultdict(list)
         for (shared, factors), weight in weights.items():

@@ -22,9 +22,10 @@ _PARTS_A_SHARD, _DAGS_A_SHARD = 64, 100
 def can_count(size: int, restrictions: Restrictions) -> bool:
     """Whether the edge colourings of a frame are a product over its vertex colours, and counting them pays.
 
-    Patterns have one factor and many symmetries, and criteria leave few models, so listing those is quicker.
+    Patterns have one factor and many symmetries, and criteria and spaces leave few models, so listing those is quicker.
     """
-    return size > 5 and not (restrictions.criteria or restrictions.patterns or restrictions.include_incompatible)
+    narrowed = restrictions.criteria or restrictions.where or any(restrictions.rules)
+    return size > 5 and not (narrowed or restrictions.patterns or restrictions.any_colouring)
 
 
 def counted_census(runner: Runner, size: int, restrictions: Restrictions, total: int | None) -> Iterator[Result]:

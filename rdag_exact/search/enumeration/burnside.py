@@ -3,12 +3,9 @@
 from collections import Counter
 from collections.abc import Iterator
 from functools import cache
-from itertools import product
+from itertools import combinations, product
 from math import comb, factorial, gcd, lcm, prod
 from typing import TypeAlias
-
-from rdag_exact.errors.arguments import instance, whole_number
-from rdag_exact.errors.limits import ENUMERATED_VERTICES
 
 # The lengths of the cycles of a permutation, in increasing order.
 Cycles: TypeAlias = tuple[int, ...]
@@ -16,34 +13,28 @@ Cycles: TypeAlias = tuple[int, ...]
 Orbit: TypeAlias = tuple[Cycles, int]
 
 
-def count_models(vertices: int, *, include_incompatible: bool = False) -> int:
-    """Count the compatibly coloured DAGs up to relabelling vertices and renaming colours, by Burnside's lemma.
-
-    Parameters
-    ----------
-    vertices : int
-        From 1 to 8.
-    include_incompatible : bool
-        Count every colouring, compatible or not.
-
-    Examples
-    --------
-    >>> import rdag_exact as rd
-    >>> [rd.count_models(m) for m in range(1, 7)]
-    [1, 4, 45, 3085, 2166684, 26418553602]
-    """
-    vertices = whole_number("vertices", vertices, 1)
-    ENUMERATED_VERTICES.check(vertices)
-    instance("include_incompatible", include_incompatible, bool)
+def burnside_count(size: int, directed: bool, labelled: bool, include_incompatible: bool) -> int:
+    """Return the mean number of labelled models that a permutation fixes, or the number that the identity does."""
     total = 0
-    for cycles in _cycle_types(vertices, 1):
+    for cycles in [(1,) * size] if labelled else _cycle_types(size, 1):
         centraliser = prod(length**times * factorial(times) for length, times in Counter(cycles).items())
-        if include_incompatible:
+        if not directed:
+            # One more fixed point marks the block of the absent edges.
+            fixed = _fixed_partitions(cycles) * _fixed_partitions(tuple(sorted([1, *_pair_cycles(cycles)])))
+        elif include_incompatible:
             fixed = _fixed_partitions(cycles) * _fixed_coloured_edges(((cycles, 1),))
         else:
             fixed = sum(ways * _fixed_coloured_edges(orbits) for orbits, ways in _fixed_colourings(cycles).items())
-        total += factorial(vertices) // centraliser * fixed
-    return total // factorial(vertices)
+        total += factorial(size) // centraliser * fixed
+    return total if labelled else total // factorial(size)
+
+
+def _pair_cycles(cycles: Cycles) -> Iterator[int]:
+    """Yield the lengths of the cycles on unordered pairs of vertices."""
+    for length in cycles:
+        yield from [length] * ((length - 1) // 2) + [length // 2] * (length % 2 == 0)
+    for one, other in combinations(cycles, 2):
+        yield from [lcm(one, other)] * gcd(one, other)
 
 
 def _cycle_types(size: int, least: int) -> Iterator[Cycles]:

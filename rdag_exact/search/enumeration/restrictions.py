@@ -3,22 +3,45 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any, TypedDict
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple, TypedDict
 
 from rdag_exact.errors import ArgumentError
 from rdag_exact.errors.arguments import brief, instance, one_of, whole_number
 from rdag_exact.models.colouring import Label
 from rdag_exact.models.directed import RDAG
+from rdag_exact.models.undirected import RCON
+from rdag_exact.running.parcels import Parcel
+from rdag_exact.search.user_functions import checked_function
 
-from .dags import Edges
+from .dags import Edges, oriented
 from .shapes import CRITERIA, Shape
 
 ANY_NUMBER = range(sys.maxsize)
 NUMBERS = ("edges", "vertex_colours", "edge_colours")
 PROPERTIES = ("connected", "transitive", "edges_inside_colours", *CRITERIA)
-SWITCHES = ("include_incompatible", "patterns")
+SWITCHES = ("include_incompatible", "patterns", "directed", "labelled", "uncoloured_edges")
+_ONLY_DIRECTED = ("dag", "transitive", *CRITERIA, "include_incompatible", "patterns")
+
+
+class Space(NamedTuple):
+    """A space of `select_model`, as conditions on a compatible colouring."""
+
+    uncoloured_vertices: bool = False
+    one_vertex_colour: bool = False
+    uncoloured_edges: bool = False
+    no_single_edge: bool = False
+
+
+SPACES = {
+    "compatible": Space(),
+    "uncoloured": Space(uncoloured_vertices=True, uncoloured_edges=True),
+    "equal_variances": Space(one_vertex_colour=True, uncoloured_edges=True),
+    "shared_variances": Space(uncoloured_edges=True),
+    "by_child": Space(uncoloured_vertices=True),
+    "bpec": Space(uncoloured_vertices=True, no_single_edge=True),
+}
 
 
 class RestrictionKeywords(TypedDict, total=False):
@@ -35,6 +58,12 @@ class RestrictionKeywords(TypedDict, total=False):
     is_group: bool | None
     patterns: bool
     include_incompatible: bool
+    directed: bool
+    labelled: bool
+    graph: RDAG | RCON | None
+    space: str | None
+    uncoloured_edges: bool
+    where: Callable[[Any], Any] | None
 
 
 @dataclass(frozen=True)
@@ -51,22 +80,65 @@ class Restrictions:
     include_incompatible: bool = False
     # How many vertices have children. Only pattern tables ask for it.
     parents: int | None = None
+    directed: bool = True
+    labelled: bool = False
+    space: str = "compatible"
+    uncoloured_edges: bool = False
+    # A predicate is held so that a shard can take it to another process, and by its name for results.
+    where: Parcel | None = field(default=None, compare=False)
+    where_name: str = ""
+    # Whether one labelled graph may stand for all its copies, because nothing looks at the labels.
+    weighted: bool = field(default=False, compare=False)
 
     @classmethod
     def read(cls, keywords: Mapping[str, Any]) -> Restrictions:
         """Check a user's keywords."""
         for name in keywords:
-            one_of("a restriction", name, ("dag", *NUMBERS, *PROPERTIES, *SWITCHES))
+            one_of("a restriction", name, RestrictionKeywords.__annotations__)
         given = {name: value for name, value in keywords.items() if value is not None}
         fields: dict[str, Any] = {name: number_range(name, given[name]) for name in NUMBERS if name in given}
         fields |= {name: instance(name, given[name], bool) for name in SWITCHES if name in given}
         fields["properties"] = {name: instance(name, given[name], bool) for name in PROPERTIES if name in given}
-        if "dag" in given:
-            dag = instance("dag", given["dag"], RDAG)
-            fields["labels"] = labels = dag.topological_order[::-1]
-            place = {label: k for k, label in enumerate(labels)}
-            fields["dag"] = tuple(sorted((place[parent], place[child]) for parent, child in dag.edges))
-        return cls(**fields)
+        if "where" in given:
+            where = checked_function("where", given["where"])
+            fields |= {"where": Parcel(where), "where_name": getattr(where, "__name__", "<lambda>")}
+        if "dag" in given and "graph" in given:
+            raise ArgumentError("give dag or graph, not both")
+        if "dag" in given or "graph" in given:
+            graph = instance("dag", given["dag"], RDAG) if "dag" in given else given["graph"]
+            fields |= _graph_fields(graph, fields.get("directed"))
+        checked = cls(**fields, space=one_of("space", given.get("space", "compatible"), SPACES))
+        if not checked.directed:
+            for name in _ONLY_DIRECTED:
+                if name in given and (given[name] or name not in SWITCHES):
+                    raise ArgumentError(f"{name}= is about DAGs, so it cannot restrict undirected models")
+            one_of("the space of undirected models", checked.space, ("compatible", "uncoloured"))
+        if checked.space != "compatible" and (checked.patterns or checked.include_incompatible):
+            raise ArgumentError(f"the space {checked.space!r} cannot be combined with patterns or include_incompatible")
+        return checked
+
+    def identity(self) -> tuple[Any, ...]:
+        """Return what a checkpoint depends on and `words` does not say."""
+        return (self.dag, self.labels, self.where.task) if self.where else (self.dag, self.labels)
+
+    def for_counting(self) -> Restrictions:
+        """Return the same restrictions for a job that does not look at labels."""
+        return replace(self, weighted=self.where is None)
+
+    @property
+    def rules(self) -> Space:
+        """The conditions of ``space`` and of ``uncoloured_edges``."""
+        return SPACES[self.space]._replace(uncoloured_edges=True) if self.uncoloured_edges else SPACES[self.space]
+
+    @property
+    def any_colouring(self) -> bool:
+        """Whether edges may share a colour whatever the colours of their ends."""
+        return self.include_incompatible or not self.directed
+
+    def vertex_colours_on(self, size: int) -> range:
+        """Return the numbers of vertex colours that a model of this size may have."""
+        only = size if self.rules.uncoloured_vertices else int(self.rules.one_vertex_colour)
+        return range(only, only + (only in self.vertex_colours)) if only else self.vertex_colours
 
     def vertices(self, vertices: int | None) -> int:
         """Check a user's number of vertices, which a given DAG makes optional."""
@@ -74,7 +146,7 @@ class Restrictions:
             return len(self.labels)
         size = whole_number("vertices", vertices, 1)
         if self.dag is not None and size != len(self.labels):
-            raise ArgumentError(f"vertices is {brief(size)}, but the given dag has {len(self.labels)}")
+            raise ArgumentError(f"vertices is {brief(size)}, but the given graph has {len(self.labels)}")
         return size
 
     @property
@@ -84,8 +156,10 @@ class Restrictions:
 
     @property
     def narrows(self) -> bool:
-        """Whether any model is left out that `count_models` counts."""
-        return self != Restrictions(include_incompatible=self.include_incompatible)
+        """Whether any model is left out that Burnside's lemma counts."""
+        return self != Restrictions(
+            include_incompatible=self.include_incompatible, directed=self.directed, labelled=self.labelled
+        )
 
     def worth_growing(self, shape: Shape) -> bool:
         """Apply the conditions that survive the removal of a well-chosen edge."""
@@ -112,12 +186,14 @@ class Restrictions:
 
         Return ``None`` if the vertex colouring is ruled out.
         """
-        if len(set(colour)) not in self.vertex_colours:
+        if len(set(colour)) not in self.vertex_colours_on(len(colour)):
             return None
         inside = self.properties.get("edges_inside_colours")
         if inside is not None and inside != shape.has_edge_inside(colour):
             return None
-        keys: list[Hashable] = [0 if self.include_incompatible else colour[child] for _, child in shape.edges]
+        keys: list[Hashable] = [0 if self.any_colouring else colour[child] for _, child in shape.edges]
+        if self.rules.uncoloured_edges:
+            keys = list(shape.edges)
         for name, criterion in CRITERIA.items():
             if self.properties.get(name):
                 if (finer := criterion.keys(shape, colour)) is None:
@@ -130,15 +206,34 @@ class Restrictions:
 
     def words(self) -> str:
         """Name the models covered, as a plural."""
-        terms = [] if self.dag is None else [f"the given DAG with {len(self.dag)} edges"]
+        terms = (
+            [] if self.dag is None else [f"the given {'DAG' if self.directed else 'graph'} with {len(self.dag)} edges"]
+        )
         for name in NUMBERS:
             if (numbers := getattr(self, name)) != ANY_NUMBER:
                 terms.append(f"{name} = {numbers_text(numbers)}")
         terms += [f"{name} = {wanted}" for name, wanted in self.properties.items()]
-        kind = "patterns" if self.patterns else "compatibly coloured DAGs"
-        if self.include_incompatible and not self.patterns:
-            kind = "DAGs with any colouring"
+        terms += [f"space = {self.space}"] * (self.space not in ("compatible", "uncoloured"))
+        terms += ["uncoloured_edges = True"] * self.uncoloured_edges
+        terms += [f"where = {self.where_name.replace('<lambda>', 'a predicate')}"] * bool(self.where_name)
+        kind = "compatibly coloured DAGs" if self.directed else "coloured undirected graphs"
+        if self.patterns or self.include_incompatible:
+            kind = "patterns" if self.patterns else "DAGs with any colouring"
+        elif self.space == "uncoloured":
+            kind = "uncoloured DAGs" if self.directed else "uncoloured undirected graphs"
+        kind = f"labelled {kind}" if self.labelled else kind
         return f"{kind} ({', '.join(terms)})" if terms else kind
+
+
+def _graph_fields(graph: Any, directed: bool | None) -> dict[str, Any]:
+    if not isinstance(graph, RDAG | RCON):
+        raise ArgumentError(f"graph must be an RDAG or an RCON, not {type(graph).__name__}")
+    if directed not in (None, graph.directed):
+        raise ArgumentError(f"directed={directed} does not fit the given graph, which is an {graph.kind}")
+    labels = graph.topological_order[::-1] if isinstance(graph, RDAG) else graph.vertices
+    place = {label: k for k, label in enumerate(labels)}
+    edges = tuple(sorted(oriented(place[tail], place[head], graph.directed) for tail, head in graph.edges))
+    return {"labels": labels, "dag": edges, "directed": graph.directed}
 
 
 def number_range(name: str, value: Any) -> range:

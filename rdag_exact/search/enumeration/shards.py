@@ -11,7 +11,7 @@ from typing import NamedTuple, TypeAlias
 from rdag_exact.errors import LimitError
 from rdag_exact.errors.limits import ENUMERATED_VERTICES, LISTED, TABULATED_MODELS, VISITED_MODELS
 
-from .burnside import count_models
+from .burnside import burnside_count
 from .colourings import Bytes, Colourings
 from .dags import Dag
 from .frames import Frame, all_frames, vertex_colourings, visited_dags
@@ -38,8 +38,9 @@ Shard: TypeAlias = tuple[Piece, ...]
 
 def all_shards(size: int, restrictions: Restrictions, *, one_by_one: bool) -> Iterator[Shard]:
     """Yield shards of at most a few seconds each, in the order of `all_models`."""
-    if one_by_one or restrictions.criteria:
-        capacity, overhead = 500 if size < 5 else 2_000, 1
+    if one_by_one or restrictions.criteria or restrictions.where:
+        # The thresholds of an undirected model take milliseconds, not microseconds.
+        capacity, overhead = (500 if size < 5 else 2_000) if restrictions.directed else 100, 1
     else:
         capacity, overhead = 120_000 if size < 6 else 4_000_000, 300
     shard: list[Piece] = []
@@ -69,7 +70,7 @@ def job_size(size: int, restrictions: Restrictions, *, one_by_one: bool, insist:
     Raise `LimitError` if the job is too large, unless ``insist``.
     """
     ENUMERATED_VERTICES.check(size)
-    most = (VISITED_MODELS if one_by_one or restrictions.criteria else TABULATED_MODELS).most
+    most = (VISITED_MODELS if one_by_one or restrictions.criteria or restrictions.where else TABULATED_MODELS).most
 
     def within(limit: int, amount: float, words: str) -> bool:
         if amount > limit and not insist:
@@ -80,17 +81,21 @@ def job_size(size: int, restrictions: Restrictions, *, one_by_one: bool, insist:
         return amount <= limit
 
     if not restrictions.narrows and size < ENUMERATED_VERTICES.most:
-        count = count_models(size, include_incompatible=restrictions.include_incompatible)
+        count = burnside_count(size, restrictions.directed, restrictions.labelled, restrictions.include_incompatible)
         within(most, count, "{} models")
         return count
     # Listing graphs is much quicker than colouring them, so this limit is tried first.
-    each, most_frames = 1 if restrictions.patterns else Colourings((size,)).size, LISTED.most * 3 // 2
+    rules, most_frames = restrictions.rules, LISTED.most * 3 // 2
+    one_each = restrictions.patterns or rules.uncoloured_vertices or rules.one_vertex_colour
+    each = 1 if one_each else Colourings((size,)).size
     dags = list(islice(visited_dags(size, restrictions), most_frames // each + 1))
     if not within(most_frames, len(dags) * each, "at least {} vertex-coloured graphs"):
         return None
     models, labelled, most_labelled = 0.0, 0, 2 * TABULATED_MODELS.most
     for dag, colourings in _labelled_colourings(dags, restrictions):
-        models, labelled = models + colourings / len(dag.automorphisms), labelled + colourings
+        # A graph with a colouring has a model, however symmetric it is.
+        models += dag.copies * max(colourings / len(dag.automorphisms), min(colourings, 1))
+        labelled += colourings
         if size > _QUICKLY_MEASURED and not (
             within(most, models, "at least {} models") and within(most_labelled, labelled, "at least {} colourings")
         ):

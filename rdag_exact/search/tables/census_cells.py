@@ -6,7 +6,8 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from rdag_exact.models.directed import RDAG
+from rdag_exact.ranks import thresholds
+from rdag_exact.ranks.unknown import known
 from rdag_exact.running.runner import Result
 from rdag_exact.search.enumeration.colourings import Bytes
 from rdag_exact.search.enumeration.frames import Coded, Frame
@@ -20,6 +21,10 @@ COLUMNS = (
     *("edges", "vertex_colours", "connected", "transitive", "edges_inside_colours"),
     *("edge_colours", "compatible", "equals_rcon", "is_group", "proved", "existence", "uniqueness"),
     *("existence_lower_gap", "existence_upper_gap", "uniqueness_lower_gap", "uniqueness_upper_gap"),
+)
+UNDIRECTED_COLUMNS = (
+    *("edges", "vertex_colours", "connected", "edges_inside_colours"),
+    *("edge_colours", "proved", "weak", "existence"),
 )
 
 Values: TypeAlias = tuple[Any, ...]
@@ -58,20 +63,29 @@ def distinct(words: Bytes) -> Iterable[tuple[int, int, int]]:
     return sorted(zip(first.tolist(), found.tolist(), counts.tolist(), strict=True))
 
 
-def shard_census(columns: Mapping[str, Callable[[RDAG], Any]], shard: Iterable[Piece]) -> Result:
+def shard_census(columns: Mapping[str, Callable[[Any], Any]], shard: Iterable[Piece]) -> Result:
     """Tally a shard by the built-in columns and the user's."""
     tally = Tally()
     for frame, rows in shard_rows(shard):
         shared = frame_values(frame.shape, len(set(frame.colour)), frame.shape.has_edge_inside(frame.colour))
-        words = _words(frame, rows)
-        if not columns:
-            tally.add((shared + word_values(w), n, frame.coded(rows[k].tolist())) for k, w, n in distinct(words))
+        if not frame.restrictions.directed:
+            shared, values = (*shared[:3], shared[4]), map(_undirected_values, frame.models(rows))
+        elif columns:
+            values = map(word_values, _words(frame, rows).view("<u8").ravel().tolist())
+        else:
+            for first, word, count in distinct(_words(frame, rows)):
+                tally.add([(shared + word_values(word), count * frame.dag.copies, frame.coded(rows[first].tolist()))])
             continue
-        for row, word in zip(rows.tolist(), words.view("<u8").ravel().tolist(), strict=True):
-            model = frame.model(row)
+        for row, model, built_in in zip(rows.tolist(), frame.models(rows), values, strict=True):
             own = tuple([column_value(name, column, model) for name, column in columns.items()])
-            tally.add([(shared + word_values(word) + own, 1, frame.coded(row))])
+            tally.add([(shared + built_in + own, frame.dag.copies, frame.coded(row))])
     return tally.result()
+
+
+def _undirected_values(model: Any) -> Values:
+    found: Any = thresholds(model)
+    pair = known(found.weak), known(found.existence)
+    return len(model.edge_colour_keys), found.proved and None not in pair, *pair
 
 
 def frame_values(shape: Shape, vertex_colours: int, edges_inside_colours: bool) -> Values:
@@ -86,10 +100,10 @@ def _words(frame: Frame, rows: Bytes) -> Bytes:
     words[:, _EDGE_COLOURS] = rows.max(axis=1) + 1 if frame.edges else 0
     if frame.restrictions.include_incompatible:
         words[~frame.within_keys([frame.colour[child] for _, child in frame.dag.edges], rows), _FLAGS] |= _INCOMPATIBLE
-    known = frame.restrictions.criteria
+    given = frame.restrictions.criteria
     for name in CRITERIA:
-        if known.get(name, True):
-            words[slice(None) if name in known else frame.meeting(name, rows), _FLAGS] |= _CRITERION[name]
+        if given.get(name, True):
+            words[slice(None) if name in given else frame.meeting(name, rows), _FLAGS] |= _CRITERION[name]
     return words
 
 

@@ -7,8 +7,8 @@ from rdag_exact.display.displayed import Displayed
 from rdag_exact.display.parts import HeatMap, Report
 from rdag_exact.errors import ArgumentError
 from rdag_exact.errors.arguments import one_of
-from rdag_exact.models.directed import RDAG
-from rdag_exact.search.enumeration.frames import decoded
+from rdag_exact.proofs.provable import Doubt
+from rdag_exact.search.enumeration.frames import Model, decoded
 from rdag_exact.search.enumeration.restrictions import Restrictions, vertices_text
 
 from .census_cells import Cell, Tally, Values
@@ -54,8 +54,8 @@ class Census(Displayed):
         """Return the number of models for each combination of values that occurs, in increasing order."""
         return {values: count for values, count, _ in self._grouped(columns)}
 
-    def examples(self, *columns: str) -> dict[tuple[Any, ...], RDAG]:
-        """Return a model with the fewest edges for each combination of values: the first in `all_models`."""
+    def examples(self, *columns: str) -> dict[tuple[Any, ...], Model]:
+        """Return a model with the fewest edges for each combination of values."""
         return {values: decoded(example, self._restrictions) for values, _, example in self._grouped(columns)}
 
     def table(self, *columns: str, examples: bool = True) -> ResultTable:
@@ -63,7 +63,7 @@ class Census(Displayed):
 
         The column ``models`` holds the counts, and ``example`` a model for each row unless ``examples`` is false.
         """
-        columns = columns or ("existence", "uniqueness")
+        columns = columns or (("existence", "uniqueness") if self._restrictions.directed else ("weak", "existence"))
         cells = self._grouped(columns)
         rows = tuple(
             (*values, count, decoded(example, self._restrictions)) if examples else (*values, count)
@@ -71,11 +71,14 @@ class Census(Displayed):
         )
         title = f"Census of the {self.total:,} {self._restrictions.words()} on {vertices_text(self.vertices)}"
         header = (*columns, "models", "example") if examples else (*columns, "models")
-        return ResultTable(title, header, rows, self.proved, _heat_map(columns, cells))
+        doubt = ResultTable.doubt if self._restrictions.directed else Doubt("some thresholds are unknown")
+        return ResultTable(title, header, rows, self.proved, _heat_map(columns, cells), doubt)
 
     def report(self) -> Report:
         """Describe the census as plain data."""
         report = self.table().report()
+        if not self._restrictions.directed:
+            return report
         rcon, group = (self.counts(name).get((True,), 0) for name in ("equals_rcon", "is_group"))
         summary = f"Equal to their RCON model: {rcon:,}. With A(G,c) a group: {group:,}."
         return replace(report, parts=[*report.parts, summary])

@@ -2,18 +2,18 @@
 
 from collections.abc import Callable, Mapping
 from concurrent.futures import Executor
+from dataclasses import replace
 from functools import partial
 from typing import Any, Unpack
 
 from rdag_exact.errors.arguments import instance
-from rdag_exact.models.directed import RDAG
 from rdag_exact.running.runner import Folder, Runner
 from rdag_exact.search.counting.stages import can_count, counted_census
 from rdag_exact.search.enumeration.restrictions import RestrictionKeywords, Restrictions, vertices_text
 from rdag_exact.search.enumeration.shards import all_shards, job_size
 from rdag_exact.search.user_functions import checked_function
 
-from .census_cells import COLUMNS, Tally, shard_census
+from .census_cells import COLUMNS, UNDIRECTED_COLUMNS, Tally, shard_census
 from .census_results import Census
 from .tabulated import new_columns
 
@@ -23,7 +23,7 @@ def census(
     workers: int | None = None,
     executor: Executor | None = None,
     *,
-    columns: Mapping[str, Callable[[RDAG], Any]] | None = None,
+    columns: Mapping[str, Callable[[Any], Any]] | None = None,
     checkpoint: Folder = None,
     insist: bool = False,
     progress: bool = True,
@@ -36,7 +36,7 @@ def census(
     Parameters
     ----------
     vertices : int
-        Optional if ``dag`` is given.
+        Optional if a graph is given.
     workers : int, optional
         The most processes to use. By default a long job takes all cores. With ``executor``, how many it has.
     executor : concurrent.futures.Executor or dask.distributed.Client, optional
@@ -65,20 +65,22 @@ def census(
     RDAG.parse('s1: 1, 2; s2: 3')
     """
     checked = Restrictions.read(restrictions)
-    named = new_columns("columns", {} if columns is None else columns, (*COLUMNS, "models", "example"))
+    built_in = COLUMNS if checked.directed else UNDIRECTED_COLUMNS
+    named = new_columns("columns", {} if columns is None else columns, (*built_in, "models", "example"))
     own = {name: checked_function(f"the column {name!r}", function) for name, function in named.items()}
-    size = checked.vertices(vertices)
+    size, one_by_one = checked.vertices(vertices), bool(own) or not checked.directed
+    checked = checked if own else checked.for_counting()
     tally = Tally()
     with Runner(workers, executor, progress) as runner:
-        models = job_size(size, checked, one_by_one=bool(own), insist=instance("insist", insist, bool))
+        models = job_size(size, checked, one_by_one=one_by_one, insist=instance("insist", insist, bool))
         description = f"a census of the {checked.words()} on {vertices_text(size)}"
-        runner.keep_in(checkpoint, description, checked.dag, checked.labels, own)
+        runner.keep_in(checkpoint, description, *checked.identity(), own)
         # A checkpoint that was begun by listing goes on that way.
         if can_count(size, checked) and not own and not runner.has_begun("census"):
             results = counted_census(runner, size, checked, models)
         else:
-            shards = all_shards(size, checked, one_by_one=bool(own))
+            shards = all_shards(size, checked, one_by_one=one_by_one)
             results = runner.results("census", partial(shard_census, own), shards, models)
         for _, cells in results:
             tally.add(cells)
-    return Census(size, (*COLUMNS, *own), tally.cells(), checked)
+    return Census(size, (*built_in, *own), tally.cells(), replace(checked, where=None))
