@@ -23,12 +23,17 @@ class Options(NamedTuple):
     @classmethod
     def checked(cls, characteristic: int, budget: int) -> "Options":
         """Return the options, or refuse them."""
+        if characteristic is DEFAULTS.characteristic and budget is DEFAULTS.budget:
+            return DEFAULTS
         return cls(checked_characteristic(characteristic), whole_number("budget", budget))
 
     @property
     def field_text(self) -> str:
         """The field, as the end of a sentence."""
         return f", in characteristic {self.characteristic}" if self.characteristic else ""
+
+
+DEFAULTS = Options(0, BUDGET)
 
 
 def pattern_of(graph: Numbered, children: Iterable[int]) -> Pattern:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 from operator import attrgetter
-from typing import Any, NamedTuple
+from typing import Any
 
 from rdag_exact.display.parts import Figure, Part, Plot, Report, Series, Table
 from rdag_exact.linear_forms.fullness import Boundary
@@ -17,22 +17,13 @@ from ..options import RankResult, pattern_of
 from ..result import Thresholds
 from ..unknown import Threshold, between, bounds_of, known, threshold_record
 from .bounds import Bounds, colour_bounds, largest
+from .colour_proofs import DEFERRED, ColourProof, colour_proof
 
 # The bounds and the plot need exact ranks, which cost more than the thresholds. Only small models show them unasked.
 _MOST_EDGES_WITH_DETAILS = 500
 _BUDGET_FOR_DETAILS = 200_000
 _MOST_POINTS_PLOTTED = 25
-
-
-class ColourProof(NamedTuple):
-    """One colour's thresholds for a zero mean. ``evidence`` is ``None`` where a closed form gives them."""
-
-    alpha: int
-    beta: int
-    existence: int
-    uniqueness: int | None
-    proved: bool
-    evidence: Evidence | None
+_EXISTENCE, _UNIQUENESS = attrgetter("existence"), attrgetter("uniqueness")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -129,10 +120,10 @@ class RDAGThresholds(Thresholds):
 
     _NAMES = "existence", "uniqueness"
 
-    @cached_property
+    @property
     def existence(self) -> int:
         """The least number of samples with which an MLE exists almost surely."""
-        return max(colour.existence for colour in self._colours) + self._shift
+        return max(map(_EXISTENCE, self._colours)) + self._shift
 
     @cached_property
     def uniqueness(self) -> Threshold:
@@ -150,10 +141,10 @@ class RDAGThresholds(Thresholds):
 
         return uniqueness_upper_bound(self.model.numbered, self._stacked.samples, self._options.budget)
 
-    @cached_property
+    @property
     def uniqueness_lower_bound(self) -> int:
         """The least n from ``existence`` on at which the stacked matrix M′ of all colours has independent rows."""
-        bound = self._stacked.samples if self._stacked else max(colour.uniqueness or 0 for colour in self._colours)
+        bound = self._stacked.samples if self._stacked else max(map(_UNIQUENESS, self._colours))
         return bound + self._shift
 
     @cached_property
@@ -170,12 +161,12 @@ class RDAGThresholds(Thresholds):
     @property
     def existence_colour(self) -> Colour:
         """The first vertex colour whose existence threshold is the model's."""
-        return max(self.by_colour.values(), key=attrgetter("existence")).colour
+        return max(self.by_colour.values(), key=_EXISTENCE).colour
 
     @property
     def uniqueness_colour(self) -> Colour | None:
         """The first vertex colour whose uniqueness threshold is the model's, for a compatible colouring."""
-        return None if self._stacked else max(self.by_colour.values(), key=attrgetter("uniqueness")).colour
+        return None if self._stacked else max(self.by_colour.values(), key=_UNIQUENESS).colour
 
     @cached_property
     def bounds(self) -> Bounds:
@@ -202,7 +193,7 @@ class RDAGThresholds(Thresholds):
             "characteristic": str(self.characteristic),
         }
         stacked = self._stacked and self._stacked.evidence
-        evidence: Evidence = {"by_colour": [c.evidence for c in self._colours], "stacked": stacked}
+        evidence: Evidence = {"by_colour": self._colour_evidence(), "stacked": stacked}
         if self._linked:
             claim["uniqueness_upper_bound"], evidence["linked"] = self._linked[0] + shift, self._linked[1]
         return certificate(self.model, claim, evidence)
@@ -223,6 +214,13 @@ class RDAGThresholds(Thresholds):
         """Return the thresholds for ``json.dumps``, with those of each colour."""
         colours = [colour.to_dict() for colour in self.by_colour.values()]
         return super().to_dict() | {"uncoloured": self.uncoloured, "by_colour": colours}
+
+    def _colour_evidence(self) -> list[Evidence | None]:
+        graph = self.model.numbered
+        return [
+            (colour_proof(graph, children, self._options) if colour.evidence == DEFERRED else colour).evidence
+            for colour, children in zip(self._colours, graph.vertex_classes, strict=True)
+        ]
 
     @property
     def _shows_details(self) -> bool:
