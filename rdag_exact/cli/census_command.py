@@ -25,12 +25,22 @@ def _property_option(name: str, what: str) -> Any:
 
 
 def command(
-    vertices: Annotated[int | None, typer.Argument(help="The number of vertices. Optional with --dag.")] = None,
-    by: Annotated[str, typer.Option(help="The columns to count by, between commas.")] = "existence,uniqueness",
+    vertices: Annotated[int | None, typer.Argument(help="The number of vertices. Optional with --graph.")] = None,
+    by: Annotated[
+        str | None, typer.Option(help="The columns to count by, between commas. Default: thresholds.")
+    ] = None,
     examples: Annotated[bool, typer.Option(help="Give a model with the fewest edges for each row.")] = True,
     output_format: Annotated[_Format, typer.Option("--format", help="How to print the table.")] = _Format.text,
     as_json: JsonOption = False,
-    dag: Annotated[str | None, typer.Option(help="Only colourings of this model's graph.")] = None,
+    caption: Annotated[str | None, typer.Option(help="The caption of a LaTeX table.")] = None,
+    label: Annotated[str | None, typer.Option(help="The label of a LaTeX table.")] = None,
+    directed: Annotated[bool | None, typer.Option("--directed/--undirected", help="RDAG or RCON models.")] = None,
+    labelled: Annotated[bool, typer.Option("--labelled", help="Count every labelling of the vertices.")] = False,
+    space: Annotated[str | None, typer.Option(help="Only a space of `rdag select`, such as uncoloured.")] = None,
+    uncoloured_edges: Annotated[
+        bool, typer.Option("--uncoloured-edges", help="Only edges of their own colour.")
+    ] = False,
+    dag: Annotated[str | None, typer.Option("--graph", "--dag", help="Only colourings of this model's graph.")] = None,
     edges: Annotated[str | None, _count_option("edges")] = None,
     vertex_colours: Annotated[str | None, _count_option("vertex colours")] = None,
     edge_colours: Annotated[str | None, _count_option("edge colours")] = None,
@@ -52,21 +62,28 @@ def command(
     progress: Annotated[bool, typer.Option(help="Show a progress bar on a long run.")] = True,
 ) -> None:
     """Prove the thresholds of every model on a number of vertices, and count the models."""
-    from rdag_exact.search.enumeration.restrictions import NUMBERS, PROPERTIES, SWITCHES
-    from rdag_exact.search.tables.census_cells import COLUMNS
+    from rdag_exact.search.enumeration.restrictions import NUMBERS, PROPERTIES, SWITCHES, Restrictions
+    from rdag_exact.search.tables.census_cells import COLUMNS, UNDIRECTED_COLUMNS
     from rdag_exact.search.tables.census_results import checked_columns
+    from rdag_exact.search.tables.own_columns import ON_REQUEST
 
     given = locals()
-    # A misspelt column must not cost a whole run.
-    columns = checked_columns(tuple(name.strip() for name in by.split(",")), COLUMNS)
-    keywords = {name: given[name] for name in (*PROPERTIES, *SWITCHES, "checkpoint", "insist", "progress")}
+    keywords = {name: given[name] for name in (*PROPERTIES, *SWITCHES, "space")}
     keywords |= {name: _numbers(name, given[name]) for name in NUMBERS}
-    keywords["dag"] = None if dag is None else load_model(dag)
+    keywords["graph"] = None if dag is None else load_model(dag)
+    # A misspelt column or option must not cost a whole run.
+    known = (*(COLUMNS if Restrictions.read(keywords).directed else UNDIRECTED_COLUMNS), *ON_REQUEST)
+    columns = () if by is None else checked_columns(tuple(name.strip() for name in by.split(",")), known)
+    chosen = "json" if as_json else output_format
+    options = {name: given[name] for name in ("caption", "label") if given[name] is not None}
+    if options and chosen != "latex":
+        raise rd.ArgumentError("--caption and --label need --format latex")
+    keywords |= {name: given[name] for name in ("checkpoint", "insist", "progress")}
+    keywords["columns"] = [name for name in columns if name in ON_REQUEST]
     with nullcontext() if scheduler is None else _dask_client(scheduler) as executor:
         result = rd.census(vertices, workers, executor, **keywords)
     table = result.table(*columns, examples=examples)
-    chosen = "json" if as_json else output_format
-    typer.echo((repr(table) if chosen == "text" else getattr(table, f"to_{chosen}")()).rstrip("\n"))
+    typer.echo((repr(table) if chosen == "text" else getattr(table, f"to_{chosen}")(**options)).rstrip("\n"))
 
 
 def _numbers(name: str, text: str | None) -> range | None:

@@ -1,7 +1,7 @@
 """The base of every result: it describes itself once, and is shown from that description everywhere."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sized
+from collections.abc import Mapping, Sequence, Sized
 from typing import Any
 
 from rdag_exact.errors import NotApplicableError
@@ -40,11 +40,29 @@ class Displayed(ABC):
             return len(self) > 0
         raise NotApplicableError(f"this {type(self).__name__} is neither true nor false: test one of its attributes")
 
-    def to_latex(self) -> str:
-        """Return the result, without its pictures, for a LaTeX document that loads ``amsmath``."""
-        from .latex import report_latex
+    def to_latex(
+        self,
+        *,
+        caption: str | None = None,
+        label: str | None = None,
+        columns: Sequence[str] | Mapping[str, str] | None = None,
+    ) -> str:
+        """Return the result, without its pictures, for a LaTeX document that loads ``amsmath``.
 
-        return report_latex(self.report())
+        With any of the options, return only its tables, in a ``table`` environment.
+
+        Parameters
+        ----------
+        caption, label : str, optional
+            The caption is plain text, and by default the result's title.
+        columns : list or mapping, optional
+            The columns to keep, in this order, or ``{column: its heading}``.
+        """
+        from .latex import report_latex, tables_latex
+
+        if caption is None and label is None and columns is None:
+            return report_latex(self.report())
+        return tables_latex(self.report(), caption, label, columns)
 
     def to_svg(self) -> str:
         """Return the first picture of the result as an SVG document. Needs the ``notebook`` extra."""

@@ -49,6 +49,7 @@ _MATHS |= {small: f"{{}}_{{{plain}}}" for small, plain in zip("₀₁₂₃₄�
 _MATHS |= {small: f"{{}}^{{{plain}}}" for small, plain in zip("⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ⁿ", "0123456789+-n", strict=True)}
 # What pdfLaTeX sets with its default fonts, once letters are split from their accents.
 _PDFLATEX = re.compile("[ -~ßæÆœŒøØłŁı¡¿§¶©°µ£½¼¾]|[A-Za-z][\u0300-\u0304\u0306-\u0308\u030a-\u030c\u0327]")
+_EDGES = {"->": "→", "<->": "↔", "--": "—"}
 _END_OF_LATIN = "\u0180"
 # Only XeLaTeX and LuaLaTeX define \Umathchar. pdfLaTeX would stop at the character, so it prints the code point.
 _BY_ENGINE = r"{{\ifdefined\Umathchar {}\else[U+{:04X}]\fi}}"
@@ -75,8 +76,9 @@ def markdown_text(text: str) -> str:
 
 
 def latex_text(text: str) -> str:
-    """Escape for LaTeX's text mode. Greek letters and common signs become commands that pdfLaTeX knows."""
-    characters = re.findall(r".\u0302?", unicodedata.normalize("NFC", visible(text)))
+    """Escape for LaTeX's text mode. Edges, Greek letters and common signs become commands that pdfLaTeX knows."""
+    text = re.sub("(?<= )(<->|->|--)(?= )", lambda arrow: _EDGES[arrow[0]], unicodedata.normalize("NFC", visible(text)))
+    characters = re.findall(r".\u0302?", text)
     # The empty group keeps two hyphens from turning into a dash.
     return re.sub("-(?=-)", "-{}", "".join(map(_latex_character, characters)))
 

@@ -62,6 +62,9 @@ class _ShortLatex(_Abridged, LatexPrinter):  # type: ignore[misc]
         return fraction_maths(fmpz(number.p), fmpz(number.q))
 
     def _print_Symbol(self, symbol: Any, style: str = "plain") -> str:
+        # A name such as lambda_proton is no edge, so both ends must close with a digit.
+        if edge := re.fullmatch(r"lambda_([A-Za-z]?[0-9]{1,20})to([A-Za-z]?[0-9]{1,20})", symbol.name):
+            return rf"\lambda_{{{edge[1]} \to {edge[2]}}}"
         if len(symbol.name) <= _LONGEST_NAME and re.fullmatch(r"[^\W_]+(_[^\W_]+)*", symbol.name):
             return str(super()._print_Symbol(symbol, style))
         return rf"\text{{{latex_text(shortened(symbol.name, _LONGEST_NAME))}}}"

@@ -2,11 +2,13 @@
 
 from typing import Any
 
+from rdag_exact.errors import NotApplicableError
+
 from .cells import cell_latex, is_maths, maths
 from .escaping import latex_text, maths_letters
 from .excerpts import is_matrix, matrix_excerpt
 from .parts import Formula, Report, Table
-from .tables import to_latex
+from .tables import Choice, latex_float, to_latex, with_columns
 
 
 def report_latex(report: Report) -> str:
@@ -21,6 +23,13 @@ def report_latex(report: Report) -> str:
             caption = rf"{latex_text(part.caption)}\\[2pt]" + "\n" if part.caption else ""
             paragraphs.append(caption + to_latex(Table(part.header, part.rows)).rstrip())
     return "\n\n\\medskip".join(rf"\noindent {paragraph}" for paragraph in paragraphs) + "\n"
+
+
+def tables_latex(report: Report, caption: str | None, label: str | None, columns: Choice) -> str:
+    """Return only the tables of a report, as one numbered table of a paper."""
+    if not (tables := [part for part in report.parts if isinstance(part, Table)]):
+        raise NotApplicableError("this result has no table, so it takes no caption, label or columns")
+    return latex_float(with_columns(tables, columns), report, caption, label)
 
 
 def _value(value: Any) -> str:

@@ -2,13 +2,20 @@
 
 import csv
 import io
-from collections.abc import Iterable, Sequence
-from typing import Any
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, TypeAlias
+
+from rdag_exact.errors import ArgumentError
+from rdag_exact.errors.arguments import brief, instance, one_of
 
 from .cells import cell_latex, cell_text, is_maths, whole_cell_text
 from .escaping import latex_text, markdown_text, spreadsheet_text
 from .numbers import decimal_value, is_expression, is_number
-from .parts import Table, WithDecimal
+from .parts import Report, Table, WithDecimal
+
+# Names of columns, perhaps each with a new heading.
+Choice: TypeAlias = Sequence[str] | Mapping[str, str] | None
 
 
 def numeric_columns(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> list[bool]:
@@ -95,3 +102,40 @@ def to_latex(table: Table) -> str:
     caption = [f"% {latex_text(table.caption)}"] if table.caption else []
     body = [r"\hline", header, r"\hline", *rows, r"\hline"]
     return "\n".join([*caption, rf"\begin{{tabular}}{{{columns}}}", *body, r"\end{tabular}", ""])
+
+
+def chosen(tables: Sequence[Table], columns: Choice) -> list[str]:
+    """Return the names of the columns that a user chose, or all if none."""
+    known = list(dict.fromkeys(name for table in tables for name in table.header))
+    if columns is None:
+        return known
+    if not isinstance(columns, list | tuple | Mapping) or not columns:
+        raise ArgumentError(f"columns must list some of {brief(known)}, or map them to headings, not {brief(columns)}")
+    return [one_of("a column", name, known) for name in columns]
+
+
+def with_columns(tables: Sequence[Table], columns: Choice) -> list[Table]:
+    """Return the tables that have some of the chosen columns, with only those, in the order chosen."""
+    if columns is None:
+        return list(tables)
+    names, narrowed = chosen(tables, columns), []
+    for table in tables:
+        if own := [name for name in names if name in table.header]:
+            places = [table.header.index(name) for name in own]
+            header = (
+                [instance("a heading", columns[name], str) for name in own] if isinstance(columns, Mapping) else own
+            )
+            narrowed.append(Table(header, [[row[k] for k in places] for row in table.rows], table.caption))
+    return narrowed
+
+
+def latex_float(tables: Sequence[Table], report: Report, caption: str | None, label: str | None) -> str:
+    """Return a ``table`` environment. Its caption is by default the report's title, and never hides a doubt."""
+    if label is not None and not re.fullmatch(r"[A-Za-z0-9:._/+-]+", instance("label", label, str)):
+        raise ArgumentError(f"label must be letters, digits and any of :._/+-, not {brief(label)}")
+    words = report.title if caption is None else instance("caption", caption, str)
+    words += "" if report.certain else f" ({report.status})"
+    head = [r"\begin{table}[htbp]", r"\centering", rf"\caption{{{latex_text(words)}}}"]
+    head += [] if label is None else [rf"\label{{{label}}}"]
+    bodies = [to_latex(Table(table.header, table.rows)) for table in tables]
+    return "\n".join([*head, "\\par\\medskip\n".join(bodies) + r"\end{table}", ""])

@@ -2,7 +2,8 @@
 
 import random
 from collections.abc import Callable, Iterable, Sequence
-from itertools import combinations
+from itertools import combinations, combinations_with_replacement, product
+from math import comb
 from numbers import Real
 from typing import Literal
 
@@ -10,10 +11,22 @@ from rdag_exact.errors import ArgumentError
 from rdag_exact.errors.arguments import brief, one_of, whole_number
 from rdag_exact.errors.limits import EDGES, VERTICES
 
-from .colouring import Colour, Edge
+from .colouring import Colour, Edge, display_names
 from .directed import RDAG
+from .undirected import RCON
 
-__all__ = ["chain", "complete", "pattern", "random_model", "shared_parents", "star"]
+__all__ = [
+    "autoregression",
+    "chain",
+    "complete",
+    "copies",
+    "hankel",
+    "kronecker_sum",
+    "pattern",
+    "random_model",
+    "shared_parents",
+    "star",
+]
 
 
 def _size(name: str, value: int, edges: Callable[[int], int]) -> int:
@@ -42,7 +55,8 @@ def star(leaves: int, *, equal_coefficients: bool = True) -> RDAG:
 def chain(size: int, lags: int = 1) -> RDAG:
     """Return an autoregression: each vertex depends on the ``lags`` before it, with one edge colour a lag.
 
-    The first ``lags`` vertices have no parents and a colour apart.
+    The first ``lags`` vertices have no parents and a colour apart, so more lags do not give a larger model, as
+    they do in `autoregression`.
 
     Examples
     --------
@@ -55,6 +69,23 @@ def chain(size: int, lags: int = 1) -> RDAG:
     vertices = {vertex: "later" if vertex + lags <= size else "start" for vertex in range(1, size + 1)}
     later = range(1, size - lags + 1)
     return RDAG(vertices, {(child + lag, child): f"lag{lag}" for child in later for lag in range(1, lags + 1)})
+
+
+def autoregression(size: int, lags: int = 1) -> RDAG:
+    """Return an autoregression that starts from rest: one variance, and the first vertices use the lags that exist.
+
+    It is a submodel of each one with more lags, so `lrt` can test the order.
+
+    Examples
+    --------
+    >>> import rdag_exact as rd
+    >>> rd.families.autoregression(3, 2)
+    RDAG.parse('all: 1, 2, 3; lag1: 2 -> 1, 3 -> 2; lag2: 3 -> 1')
+    """
+    lags = whole_number("lags", lags, 1)
+    size = _size("size", size, lambda size: _pairs(size) - _pairs(max(size - lags, 0)))
+    edges = {(j, i): f"lag{j - i}" for i in range(1, size) for j in range(i + 1, min(i + lags, size) + 1)}
+    return RDAG(dict.fromkeys(range(1, size + 1), "all"), edges)
 
 
 def complete(size: int, colouring: Literal["none", "variances", "lags"] = "none") -> RDAG:
@@ -101,6 +132,67 @@ def _cells(row: Sequence[Colour]) -> Sequence[Colour]:
     if isinstance(row, str):
         raise ArgumentError(f"a row must be a list of colours, not the text {brief(row)}")
     return row
+
+
+def copies(model: RDAG | RCON, number: int) -> RDAG | RCON:
+    """Return disjoint copies of a model that share its colours. Each threshold n for a zero mean becomes ⌈n / number⌉.
+
+    Examples
+    --------
+    >>> import rdag_exact as rd
+    >>> rd.families.copies(rd.RDAG.parse("s: x, y; t: x -> y"), 2)
+    RDAG.parse('s: x_1, y_1, x_2, y_2; t: x_1 -> y_1, x_2 -> y_2')
+    """
+    if not isinstance(model, RDAG | RCON):
+        raise ArgumentError(f"model must be an RDAG or an RCON, not {type(model).__name__}")
+    numbers = range(1, _size("number", number, lambda number: number * len(model.edges)) + 1)
+    VERTICES.check(number * len(model.vertices))
+    name, s, t = display_names(model.vertices, ()), model.vertex_colour_names, model.edge_colour_names
+    vertices = {f"{name[v]}_{k}": s[colour] for k in numbers for v, colour in model.vertex_colours.items()}
+    edges = {(f"{name[j]}_{k}", f"{name[i]}_{k}"): t[c] for k in numbers for (j, i), c in model.edge_colours.items()}
+    return (RDAG if model.directed else RCON)(vertices, edges)
+
+
+def hankel(parents: int, degree: int = 2) -> RDAG:
+    """Return a child for each monomial μ of ``degree - 1`` in the parents, where x → μ has the colour μx.
+
+    With at least two parents and a degree of at least 2, existence needs 2 samples and uniqueness ``parents``.
+
+    Examples
+    --------
+    >>> import rdag_exact as rd
+    >>> rd.families.hankel(2)
+    RDAG.parse('child: c1, c2; parent: p1, p2; t1_1: p1 -> c1; t1_2: p2 -> c1, p1 -> c2; t2_2: p2 -> c2')
+    """
+    parents, degree = _size("parents", parents, int), _size("degree", degree, int)
+    # The first check keeps the binomial coefficient itself small.
+    EDGES.check(2 ** (min(parents, degree, 64) - 1), "a Hankel model")
+    EDGES.check(comb(parents + degree - 2, degree - 1) * parents * degree, "a Hankel model, times its degree")
+    variables = range(1, parents + 1)
+    monomials = combinations_with_replacement(variables, degree - 1)
+    return pattern(["t" + "_".join(map(str, sorted((*mu, x)))) for x in variables] for mu in monomials)
+
+
+def kronecker_sum(p: int, q: int, r: int, t: int) -> RDAG:
+    """Return a p × q array of children regressed on AX + ZB, where the parents X are r × q, and Z p × t.
+
+    The entries of A and B are the edge colours.
+
+    Examples
+    --------
+    >>> import rdag_exact as rd
+    >>> rd.families.kronecker_sum(1, 1, 1, 1)
+    RDAG.parse('child: y1_1; parent: x1_1, z1_1; a1_1: x1_1 -> y1_1; b1_1: z1_1 -> y1_1')
+    """
+    p, q, r, t = whole_number("p", p, 1), whole_number("q", q, 1), whole_number("r", r), whole_number("t", t)
+    VERTICES.check(p * q + r * q + p * t)
+    EDGES.check(p * q * (r + t))
+    children, edges = {}, {}
+    for i, j in product(range(1, p + 1), range(1, q + 1)):
+        children[child := f"y{i}_{j}"] = "child"
+        edges |= {(f"x{k}_{j}", child): f"a{i}_{k}" for k in range(1, r + 1)}
+        edges |= {(f"z{i}_{k}", child): f"b{k}_{j}" for k in range(1, t + 1)}
+    return RDAG(children | {parent: "parent" for parent, _ in edges}, edges)
 
 
 def random_model(size: int, density: float, edge_colours: int, *, seed: int) -> RDAG:

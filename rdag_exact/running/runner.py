@@ -66,15 +66,25 @@ class Runner:
             self._pool.shutdown(kill_workers=True)
 
     def results(
-        self, stage: str, task: Task, shards: Iterable[Any], total: int | None, unit: str = "models"
+        self,
+        stage: str,
+        task: Task,
+        shards: Iterable[Any],
+        total: int | None,
+        unit: str = "models",
+        *,
+        final: Callable[[Result], bool] = bool,
     ) -> Generator[Result, None, None]:
-        """Yield each shard's result, or raise its error, in the order of the shards, whatever order they finish in."""
+        """Yield each shard's result, or raise its error, in the order of the shards, whatever order they finish in.
+
+        A result that is not ``final`` stays out of the checkpoint, so that its shard is tried again.
+        """
         parcel = Parcel(partial(_with_work_factor, self._work_factor, task))
         in_order: deque[Future[Result]] = deque()
         running: dict[Future[Result], tuple[str, Any]] = {}
 
         def keep(name: str, shard: Any, result: Result) -> Result:
-            if self._checkpoint:
+            if self._checkpoint and final(result):
                 self._checkpoint.save(name, shard, result)
             return result
 

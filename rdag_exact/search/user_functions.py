@@ -24,6 +24,11 @@ def checked_function(name: str, function: T) -> T:
     return function
 
 
+def function_name(function: object, otherwise: str) -> str:
+    """Return the name of a function for a title, or other words if it has none."""
+    return str(getattr(function, "__name__", "<lambda>")).replace("<lambda>", otherwise)
+
+
 def holds(claim: Callable[[Any], Any], model: ColouredGraph, what: str = "the claim") -> bool | None:
     """Return the truth of a claim about a model, or ``None`` if what is proved about the model does not decide it."""
     try:

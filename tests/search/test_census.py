@@ -13,6 +13,7 @@ from flint import nmod_mat
 
 import rdag_exact as rd
 from rdag_exact.display.parts import Figure, HeatMap
+from rdag_exact.ranks.unknown import known
 from rdag_exact.search.enumeration.restrictions import Restrictions
 from rdag_exact.search.enumeration.shards import Piece, all_shards, shard_rows
 from rdag_exact.search.tables import colour_thresholds
@@ -27,8 +28,8 @@ def values(model):
     record = structure(model) | {"compatible": compatible(model), "proved": found.proved}
     for name in ("existence", "uniqueness"):
         value, bounds = getattr(found, name), getattr(found.bounds, name)
-        value = value if bounds else None
-        gaps = (None, None) if value is None else (value - bounds[0], bounds[1] - value)
+        value = known(value)
+        gaps = (None, None) if bounds is None else (value - bounds[0], bounds[1] - value)
         record |= {name: value, f"{name}_lower_gap": gaps[0], f"{name}_upper_gap": gaps[1]}
     return tuple(record[name] for name in COLUMNS)
 

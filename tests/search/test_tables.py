@@ -3,8 +3,11 @@ from collections import Counter
 
 import numpy as np
 import pytest
+import sympy
 
 import rdag_exact as rd
+from rdag_exact.display.cells import cell_latex
+from tests.display.awkward import compiled_text
 
 
 def test_the_pattern_table_agrees_with_thresholds_on_each_pattern():
@@ -55,6 +58,48 @@ def test_the_mean_and_the_characteristic_reach_the_thresholds():
     assert rd.threshold_table(family, grid, mean="estimate").rows[0][1:3] == (3, 3)
 
 
+def test_a_row_that_fails_keeps_the_others_and_is_tried_again(tmp_path):
+    columns = {"inverse": lambda g: 1 / (len(g.edges) - 1), "group": rd.is_group}
+    table = rd.threshold_table(rd.families.star, {"leaves": [0, 1, 3]}, columns=columns, checkpoint=tmp_path)
+    failed, partly, whole = table.to_dict()["rows"]
+    assert (failed["existence"], failed["proved"], "leaves must be" in failed["error"]) == (None, None, True)
+    assert (partly["existence"], partly["inverse"], partly["group"]) == (2, None, True)
+    assert partly["error"].startswith("in inverse, ZeroDivisionError")
+    assert (whole["existence"], whole["inverse"], whole["error"]) == (1, 0.5, None)
+    assert not table.proved
+    assert "1 of 3 rows failed" in table.to_latex(label="stars")
+    assert [path.name for path in tmp_path.glob("thresholds-*")] == ["thresholds-000002.json"]
+    assert rd.threshold_table(rd.families.star, {"leaves": [3]}, columns=["dimension"]).rows[0][-1] == 3
+
+
+def test_a_table_compiles_with_its_caption_words_and_arrows(tmp_path):
+    table = rd.pattern_table(2, 2)
+    latex = table.to_latex(
+        caption="50% of α & β", label="tab:patterns", columns=["alpha", "existence_lower", "example"]
+    )
+    assert "\\label{tab:patterns}" in latex
+    assert "textgreater" not in latex
+    renamed = rd.census(3).to_latex(columns={"models": "count", "existence": "e"})
+    assert "count & e \\\\" in renamed
+    by_colour = rd.thresholds(rd.example("0.1")).to_latex(caption="Colours", columns=["colour", "β"])
+    text = compiled_text(latex + renamed + by_colour, tmp_path)
+    assert all(words in text for words in ["50% of α & β", "existence, lower bound", "3 → 1", "Table 2: Colours"])
+
+
+@pytest.mark.parametrize(
+    "options", [{"columns": ["nothing"]}, {"columns": "models"}, {"columns": []}, {"label": "a}b"}, {"caption": 3}]
+)
+def test_bad_options_of_latex_are_refused(options):
+    for result in (rd.census(2), rd.thresholds(rd.example("0.1"))):
+        with pytest.raises(rd.ArgumentError):
+            result.to_latex(**options)
+
+
+def test_the_symbol_of_an_edge_has_an_arrow_and_a_word_has_none():
+    assert cell_latex(sympy.Symbol("lambda_1to2")) == r"$\lambda_{1 \to 2}$"
+    assert cell_latex(sympy.Symbol("lambda_proton")) == r"$\lambda_{proton}$"
+
+
 def test_tables_resume_from_a_checkpoint(tmp_path):
     for name, run in {
         "family": lambda folder: rd.threshold_table(rd.families.chain, {"size": [3, 4]}, checkpoint=folder),
@@ -66,7 +111,7 @@ def test_tables_resume_from_a_checkpoint(tmp_path):
 @pytest.mark.parametrize(
     ("call", "message"),
     [
-        (lambda: rd.threshold_table(rd.families.star, {"leaves": [1, 0]}), "at leaves=0"),
+        (lambda: rd.threshold_table(rd.families.star, {"leaves": [0, -1]}), "every row.*at leaves=0"),
         (lambda: rd.threshold_table(rd.families.star, {"size": [1]}), "TypeError"),
         (lambda: rd.threshold_table(rd.families.star, {"leaves": 3}), "list or a range"),
         (lambda: rd.threshold_table(rd.families.star, [3]), "must map names"),

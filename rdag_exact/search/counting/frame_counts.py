@@ -16,7 +16,7 @@ from rdag_exact.search.enumeration.frames import Coded, Frame, decoded, edge_sym
 from rdag_exact.search.enumeration.restrictions import Restrictions
 from rdag_exact.search.enumeration.shapes import CRITERIA, Shape
 from rdag_exact.search.enumeration.shards import Piece
-from rdag_exact.search.tables.census_cells import COLUMNS, Tally, Values, frame_values, shard_census, word_values
+from rdag_exact.search.tables.census_cells import COLUMNS, Cell, Tally, Values, frame_values, shard_census, word_values
 from rdag_exact.search.tables.colour_thresholds import normal_form, outcome
 from rdag_exact.search.tables.pattern_ranks import Support
 
@@ -174,7 +174,8 @@ class CountedCensus:
             for graph, colour in frames
         )
         pieces = (Piece(frame, part) for frame in listed for part in frame.colourings.split(_ROWS_AT_ONCE))
-        return next(coded for piece in pieces for found, _, coded in shard_census({}, [piece])[1] if found == values)
+        cells: Iterator[Cell] = (cell for piece in pieces for cell in shard_census({}, [piece])[1])
+        return next(coded for found, _, coded in cells if found == values)
 
 
 def _assembled(colour: tuple[int, ...], classes: list[VertexClass], colourings: tuple[Colouring, ...]) -> Coded:

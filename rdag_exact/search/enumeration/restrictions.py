@@ -13,7 +13,7 @@ from rdag_exact.models.colouring import Label
 from rdag_exact.models.directed import RDAG
 from rdag_exact.models.undirected import RCON
 from rdag_exact.running.parcels import Parcel
-from rdag_exact.search.user_functions import checked_function
+from rdag_exact.search.user_functions import checked_function, function_name
 
 from .dags import Edges, oriented
 from .shapes import CRITERIA, Shape
@@ -101,7 +101,7 @@ class Restrictions:
         fields["properties"] = {name: instance(name, given[name], bool) for name in PROPERTIES if name in given}
         if "where" in given:
             where = checked_function("where", given["where"])
-            fields |= {"where": Parcel(where), "where_name": getattr(where, "__name__", "<lambda>")}
+            fields |= {"where": Parcel(where), "where_name": function_name(where, "a predicate")}
         if "dag" in given and "graph" in given:
             raise ArgumentError("give dag or graph, not both")
         if "dag" in given or "graph" in given:
@@ -215,7 +215,7 @@ class Restrictions:
         terms += [f"{name} = {wanted}" for name, wanted in self.properties.items()]
         terms += [f"space = {self.space}"] * (self.space not in ("compatible", "uncoloured"))
         terms += ["uncoloured_edges = True"] * self.uncoloured_edges
-        terms += [f"where = {self.where_name.replace('<lambda>', 'a predicate')}"] * bool(self.where_name)
+        terms += [f"where = {self.where_name}"] * bool(self.where_name)
         kind = "compatibly coloured DAGs" if self.directed else "coloured undirected graphs"
         if self.patterns or self.include_incompatible:
             kind = "patterns" if self.patterns else "DAGs with any colouring"

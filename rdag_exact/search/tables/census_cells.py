@@ -33,6 +33,8 @@ Cell: TypeAlias = tuple[Values, int, Coded]
 # A model's values are packed in a word of eight bytes. The first seven are maxima of `Outcome` over its vertex colours.
 _FLAGS, _EDGE_COLOURS = 6, 7
 _UNPROVED, _INCOMPATIBLE, _CRITERION = 1, 2, {"equals_rcon": 4, "is_group": 8}
+# The uniqueness threshold of linked colours takes milliseconds a model, and five vertices have 22 million of them.
+_MOST_VERTICES_WITH_LINKED = 4
 
 
 class Tally:
@@ -70,6 +72,9 @@ def shard_census(columns: Mapping[str, Callable[[Any], Any]], shard: Iterable[Pi
         shared = frame_values(frame.shape, len(set(frame.colour)), frame.shape.has_edge_inside(frame.colour))
         if not frame.restrictions.directed:
             shared, values = (*shared[:3], shared[4]), map(_undirected_values, frame.models(rows))
+        elif frame.restrictions.include_incompatible and frame.dag.size <= _MOST_VERTICES_WITH_LINKED:
+            words = _words(frame, rows).view("<u8").ravel().tolist()
+            values = map(_with_linked_uniqueness, words, frame.models(rows))
         elif columns:
             values = map(word_values, _words(frame, rows).view("<u8").ravel().tolist())
         else:
@@ -80,6 +85,14 @@ def shard_census(columns: Mapping[str, Callable[[Any], Any]], shard: Iterable[Pi
             own = tuple([column_value(name, column, model) for name, column in columns.items()])
             tally.add([(shared + built_in + own, frame.dag.copies, frame.coded(row))])
     return tally.result()
+
+
+def _with_linked_uniqueness(word: int, model: Any) -> Values:
+    values = word_values(word)
+    place = COLUMNS.index("uniqueness") - COLUMNS.index("edge_colours")
+    if values[place] is not None:
+        return values
+    return *values[:place], known(thresholds(model).uniqueness), *values[place + 1 :]
 
 
 def _undirected_values(model: Any) -> Values:

@@ -50,6 +50,10 @@ class Census(Displayed):
         """Return the table by the two thresholds for ``json.dumps``."""
         return self.table().to_dict()
 
+    def to_latex(self, **options: Any) -> str:
+        """Return the table by the two thresholds, with the options of `ResultTable.to_latex`."""
+        return self.table().to_latex(**options)
+
     def counts(self, *columns: str) -> dict[tuple[Any, ...], int]:
         """Return the number of models for each combination of values that occurs, in increasing order."""
         return {values: count for values, count, _ in self._grouped(columns)}

@@ -1,21 +1,19 @@
 """Take a census: the proved thresholds and the structure of every model on a number of vertices."""
 
-from collections.abc import Callable, Mapping
 from concurrent.futures import Executor
 from dataclasses import replace
 from functools import partial
-from typing import Any, Unpack
+from typing import Unpack
 
 from rdag_exact.errors.arguments import instance
 from rdag_exact.running.runner import Folder, Runner
 from rdag_exact.search.counting.stages import can_count, counted_census
 from rdag_exact.search.enumeration.restrictions import RestrictionKeywords, Restrictions, vertices_text
 from rdag_exact.search.enumeration.shards import all_shards, job_size
-from rdag_exact.search.user_functions import checked_function
 
 from .census_cells import COLUMNS, UNDIRECTED_COLUMNS, Tally, shard_census
 from .census_results import Census
-from .tabulated import new_columns
+from .own_columns import Columns, own_columns
 
 
 def census(
@@ -23,7 +21,7 @@ def census(
     workers: int | None = None,
     executor: Executor | None = None,
     *,
-    columns: Mapping[str, Callable[[Any], Any]] | None = None,
+    columns: Columns = None,
     checkpoint: Folder = None,
     insist: bool = False,
     progress: bool = True,
@@ -41,9 +39,9 @@ def census(
         The most processes to use. By default a long job takes all cores. With ``executor``, how many it has.
     executor : concurrent.futures.Executor or dask.distributed.Client, optional
         Where to run the shards. The result is the same.
-    columns : mapping, optional
+    columns : mapping or list, optional
         ``{name: function of a model}``. A value is ``None``, a truth value or `Verdict`, an integer, a float, text,
-        or a tuple of those.
+        or a tuple of those. A list names columns that are computed only on request, such as ``"dimension"``.
     checkpoint : path, optional
         A folder that keeps finished shards, so that the same call resumes after an interruption.
     insist : bool
@@ -66,8 +64,7 @@ def census(
     """
     checked = Restrictions.read(restrictions)
     built_in = COLUMNS if checked.directed else UNDIRECTED_COLUMNS
-    named = new_columns("columns", {} if columns is None else columns, (*built_in, "models", "example"))
-    own = {name: checked_function(f"the column {name!r}", function) for name, function in named.items()}
+    own = own_columns(columns, (*built_in, "models", "example"))
     size, one_by_one = checked.vertices(vertices), bool(own) or not checked.directed
     checked = checked if own else checked.for_counting()
     tally = Tally()

@@ -52,7 +52,8 @@ def rank_bounds(support: Support, colourings: Bytes) -> tuple[Bytes, Bytes]:
 def _unit_vectors(colours: Bytes, width: int) -> Bits:
     """Return the unit vector of each colour as a word, with ``width`` bits an entry."""
     word = np.min_scalar_type((1 << width * (int(colours.max()) + 1)) - 1)
-    return np.left_shift(word.type(1), (colours * np.uint8(width)).astype(word, order="C"))
+    units: Bits = np.left_shift(word.type(1), (colours * np.uint8(width)).astype(word, order="C"))
+    return units
 
 
 def _upper_bounds(support: Support, children: list[Bits]) -> Bytes:

@@ -1,7 +1,8 @@
 """Results that are tables, and their exports."""
 
 import json
-from collections.abc import Container, Mapping
+import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from math import isfinite
 from typing import Any
@@ -9,10 +10,11 @@ from typing import Any
 from rdag_exact.display import tables
 from rdag_exact.display.extras import notebook_module
 from rdag_exact.display.parts import Figure, HeatMap, Report, Table
-from rdag_exact.errors import ArgumentError
-from rdag_exact.errors.arguments import brief, instance
+from rdag_exact.display.tables import Choice
 from rdag_exact.models.coloured_graph import ColouredGraph
 from rdag_exact.proofs.provable import Doubt, Provable
+
+_HEADINGS = {"alpha": "α", "beta": "β", "equals_rcon": "equals RCON", "is_group": "group"}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -54,9 +56,20 @@ class ResultTable(Provable):
         """Return the table in Markdown, under its title."""
         return tables.to_markdown(self._exported())
 
-    def to_latex(self) -> str:
-        """Return the table as a LaTeX ``tabular``."""
-        return tables.to_latex(self._exported())
+    def to_latex(self, *, caption: str | None = None, label: str | None = None, columns: Choice = None) -> str:
+        """Return the table as a LaTeX ``tabular``, or as a ``table`` if it has a caption or a label.
+
+        Parameters
+        ----------
+        caption, label, columns
+            As for any result. The caption is by default the title, and says so if the table is not proved.
+        """
+        if not isinstance(columns, Mapping):
+            columns = {name: _heading(name) for name in tables.chosen([self._exported()], columns)}
+        (table,) = tables.with_columns([self._exported()], columns)
+        if caption is None and label is None:
+            return tables.to_latex(table)
+        return tables.latex_float([table], self._report(self.title), caption, label)
 
     def to_dict(self) -> dict[str, Any]:
         """Return ``title``, ``proved`` and ``rows``, each row a dict."""
@@ -77,6 +90,10 @@ class ResultTable(Provable):
         return [[_text(cell) if isinstance(cell, ColouredGraph | tuple) else cell for cell in row] for row in self.rows]
 
 
+def _heading(name: str) -> str:
+    return _HEADINGS.get(name) or re.sub(" (lower|upper)$", r", \1 bound", name.replace("_", " "))
+
+
 def _text(cell: object) -> str:
     return cell.to_text().strip().replace("\n", "; ") if isinstance(cell, ColouredGraph) else str(cell)
 
@@ -86,16 +103,6 @@ def _json_value(cell: object) -> object:
         return list(map(_json_value, cell))
     plain = cell is None or isinstance(cell, int | str) or (isinstance(cell, float) and isfinite(cell))
     return cell if plain else _text(cell)
-
-
-def new_columns(argument: str, named: Any, taken: Container[str]) -> dict[str, Any]:
-    """Return a user's mapping whose keys will head columns, or refuse it."""
-    if not isinstance(named, Mapping):
-        raise ArgumentError(f"{argument} must map names to values, not be {brief(named)}")
-    for name in named:
-        if instance(f"a name in {argument}", name, str) in taken:
-            raise ArgumentError(f"the name {name!r} is taken by a built-in column")
-    return dict(named)
 
 
 def sort_key(value: Any) -> tuple[Any, ...]:
