@@ -1,22 +1,17 @@
-"""The census beside the randomised algorithm, on two cores, and projected to six vertices."""
+"""The census beside the randomised algorithm, on two cores and on six vertices, and a user's claim."""
 
 import json
 import random
-import statistics
 import subprocess
 import sys
-import time
 from collections.abc import Iterator
 
 import rdag_exact as rd
 from rdag_exact.search.enumeration.restrictions import Restrictions
 from rdag_exact.search.enumeration.shards import all_shards, shard_rows
-from rdag_exact.search.tables.census_cells import shard_census
 
 from .thresholds import arguments, randomised
-from .timing import cpu_time, duration, ratio, table
-
-SAMPLED_SHARDS = 20
+from .timing import comparison, cpu_time, duration, ratio, table
 
 _MEASURE = """
 import json, resource, time
@@ -82,31 +77,39 @@ def on_two_cores() -> str:
 
 
 def six_vertices() -> str:
+    _, five, _, _ = in_new_process("rd.census(5, workers=1).total")
     rows = []
-    for name in ("equals_rcon", "is_group"):
-        _, seconds, _, total = in_new_process(f"rd.census(6, workers=1, {name}=True).total")
-        rows.append((f"`{name}=True`", f"{total:,}", duration(seconds)))
-    rng, sample, start = random.Random(0), [], time.process_time()
-    for count, shard in enumerate(all_shards(6, Restrictions(), one_by_one=False), 1):
-        # Reservoir sampling, as the plan is too large to keep.
-        if len(sample) < SAMPLED_SHARDS:
-            sample.append(shard)
-        elif (place := rng.randrange(count)) < SAMPLED_SHARDS:
-            sample[place] = shard
-    planning = time.process_time() - start
-    hours = [cpu_time(shard_census, {}, shard)[0] * count / 3600 for shard in sample]
-    projected = f"{statistics.mean(hours):.1f} ± {statistics.stdev(hours) / len(hours) ** 0.5:.1f} hours, projected"
+    for restriction in ("equals_rcon=True", "is_group=True", "edges=8", "edge_colours=3"):
+        _, seconds, _, total = in_new_process(f"rd.census(6, workers=1, insist=True, {restriction}).total")
+        rows.append((f"`{restriction}`", f"{total:,}", duration(seconds), ratio(seconds / five)))
     return table(
         "The census on six vertices",
-        f"The projection is the mean time of {len(sample)} shards drawn uniformly, times the {count:,} shards, with"
-        f" its standard error. The slowest of them took {duration(max(hours) * 3600 / count)}, and listing all shards"
-        f" {duration(planning)}.",
-        ("restriction", "models", "one core"),
-        [*rows, ("none", f"{rd.count_models(6):,}", projected)],
+        "The first two are listed, and the others counted. The [whole table](searches.md#six-vertices) has its time"
+        " beside it.",
+        ("restriction", "models", "one core", "as a multiple of `rd.census(5)`"),
+        rows,
+    )
+
+
+def claims() -> str:
+    claim = "lambda g: (found := rd.thresholds(g)).existence <= found.uniqueness"
+    rng, rows = random.Random(0), []
+    for edges in (range(7), range(8, 9)):
+        _, ours, _, total = in_new_process(f"int(rd.find_counterexample({claim}, 5, edges={edges}, workers=1).checked)")
+        sample = [arguments(model) for model in rd.all_models(5, edges=edges) if rng.random() < 0.01]
+        theirs = cpu_time(lambda sample=sample: [randomised(*graph) for graph in sample])[0] / len(sample) * total
+        rows.append((f"{total:,} models, `edges={edges}`", theirs, ours))
+    return comparison(
+        "A claim about thresholds",
+        "`rd.find_counterexample` on up to five vertices and one core. The baseline is scaled up from one model in a"
+        " hundred, and does not pay for listing or building them.",
+        "Proposition 5.11, unproved",
+        rows,
     )
 
 
 def tables() -> Iterator[str]:
     yield beside_randomised()
+    yield claims()
     yield on_two_cores()
     yield six_vertices()

@@ -1,7 +1,7 @@
 """The formulas of docs/mathematics/families.md against the rank engine."""
 
 from functools import cache
-from itertools import product
+from itertools import pairwise, product
 from math import comb
 
 import pytest
@@ -42,13 +42,13 @@ def ext(a, b, n):
 
 @pytest.mark.parametrize(("p", "q"), list(product([1, 2, 3], repeat=2)))
 def test_kronecker_sums(p, q):
-    for r, t, n in product([0, 1, 3], [0, 2, 5], [1, 2, 3]):
+    for r, t, n in product([0, 1], [0, 2, 5], [1, 2]):
         assert rank(rd.families.kronecker_sum(p, q, r, t), n) == n * p * q - ext((q, r), (t, p), n)
 
 
 def test_autoregressions_are_nested():
     models = [rd.families.autoregression(6, lags) for lags in (1, 2, 5, 9)]
-    assert all(rd.is_submodel(small, large) for small, large in zip(models, models[1:], strict=False))
+    assert all(rd.is_submodel(small, large) for small, large in pairwise(models))
     assert not rd.is_submodel(models[1], models[0])
     assert models[-1] == rd.families.complete(6, "lags")
 

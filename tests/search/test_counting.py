@@ -1,8 +1,10 @@
 """The counted census against the listed one."""
 
+import re
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from itertools import permutations
+from pathlib import Path
 
 import pytest
 
@@ -78,3 +80,13 @@ def test_isomorphic_supports_have_one_normal_form():
         for order in permutations(rows)
     }
     assert len(forms) == 1
+
+
+def test_the_manuals_table_on_six_vertices_adds_up_and_has_an_example_in_each_cell():
+    page = (Path(__file__).parents[2] / "docs" / "searches.md").read_text(encoding="utf-8")
+    section = page.partition("### Six vertices")[2].partition("\n## ")[0]
+    rows = re.findall(r"\| (\d) \| (\d) \| ([\d,]+) \| `(.*)` \|", section)
+    counts = {(int(e), int(u)): int(count.replace(",", "")) for e, u, count, _ in rows}
+    assert (sum(counts.values()), counts[6, 6]) == (rd.count_models(6), rd.count_models(5))
+    found = [rd.thresholds(rd.RDAG.parse(text)) for *_, text in rows]
+    assert [(each.existence, each.uniqueness) for each in found] == list(counts)
