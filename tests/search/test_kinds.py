@@ -7,6 +7,7 @@ from itertools import combinations, permutations
 from multiprocessing import get_context
 from random import Random
 
+import networkx as nx
 import pytest
 
 import rdag_exact as rd
@@ -80,6 +81,21 @@ def test_a_space_is_its_definition(name):
     assert SPACES[name](found.model)
 
 
+@pytest.mark.parametrize("size", [1, 2, 4, 5])
+def test_the_space_of_symmetries_is_that_of_the_permutations(size):
+    def orbits(image, items):
+        graph = nx.Graph((item, frozenset(image[v - 1] for v in item)) for item in map(frozenset, items))
+        return frozenset(map(frozenset, nx.connected_components(graph)))
+
+    labels = range(1, size + 1)
+    wanted = {(orbits(p, zip(labels)), orbits(p, combinations(labels, 2))) for p in permutations(labels)}
+    wanted = {(frozenset(frozenset().union(*own) for own in vertices), edges) for vertices, edges in wanted}
+    models = list(rd.all_models(size, space="symmetry", labelled=True))
+    assert Counter(map(form, models)) == Counter(wanted)
+    # A class is a cycle type.
+    assert rd.count_models(size, space="symmetry") == {1: 1, 2: 2, 4: 5, 5: 7}[size]
+
+
 def test_the_colourings_of_a_given_graph():
     fork, ring = rd.RDAG.parse("a -> b; a -> c"), rd.RCON.parse("a -- b -- c -- d -- a")
     assert [rd.count_models(graph=fork, labelled=labelled) for labelled in (False, True)] == [6, 7]
@@ -133,6 +149,7 @@ def test_an_undecided_predicate_is_an_error():
         ({"directed": False, "dag": rd.example("0.1")}, "does not fit"),
         ({"graph": [(1, 2)]}, "RDAG or an RCON"),
         ({"space": "uncoloured", "patterns": True}, "cannot be combined"),
+        ({"space": "symmetry", "directed": True}, "undirected"),
         ({"space": "plain"}, "'bpec'"),
         ({"where": True}, "must be a function"),
         ({"where": lambda g: None}, "predicate where= returned None"),

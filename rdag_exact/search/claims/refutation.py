@@ -80,6 +80,10 @@ def find_counterexample(
         raise ArgumentError("trials must be below 2^40, and seed below 2^256")
     end = sizes[-1] if exhaustive_up_to is None else min(whole_number("exhaustive_up_to", exhaustive_up_to), sizes[-1])
     demanded = instance("insist", insist, bool) or exhaustive_up_to is not None
+    if checked.rules.cyclic and sizes[-1] > min(end, ENUMERATED_VERTICES.most):
+        raise ArgumentError(
+            f"the space 'symmetry' is only searched exhaustively, up to {ENUMERATED_VERTICES.most} vertices"
+        )
     if demanded and end in sizes:
         job_size(end, checked, one_by_one=True, insist=insist)
     exhausted: dict[int, int] = {}

@@ -14,6 +14,7 @@ from rdag_exact.models.undirected import RCON
 from rdag_exact.search.user_functions import selects
 
 from .colourings import Bytes, Colourings, Mask, least_in_orbits, pairs
+from .cyclic import cyclic_colourings
 from .dags import Dag, Edges, all_dags, labellings, with_automorphisms
 from .restrictions import Restrictions, layers
 from .shapes import CRITERIA, Shape, shape_of
@@ -72,8 +73,9 @@ class Frame:
 
     def rows(self, part: Colourings) -> Bytes:
         """Return the colourings in a part that stand for their isomorphism class and meet the restrictions."""
-        rows = part.rows()
-        if len(self.dag.automorphisms) > 1 and len(self.edges) > 2 and max(self.colourings.bins) > 1:
+        cyclic = self.restrictions.rules.cyclic
+        rows = cyclic_colourings(self.colour, self.edges) if cyclic else part.rows()
+        if len(self.dag.automorphisms) > 1 and len(self.edges) > 2 and (cyclic or max(self.colourings.bins) > 1):
             rows = least_in_orbits(rows, edge_symmetries(self.dag, self.colour, self.edges))
         if self.restrictions.rules.no_single_edge:
             rows = rows[((rows[:, :, None] == rows[:, None, :]).sum(axis=2) > 1).all(axis=1)]
@@ -129,7 +131,9 @@ def visited_dags(size: int, restrictions: Restrictions) -> Iterable[Dag]:
     if restrictions.dag is not None:
         dag = with_automorphisms(size, restrictions.dag, directed)
         return [Dag(size, dag.edges, dag.automorphisms[:1]) if restrictions.labelled else dag]
-    dags = all_dags(size, restrictions.edges, lambda edges: restrictions.worth_growing(shape_of(size, edges)), directed)
+    complete = size * (size - 1) // 2
+    counts = range(complete, complete + 1) if restrictions.rules.cyclic else restrictions.edges
+    dags = all_dags(size, counts, lambda edges: restrictions.worth_growing(shape_of(size, edges)), directed)
     if not restrictions.labelled:
         return dags
     if restrictions.weighted:

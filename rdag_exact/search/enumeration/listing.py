@@ -29,7 +29,7 @@ def all_models(vertices: int | None = None, **restrictions: Unpack[RestrictionKe
         Only colourings of this graph, whose own colours are ignored; ``dag`` takes only an RDAG. They carry its labels,
         but of those that differ by an automorphism of the graph only one is yielded, unless ``labelled``.
     space : str, optional
-        A space of `select_model`, such as ``"uncoloured"``, which is the only one for undirected models.
+        A space of `select_model`, such as ``"bpec"``. Undirected models have ``"uncoloured"`` and ``"symmetry"``.
     uncoloured_edges : bool
         Only models in which each edge has a colour of its own.
     where : callable, optional

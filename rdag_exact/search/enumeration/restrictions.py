@@ -26,12 +26,13 @@ _ONLY_DIRECTED = ("dag", "transitive", *CRITERIA, "include_incompatible", "patte
 
 
 class Space(NamedTuple):
-    """A space of `select_model`, as conditions on a compatible colouring."""
+    """A space of `select_model`, as conditions on a colouring. ``cyclic`` is about complete undirected graphs."""
 
     uncoloured_vertices: bool = False
     one_vertex_colour: bool = False
     uncoloured_edges: bool = False
     no_single_edge: bool = False
+    cyclic: bool = False
 
 
 SPACES = {
@@ -41,6 +42,7 @@ SPACES = {
     "shared_variances": Space(uncoloured_edges=True),
     "by_child": Space(uncoloured_vertices=True),
     "bpec": Space(uncoloured_vertices=True, no_single_edge=True),
+    "symmetry": Space(cyclic=True),
 }
 
 
@@ -107,12 +109,16 @@ class Restrictions:
         if "dag" in given or "graph" in given:
             graph = instance("dag", given["dag"], RDAG) if "dag" in given else given["graph"]
             fields |= _graph_fields(graph, fields.get("directed"))
+        if given.get("space") == "symmetry":
+            about_edges = given.keys() & {"graph", "edges", "edge_colours"} or fields.get("uncoloured_edges")
+            if fields.setdefault("directed", False) or about_edges:
+                raise ArgumentError("the space 'symmetry' fixes the edges and their colours, and is undirected")
         checked = cls(**fields, space=one_of("space", given.get("space", "compatible"), SPACES))
         if not checked.directed:
             for name in _ONLY_DIRECTED:
                 if name in given and (given[name] or name not in SWITCHES):
                     raise ArgumentError(f"{name}= is about DAGs, so it cannot restrict undirected models")
-            one_of("the space of undirected models", checked.space, ("compatible", "uncoloured"))
+            one_of("the space of undirected models", checked.space, ("compatible", "uncoloured", "symmetry"))
         if checked.space != "compatible" and (checked.patterns or checked.include_incompatible):
             raise ArgumentError(f"the space {checked.space!r} cannot be combined with patterns or include_incompatible")
         return checked
@@ -192,7 +198,8 @@ class Restrictions:
         if inside is not None and inside != shape.has_edge_inside(colour):
             return None
         keys: list[Hashable] = [0 if self.any_colouring else colour[child] for _, child in shape.edges]
-        if self.rules.uncoloured_edges:
+        # The colourings of a cyclic space are not filtered but built, by `Frame.rows`.
+        if self.rules.uncoloured_edges or self.rules.cyclic:
             keys = list(shape.edges)
         for name, criterion in CRITERIA.items():
             if self.properties.get(name):
