@@ -61,14 +61,14 @@ def test_a_counted_census_resumes_and_a_listed_one_goes_on_listing(monkeypatch, 
 
 
 @pytest.mark.parametrize("symmetry", [(1, 0, 3, 2, 4, 5), (3, 0, 1, 2, 5, 4), (2, 3, 4, 5, 1, 0), (0, 2, 3, 1)])
-@pytest.mark.parametrize("most_colours", [2, 6])
-def test_fixed_partitions_are_those_of_the_definition(symmetry, most_colours):
+@pytest.mark.parametrize(("most_colours", "most_merges"), [(2, 6), (6, 6), (5, 2)])
+def test_fixed_partitions_are_those_of_the_definition(symmetry, most_colours, most_merges):
     def blocks(row):
         return frozenset(frozenset(k for k, own in enumerate(row) if own == colour) for colour in row)
 
-    rows = Colourings((len(symmetry),), range(most_colours + 1)).rows().tolist()
+    rows = Colourings((len(symmetry),), range(len(symmetry) - most_merges, most_colours + 1)).rows().tolist()
     wanted = [blocks(row) for row in rows if blocks([row[k] for k in symmetry]) == blocks(row)]
-    found = [blocks(row) for batch in fixed_partitions(symmetry, most_colours) for row in batch.tolist()]
+    found = [blocks(row) for batch in fixed_partitions(symmetry, most_colours, most_merges) for row in batch.tolist()]
     assert Counter(found) == Counter(wanted)
 
 

@@ -19,6 +19,8 @@ Colouring: TypeAlias = tuple[int, ...]
 Counts: TypeAlias = dict[Profile, tuple[int, Colouring]]
 
 _ROWS_AT_ONCE = 100_000
+# A reduction visits each set of edges, at the cost of many colourings. With few colours, listing those is quicker.
+_ALWAYS_REDUCED, _SUBSET_COST = 10, 200
 
 
 class Reduction(NamedTuple):
@@ -47,8 +49,8 @@ class ProfileCounts:
         """Count the colourings of a support, or those that a permutation of its edges fixes."""
         if (support, symmetry) not in self._known:
             if symmetry:
-                counts = summed(tallied(support, rows) for rows in fixed_partitions(symmetry, self._most_colours))
-            elif _is_reducible(support):
+                counts = summed(tallied(support, rows) for rows in self._fixed(symmetry))
+            elif self._is_reduced(support):
                 counts = summed(self._lifted(each, edge_count(support)) for each in self._reductions(support))
             else:
                 counts = summed(tallied(support, part.rows()) for part in self.parts(support))
@@ -57,8 +59,7 @@ class ProfileCounts:
 
     def parts(self, support: Support) -> Iterator[Colourings]:
         """Yield the colourings of a support that the counts cover."""
-        edges = edge_count(support)
-        return Colourings((edges,), range(edges - self._most_merges, self._most_colours + 1)).split(_ROWS_AT_ONCE)
+        return self._colourings(edge_count(support)).split(_ROWS_AT_ONCE)
 
     def irreducible(self, supports: Iterable[Support], least_edges: int) -> list[Support]:
         """Return the supports with so many edges whose colourings must be visited to count those of the given ones."""
@@ -66,13 +67,26 @@ class ProfileCounts:
         while waiting:
             if (support := waiting.pop()) not in seen and edge_count(support) >= least_edges:
                 seen.add(support)
-                if _is_reducible(support):
+                if self._is_reduced(support):
                     waiting += [each.support for each in self._reductions(support, least_edges)]
-        return sorted((support for support in seen if not _is_reducible(support)), key=lambda s: (edge_count(s), s))
+        return sorted((support for support in seen if not self._is_reduced(support)), key=lambda s: (edge_count(s), s))
 
     def add(self, support: Support, counts: Counts) -> None:
         """Take in the counts for a part of a support that was visited elsewhere. All its parts must be added."""
         self._known[support, ()] = summed([self._known.get((support, ()), {}), counts])
+
+    def _colourings(self, edges: int) -> Colourings:
+        return Colourings((edges,), range(edges - self._most_merges, self._most_colours + 1))
+
+    def _fixed(self, symmetry: tuple[int, ...]) -> Iterator[Bytes]:
+        return fixed_partitions(symmetry, self._most_colours, self._most_merges)
+
+    def _is_reduced(self, support: Support) -> bool:
+        """Whether a child has one parent, and removing it pays. The normal form puts such a child first."""
+        edges = edge_count(support)
+        return len(support[0]) == 1 and (
+            edges <= _ALWAYS_REDUCED or self._colourings(edges).size > _SUBSET_COST << edges
+        )
 
     def _reductions(self, support: Support, least_edges: int = 0) -> Iterable[Reduction]:
         """The first child has one parent. Choose the other edges of that edge's colour in every way."""
@@ -108,11 +122,6 @@ def tallied(support: Support, colourings: Bytes) -> Counts:
     profiles, which = rank_profiles(support, colourings)
     counts = np.bincount(which).tolist()
     return {p: (counts[k], tuple(colourings[np.argmax(which == k)].tolist())) for k, p in enumerate(profiles)}
-
-
-def _is_reducible(support: Support) -> bool:
-    # The normal form puts a child with the fewest parents first.
-    return len(support[0]) == 1
 
 
 @lru_cache(maxsize=256)

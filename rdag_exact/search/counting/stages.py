@@ -16,16 +16,18 @@ from .profile_counts import ProfileCounts, summed, tallied
 
 # A support with fewer edges has at most 21,147 colourings, so each worker counts it for itself.
 _LEAST_SHARED_EDGES = 10
+_MOST_LISTED = 200_000
 _PARTS_A_SHARD, _DAGS_A_SHARD = 64, 100
 
 
-def can_count(size: int, restrictions: Restrictions) -> bool:
+def can_count(size: int, restrictions: Restrictions, models: int | None) -> bool:
     """Whether the edge colourings of a frame are a product over its vertex colours, and counting them pays.
 
     Patterns have one factor and many symmetries, and criteria and spaces leave few models, so listing those is quicker.
     """
     narrowed = restrictions.criteria or restrictions.where or any(restrictions.rules)
-    return size > 5 and not (narrowed or restrictions.patterns or restrictions.any_colouring)
+    large = size > 5 and (models is None or models > _MOST_LISTED)
+    return large and not (narrowed or restrictions.patterns or restrictions.any_colouring)
 
 
 def counted_census(runner: Runner, size: int, restrictions: Restrictions, total: int | None) -> Iterator[Result]:

@@ -101,8 +101,11 @@ def signatures(columns: Bytes) -> NDArray[np.uint64]:
     return np.packbits(bits.ravel()).view(">u8").astype(np.uint64).reshape(len(bits), -1).T
 
 
-def fixed_partitions(symmetry: tuple[int, ...], most_colours: int) -> Iterator[Bytes]:
-    """Yield, in batches, the partitions that a permutation fixes. Their colours are not in order of first use."""
+def fixed_partitions(symmetry: tuple[int, ...], most_colours: int, most_merges: int) -> Iterator[Bytes]:
+    """Yield, in batches, the partitions that a permutation fixes. Their colours are not in order of first use.
+
+    They have at most ``most_colours`` colours, and at most ``most_merges`` fewer colours than items.
+    """
     # Items are coloured cycle by cycle, so that each meets its condition as early as possible.
     order: list[int] = []
     for item in range(len(symmetry)):
@@ -119,6 +122,7 @@ def fixed_partitions(symmetry: tuple[int, ...], most_colours: int) -> Iterator[B
         choices = np.minimum(rows.max(axis=1).astype(np.intp) + 2 if done else np.array([1]), most_colours)
         colour = np.arange(choices.sum()) - np.repeat(np.cumsum(choices) - choices, choices)
         rows = np.column_stack([np.repeat(rows, choices, axis=0), colour.astype(np.uint8)])
+        rows = rows[rows.max(axis=1) >= max(done - most_merges, 0)]
         mapped = np.flatnonzero(image[: done + 1] <= done)
         for item in mapped[(mapped == done) | (image[mapped] == done)]:
             same = (rows[:, mapped] == rows[:, [item]]) == (rows[:, image[mapped]] == rows[:, [image[item]]])

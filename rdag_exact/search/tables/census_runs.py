@@ -73,7 +73,7 @@ def census(
         description = f"a census of the {checked.words()} on {vertices_text(size)}"
         runner.keep_in(checkpoint, description, *checked.identity(), own)
         # A checkpoint that was begun by listing goes on that way.
-        if can_count(size, checked) and not own and not runner.has_begun("census"):
+        if can_count(size, checked, models) and not own and not runner.has_begun("census"):
             results = counted_census(runner, size, checked, models)
         else:
             shards = all_shards(size, checked, one_by_one=one_by_one)
