@@ -27,7 +27,8 @@ def drawing_dot(
         label = _quoted(node.label, node.note) if node.note else _quoted(node.label)
         lines.append(f"  v{number} [label={label}, {node_options[node.colour]}{_listed(further)}];")
     for link, further in zip(drawing.links, of_links, strict=True):
-        lines.append(f"  v{link.tail} {arrow} v{link.head} [{link_options[link.colour]}{_listed(further)}];")
+        both = ", dir=both, constraint=false" * link.is_bidirected
+        lines.append(f"  v{link.tail} {arrow} v{link.head} [{link_options[link.colour]}{both}{_listed(further)}];")
     return "\n".join([*lines, "}", ""])
 
 

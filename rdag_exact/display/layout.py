@@ -6,7 +6,7 @@ Graphviz sees sizes and never a label, so the layout is the same whatever fonts 
 import json
 import unicodedata
 from collections import Counter, defaultdict
-from graphlib import TopologicalSorter
+from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -65,14 +65,18 @@ def text_width(text: str, size: float) -> float:
 
 
 def layers(drawing: Drawing) -> list[int]:
-    """Return for each node the length of the longest path to it."""
+    """Return for each node the length of the longest directed path to it, after one link of each cycle is cut."""
     parents: dict[int, list[int]] = {node: [] for node in range(len(drawing.nodes))}
     for link in drawing.links:
-        parents[link.head].append(link.tail)
+        parents[link.head] += [] if link.is_bidirected else [link.tail]
     layer = [0] * len(parents)
-    for node in TopologicalSorter(parents).static_order():
-        layer[node] = max((layer[parent] + 1 for parent in parents[node]), default=0)
-    return layer
+    while True:
+        try:
+            for node in TopologicalSorter(parents).static_order():
+                layer[node] = max((layer[parent] + 1 for parent in parents[node]), default=0)
+            return layer
+        except CycleError as error:
+            parents[error.args[1][-1]].remove(error.args[1][-2])
 
 
 def lay_out(drawing: Drawing) -> Layout:
@@ -91,14 +95,14 @@ def lay_out(drawing: Drawing) -> Layout:
         return complex(x, size.imag - y)
 
     centres = [point(entry["pos"]) for entry in found["objects"]]
-    routes = {(entry["tail"], entry["head"]): entry.get("pos", "") for entry in found.get("edges", ())}
+    routes = {(e["tail"], e["head"], "constraint" in e): e.get("pos", "") for e in found.get("edges", ())}
     seat = _twins_in_order(drawing, nodes, centres)
     nodes = [node._replace(centre=centres[seat[number]]) for number, node in enumerate(nodes)]
     links: list[PlacedLink] = []
     tags: list[complex] = []
     for link in drawing.links:
         tail, head = nodes[link.tail], nodes[link.head]
-        route = list(map(point, routes[seat[link.tail], seat[link.head]].split()))
+        route = list(map(point, routes[seat[link.tail], seat[link.head], link.is_bidirected].split()))
         # Graphviz gives up on a route now and then; the edge must still be drawn.
         controls = [tail.centre, *(route[1:-1] or [tail.centre, head.centre]), head.centre]
         points = after_leaving(after_leaving(bezier_points(controls), tail.outline())[::-1], head.outline(1.5))[::-1]
@@ -113,8 +117,8 @@ def _twins_in_order(drawing: Drawing, nodes: list[PlacedNode], centres: list[com
     """Say whose place each node takes, so that nodes of one size with the same neighbours stand in the given order."""
     neighbours: list[set[tuple[str, int]]] = [set() for _ in nodes]
     for link in drawing.links:
-        neighbours[link.tail].add(("to", link.head))
-        neighbours[link.head].add(("from", link.tail))
+        neighbours[link.tail].add((f"to {link.is_bidirected}", link.head))
+        neighbours[link.head].add((f"from {link.is_bidirected}", link.tail))
     twins = defaultdict(list)
     for number, node in enumerate(nodes):
         twins[node.radii, node.shape, frozenset(neighbours[number])].append(number)
@@ -141,7 +145,7 @@ def _sized(node: Node, style: Style[Shape]) -> PlacedNode:
 def _skeleton(drawing: Drawing, nodes: list[PlacedNode]) -> str:
     layer = layers(drawing)
     # Graphviz adds a node wherever an edge crosses a layer, at about half the cost of a real one.
-    crossings = sum(abs(layer[link.head] - layer[link.tail]) - 1 for link in drawing.links)
+    crossings = sum(max(abs(layer[link.head] - layer[link.tail]) - 1, 0) for link in drawing.links)
     DRAWN_PARTS.check(crossings // 2, "edges that cross layers")
     widest = max(Counter(layer).values())
     # A screen is wider than it is high, and a wide fan needs room to spread.
@@ -155,7 +159,7 @@ def _skeleton(drawing: Drawing, nodes: list[PlacedNode]) -> str:
         corners = node.outline()
         width, height = max(abs(corner.real) for corner in corners), max(abs(corner.imag) for corner in corners)
         lines.append(f"{number} [width={width / 36:.3f}, height={height / 36:.3f}]")
-    lines += [f"{link.tail} -> {link.head}" for link in drawing.links]
+    lines += [f"{link.tail} -> {link.head}" + " [constraint=false]" * link.is_bidirected for link in drawing.links]
     return "digraph {\n" + "\n".join(lines) + "\n}"
 
 

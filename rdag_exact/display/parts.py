@@ -54,11 +54,12 @@ class Link:
     head: int
     colour: int | None
     marked: bool = False
+    is_bidirected: bool = False
 
 
 @dataclass(frozen=True)
 class Drawing:
-    """A coloured graph with no directed cycle. The names of its colours make the legend."""
+    """A coloured graph. The names of its colours make the legend."""
 
     nodes: Sequence[Node]
     links: Sequence[Link]

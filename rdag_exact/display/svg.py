@@ -41,7 +41,7 @@ def _graph(drawing: Drawing, layout: Layout) -> list[str]:
     lines = [_highlight(placed.points) for link, placed in links if link.marked]
     lines += [_shape(placed, MARK_INK, MARK_INK, 13) for node, placed in nodes if node.marked]
     for link, route in links:
-        lines += _link(route.points, layout.styles.links[link.colour], arrow=drawing.directed)
+        lines += _link(route.points, layout.styles.links[link.colour], heads=drawing.directed + link.is_bidirected)
     for link, route in links:
         if route.tag is not None:
             lines += _tag(route.tag, layout.styles.links[link.colour])
@@ -61,7 +61,7 @@ def _legend_entries(drawing: Drawing, layout: Layout) -> list[tuple[list[str], s
         sample = PlacedNode("", "", shape, shape.radius * (0.42 + 0.42j), _SAMPLE_WIDTH / 2)
         entries.append(([_shape(sample, ink, tint(ink), 1.4)], label_text(name)))
     for style in map(layout.styles.links.__getitem__, link_colours):
-        entries.append((_link([0, _SAMPLE_WIDTH], style, arrow=False), label_text(style.name)))
+        entries.append((_link([0, _SAMPLE_WIDTH], style, heads=0), label_text(style.name)))
     if any(node.marked for node in drawing.nodes) or any(link.marked for link in drawing.links):
         entries.append(([_highlight([4, _SAMPLE_WIDTH - 4])], MARK_NAME))
     return entries
@@ -100,14 +100,17 @@ def _highlight(points: Sequence[complex]) -> str:
     return _stroke(points, MARK_INK, 11, ' stroke-linecap="round"')
 
 
-def _link(points: Sequence[complex], style: Style[Line], *, arrow: bool) -> list[str]:
-    if not arrow:
-        return _line(points, style)
-    ruler = Ruler(points)
-    shaft = ruler.length - _ARROW_LENGTH
-    base, tip = ruler.at(shaft), points[-1]
-    head = _points([tip, base + (tip - base) * 0.4j, base - (tip - base) * 0.4j])
-    return [*_line(ruler.up_to(shaft), style), f'<polygon points="{head}" fill="{style.ink}"/>']
+def _link(points: Sequence[complex], style: Style[Line], *, heads: int) -> list[str]:
+    """Draw a line with an arrowhead at its end, at both ends or at neither."""
+    arrows = []
+    for _ in range(heads):
+        ruler = Ruler(points)
+        shaft = max(ruler.length - _ARROW_LENGTH, ruler.length / 2)
+        base, tip = ruler.at(shaft), points[-1]
+        head = _points([tip, base + (tip - base) * 0.4j, base - (tip - base) * 0.4j])
+        arrows.append(f'<polygon points="{head}" fill="{style.ink}"/>')
+        points = ruler.up_to(shaft)[:: -1 if heads == 2 else 1]
+    return [*_line(points, style), *arrows]
 
 
 def _line(points: Sequence[complex], style: Style[Line]) -> list[str]:

@@ -11,6 +11,7 @@ _SCALE = 0.72
 # TeX cannot hold a length past 16,383 points.
 _LONGEST = 16_000
 _LIBRARIES = r"\usetikzlibrary{arrows.meta, decorations.pathmorphing, shapes.geometric}"
+_TIP = "{Stealth[length=6pt, width=5pt]}"
 _WAVE = "decorate, decoration={{{}, amplitude={}pt, segment length={}pt, post length=6pt}}"
 _SPECIAL_LINES = {
     "squiggly": _WAVE.format("snake", 1.3, 9),
@@ -23,7 +24,7 @@ def drawing_tikz(drawing: Drawing) -> str:
     """Return a ``tikzpicture``, after the line that loads the TikZ libraries it needs."""
     layout = lay_out(drawing)
     unit = min(_SCALE, _LONGEST / (abs(layout.size) + 200))
-    arrow = "-{Stealth[length=6pt, width=5pt]}, " * drawing.directed
+    arrow = f"-{_TIP}, " * drawing.directed
     lines = [_LIBRARIES, rf"\begin{{tikzpicture}}[x={unit:.3f}pt, y=-{unit:.3f}pt]"]
     lines += [_node_style(colour, style) for colour, style in layout.styles.nodes.items()]
     lines += [_link_style(colour, style, arrow) for colour, style in layout.styles.links.items()]
@@ -47,7 +48,8 @@ def _graph(drawing: Drawing, layout: Layout) -> list[str]:
     tags = []
     for link, route in zip(drawing.links, layout.links, strict=True):
         path = " -- ".join([f"(v{link.tail})", *map(_point, _bends(route.points)), f"(v{link.head})"])
-        lines.append(rf"  \draw[{_name('edge', link.colour)}] {path};")
+        both = f", {_TIP}-{_TIP}" * link.is_bidirected
+        lines.append(rf"  \draw[{_name('edge', link.colour)}{both}] {path};")
         if route.tag is not None:
             name = latex_text(label_text(layout.styles.links[link.colour].name))
             tags.append(rf"  \node[fill=white, inner sep=1pt, font=\scriptsize] at {_point(route.tag)} {{{name}}};")

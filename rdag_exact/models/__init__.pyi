@@ -5,6 +5,7 @@ from .directed import RDAG as RDAG
 from .examples import example as example
 from .examples import example_names as example_names
 from .invariant import InvariantModel as InvariantModel
+from .path_diagram import PathDiagram as PathDiagram
 from .reading import parse_model as parse_model
 from .reading import read_model as read_model
 from .undirected import RCON as RCON

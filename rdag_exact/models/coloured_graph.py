@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, Any, Self
 from rdag_exact.errors import LimitError, ModelError
 from rdag_exact.errors.arguments import instance
 
-from .graph_value import GraphValue
+from .editing import Editable
 from .pictures import drawing, whole_drawing
 from .text.reader import read_text
+from .text.tokens import CYCLES_ALLOWED
 from .text.writer import graph_text, summary
 
 if TYPE_CHECKING:
@@ -26,11 +27,33 @@ def parsed(text: str, default_kind: str) -> Any:
         from .formats.recognition import read_foreign
 
         draft = read_foreign(text, failure)
-    kind, arguments = draft.constructor(default_kind)
-    return KINDS[kind](*arguments)
+    kind = draft.kind(default_kind)
+    if kind == "InvariantModel":
+        return KINDS[kind](draft.all_blocks(), list(draft.edges), draft.generators)
+    if kind == "PathDiagram":
+        model = KINDS[kind](draft.vertices, draft.edges, draft.covariances)
+        if "cycles" not in draft.first_line and default_kind != kind:
+            require_acyclic(model)
+    elif draft.blocks or (draft.generators and "->" in draft.first_line):
+        if "->" in draft.first_line:
+            # Without immoralities, which this refuses, a DAG has the model of its skeleton.
+            KINDS["InvariantModel"](draft.all_blocks(), list(draft.edges))
+        model = KINDS[kind](*draft.skeleton())
+    else:
+        model = KINDS[kind](draft.vertices, draft.edges)
+    return model.coloured_by_orbits(draft.variable_generators()) if draft.generators else model
 
 
-class ColouredGraph(GraphValue):
+def require_acyclic(model: Editable) -> None:
+    """Refuse a directed cycle, and print it."""
+    if model.numbered.cycle is not None:
+        cycle = [str(model.vertices[vertex]) for vertex in model.numbered.cycle]
+        shown = cycle if len(cycle) <= 50 else [*cycle[:25], f"({len(cycle) - 50:,} more)", *cycle[-25:]]
+        advice = f"if it is meant, use PathDiagram, or add the line '{CYCLES_ALLOWED}' to the file"
+        raise ModelError(f"the edges form a cycle: {' -> '.join(shown)}; {advice}")
+
+
+class ColouredGraph(Editable):
     """The base of every kind of model. Labels and colour names stay text in each picture and export."""
 
     def __init_subclass__(cls) -> None:
@@ -42,7 +65,11 @@ class ColouredGraph(GraphValue):
         model = parsed(text, cls.kind)
         if not isinstance(model, cls):
             found = type(model).__name__
-            raise ModelError(f"the text describes an {found}, not an {cls.__name__}: use {found}.parse or parse_model")
+            described = f"an {found}" if found != "PathDiagram" else f"a {found}"
+            if model.numbered.covariances:
+                described += ", in which the errors of {} and {} covary".format(*model.covariances[0])
+            wanted = f"{'a' if cls.kind == 'PathDiagram' else 'an'} {cls.__name__}"
+            raise ModelError(f"the text describes {described}, not {wanted}: use {found}.parse or parse_model")
         return model
 
     def to_text(self) -> str:

@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-from graphlib import CycleError
+from rdag_exact.errors import NotApplicableError
 
-from rdag_exact.errors import ModelError, NotApplicableError
-
-from .coloured_graph import ColouredGraph
+from .coloured_graph import ColouredGraph, require_acyclic
 from .colouring import Edges, Label, Vertices
 from .undirected import RCON
 
@@ -38,12 +36,7 @@ class RDAG(ColouredGraph):
 
     def __init__(self, vertices: Vertices, edges: Edges | None = None) -> None:
         super().__init__(vertices, edges)
-        try:
-            self.numbered.order  # noqa: B018
-        except CycleError as error:
-            cycle = [str(self.vertices[vertex]) for vertex in error.args[1]]
-            shown = cycle if len(cycle) <= 50 else [*cycle[:25], f"({len(cycle) - 50:,} more)", *cycle[-25:]]
-            raise ModelError(f"the edges form a cycle: {' -> '.join(shown)}") from None
+        require_acyclic(self)
 
     def parents(self, vertex: Label) -> tuple[Label, ...]:
         """Return the parents of a vertex."""

@@ -1,9 +1,12 @@
 """What a reader has collected of a model, with the line that gave each part."""
 
 from dataclasses import dataclass, field
+from itertools import combinations, product
+from math import comb
 from typing import Any
 
 from rdag_exact.errors import ModelError
+from rdag_exact.errors.limits import EDGES
 
 from .colouring import Colour, Edge, Label
 from .text.tokens import word
@@ -18,12 +21,14 @@ class Draft:
     line: int = 0
     vertices: dict[Label, Colour] = field(default_factory=dict)
     edges: dict[Edge, Colour] = field(default_factory=dict)
+    covariances: dict[Edge, Colour] = field(default_factory=dict)
     blocks: dict[Label, list[Label]] = field(default_factory=dict)
     generators: list[dict[Label, Label]] = field(default_factory=list)
-    # Where each arrow and a named "colour" first occur, and where each vertex and edge got its colour.
+    # Where each arrow, a named "colour" and leave for "cycles" first occur, and where each member got its colour.
     first_line: dict[str, int] = field(default_factory=dict)
     _vertex_lines: dict[Label, int] = field(default_factory=dict)
     _edge_lines: dict[Edge, int] = field(default_factory=dict)
+    _covariance_lines: dict[Edge, int] = field(default_factory=dict)
 
     def error(self, cause: str) -> ModelError:
         """Return an error about the line being read."""
@@ -40,8 +45,6 @@ class Draft:
         if arrow == "<-":
             left, arrow, right = right, "->", left
         if arrow not in self.first_line:
-            if arrow == "<->":
-                raise self.error(f"the errors of {word(left)} and {word(right)} covary, which an RDAG cannot hold")
             for other in self.first_line.keys() & ({"->", "<->"} if arrow == "--" else {"--"}):
                 place = f"line {self.first_line[other]}" if self.line else "the graph"
                 edge = f"{word(left)} {arrow} {word(right)}"
@@ -51,8 +54,9 @@ class Draft:
             self.first_line[arrow] = self.line
         if left == right:
             raise self.error(f"the edge from {word(left)} to itself is a loop")
-        edge_key = (right, left) if arrow != "->" and (right, left) in self.edges else (left, right)
-        self._assign(self.edges, self._edge_lines, edge_key, colour, arrow)
+        edges, lines = (self.covariances, self._covariance_lines) if arrow == "<->" else (self.edges, self._edge_lines)
+        key = (right, left) if arrow != "->" and (right, left) in edges else (left, right)
+        self._assign(edges, lines, key, colour, arrow)
 
     def _assign(
         self, colours: dict[Any, Colour], lines: dict[Any, int], member: Any, colour: Colour, arrow: str = ""
@@ -65,13 +69,48 @@ class Draft:
         lines.setdefault(member, self.line)
         colours[member] = colour
 
-    def constructor(self, default_kind: str) -> tuple[str, tuple[Any, ...]]:
-        """Return the name of the model's class, and its arguments."""
+    def kind(self, default: str) -> str:
+        """Return the name of the model's class."""
+        marks = self.first_line
+        if self.blocks and "colour" in marks:
+            raise ModelError(f"line {marks['colour']}: a model with blocks takes its colours from its symmetries")
+        if "<->" in marks or "cycles" in marks or (default == "PathDiagram" and "--" not in marks):
+            if self.blocks or "--" in marks:
+                raise ModelError("a path diagram has neither blocks nor undirected edges")
+            return "PathDiagram"
+        if "--" in marks or (not self.edges and default == "RCON"):
+            return "RCON"
         if not self.blocks and not self.generators:
-            kind = "RCON" if "--" in self.first_line else "RDAG" if self.edges else default_kind
-            return kind, (self.vertices, self.edges)
-        for mark, cause in ("colour", "takes its colours from its symmetries"), ("--", "has directed edges"):
-            if mark in self.first_line:
-                raise ModelError(f"line {self.first_line[mark]}: a model with blocks or symmetries {cause}")
-        blocks = {name: self.blocks.get(name, [name]) for name in self.vertices}
-        return "InvariantModel", (blocks, list(self.edges), self.generators)
+            return "RDAG"
+        if "colour" in marks:
+            raise ModelError(f"line {marks['colour']}: a DAG with symmetries takes its colours from its symmetries")
+        # No colouring of a DAG exchanges two variables of one block, since an edge joins them.
+        inner = {x for members in self.blocks.values() for x in members} - self.vertices.keys()
+        return "RCON" if any(inner.intersection(images) for images in self.generators) else "InvariantModel"
+
+    def all_blocks(self) -> dict[Label, list[Label]]:
+        """Return the variables of each vertex, which is its own variable unless it is a block."""
+        return {name: self.blocks.get(name, [name]) for name in self.vertices}
+
+    def skeleton(self) -> tuple[list[Label], list[Edge]]:
+        """Return the variables, and the pairs of them that lie in one block or in two adjacent ones."""
+        blocks = self.all_blocks()
+        inside = sum(comb(len(members), 2) for members in blocks.values())
+        EDGES.check(inside + sum(len(blocks[v]) * len(blocks[w]) for v, w in self.edges))
+        pairs = [pair for members in blocks.values() for pair in combinations(members, 2)]
+        pairs += [pair for v, w in self.edges for pair in product(blocks[v], blocks[w])]
+        return [x for members in blocks.values() for x in members], pairs
+
+    def variable_generators(self) -> list[dict[Label, Label]]:
+        """Return the generators as permutations of variables. Those of two blocks are matched by position."""
+        found: list[dict[Label, Label]] = []
+        for images in self.generators:
+            found.append({})
+            for v, w in images.items():
+                sources, targets = self.blocks.get(v, [v]), self.blocks.get(w, [w])
+                if len(sources) != len(targets):
+                    raise ModelError(f"a symmetry sends {word(v)} to {word(w)}, but these have different sizes")
+                if twice := found[-1].keys() & set(sources):
+                    raise ModelError(f"a symmetry moves {min(map(word, twice))} both alone and with its block")
+                found[-1].update(zip(sources, targets, strict=True))
+        return found

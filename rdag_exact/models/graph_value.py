@@ -118,13 +118,20 @@ class GraphValue:
     def directed(self) -> bool:
         """Whether this is an RDAG rather than an RCON model. Code that knows only those two refuses any other here."""
         if self.kind == "PathDiagram":
-            raise NotApplicableError("this question is about DAGs and undirected graphs, not path diagrams")
+            raise NotApplicableError("this question is asked of DAGs and undirected graphs, not of path diagrams")
         return self.kind == "RDAG"
 
     @property
     def dimension(self) -> int:
         """The number of free parameters, which is the number of colours."""
         return len(self.vertex_colour_keys) + len(self.edge_colour_keys)
+
+    def has(self, vertex: object) -> bool:
+        """Whether anything, hashable or not, is a vertex."""
+        try:
+            return vertex in self.position
+        except TypeError:
+            return False
 
     def vertex_number(self, vertex: Label) -> int:
         """Return the place of a vertex in ``vertices``, or raise an error that lists the vertices."""
@@ -143,8 +150,10 @@ class GraphValue:
         return f"{edge[0]} {'--' if self.kind == 'RCON' else '->'} {edge[1]}"
 
     def _value(self) -> tuple[frozenset[Any], frozenset[Any]]:
-        edges = map(frozenset, self.edges) if self.kind == "RCON" else self.edges
-        return frozenset(self.vertex_colours.items()), frozenset(zip(edges, self.edge_colours.values(), strict=True))
+        edges: Iterable[Any] = self.edge_colours.items()
+        if self.kind == "RCON":
+            edges = ((frozenset(edge), frozenset(key) if key in self.edge_colours else key) for edge, key in edges)
+        return frozenset(self.vertex_colours.items()), frozenset(edges)
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, GraphValue) or type(other) is not type(self):

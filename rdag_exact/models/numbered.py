@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from graphlib import TopologicalSorter
+from graphlib import CycleError, TopologicalSorter
 from operator import gt, lt
 
 from rdag_exact.algebra.components import connected_components
@@ -67,6 +67,15 @@ class Numbered:
         if all(map(gt, self.tails, self.heads)):
             return tuple(reversed(range(self.size)))
         return tuple(TopologicalSorter(dict(enumerate(self.incoming))).static_order())
+
+    @cached_property
+    def cycle(self) -> list[int] | None:
+        """A directed cycle, with its first vertex again at the end; ``None`` if there is none."""
+        try:
+            self.order  # noqa: B018
+        except CycleError as error:
+            return list(error.args[1])
+        return None
 
     @cached_property
     def clash(self) -> tuple[int, int] | None:

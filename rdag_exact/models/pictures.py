@@ -37,7 +37,8 @@ def drawing(
     vertices, edges = set(marked_vertices), set(map(frozenset, marked_edges))
     if isinstance(model, OnBlocks) and not vertices and not edges:
         return _block_drawing(model) if _is_legible(model.blocks, model.block_edges) else None
-    return _vertex_drawing(model, vertices, edges) if _is_legible(model.vertices, model.edges) else None
+    links = (*model.edges, *model.numbered.covariances)
+    return _vertex_drawing(model, vertices, edges) if _is_legible(model.vertices, links) else None
 
 
 def whole_drawing(model: GraphValue) -> Drawing:
@@ -45,7 +46,7 @@ def whole_drawing(model: GraphValue) -> Drawing:
     return _block_drawing(model) if isinstance(model, OnBlocks) else _vertex_drawing(model, (), ())
 
 
-def _is_legible(nodes: Collection[Label], links: Collection[Edge]) -> bool:
+def _is_legible(nodes: Collection[Label], links: Collection[Any]) -> bool:
     return len(nodes) <= _MOST_NODES and len(links) <= _MOST_LINKS
 
 
@@ -85,6 +86,11 @@ def _vertex_drawing(model: GraphValue, vertices: Collection[Label], edges: Colle
         Link(tail, head, link_colours[colour], frozenset(edge) in edges)
         for edge, tail, head, colour in zip(model.edges, graph.tails, graph.heads, graph.edge_colour, strict=True)
     ]
+    colours, names = _named(getattr(model, "covariance_classes", {}), getattr(model, "covariance_colour_names", {}))
+    for one, other, colour in graph.covariances:
+        number = colours[colour]
+        links.append(Link(one, other, None if number is None else len(link_names) + number, is_bidirected=True))
+    link_names += names
     return Drawing(nodes, links, node_names, link_names, model.kind != "RCON")
 
 

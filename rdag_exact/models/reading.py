@@ -8,10 +8,11 @@ from rdag_exact.running.text_files import open_text
 
 from .coloured_graph import parsed
 from .directed import RDAG
+from .path_diagram import PathDiagram
 from .undirected import RCON
 
 
-def read_model(path: str | os.PathLike[str]) -> RDAG | RCON:
+def read_model(path: str | os.PathLike[str]) -> RDAG | RCON | PathDiagram:
     """Read a model from a file, in any notation that `parse_model` takes.
 
     Parameters
@@ -32,7 +33,7 @@ def read_model(path: str | os.PathLike[str]) -> RDAG | RCON:
         raise type(error)(f"{path}: {error}") from None
 
 
-def parse_model(text: str, *, directed_if_no_edges: bool = True) -> RDAG | RCON:
+def parse_model(text: str, *, directed_if_no_edges: bool = True) -> RDAG | RCON | PathDiagram:
     """Build whichever kind of model a text describes.
 
     Parameters
@@ -44,8 +45,9 @@ def parse_model(text: str, *, directed_if_no_edges: bool = True) -> RDAG | RCON:
 
     Returns
     -------
-    RDAG, RCON or InvariantModel
-        An `RCON` if edges are written ``--``, an `InvariantModel` if there are ``block`` or ``symmetry`` lines.
+    RDAG, RCON, InvariantModel or PathDiagram
+        An `RCON` if edges are written ``--`` or a symmetry acts inside a block; otherwise an `InvariantModel` if there
+        are ``block`` or ``symmetry`` lines; a `PathDiagram` if there is a ``<->`` or the line ``cycles allowed``.
 
     Examples
     --------
@@ -53,5 +55,5 @@ def parse_model(text: str, *, directed_if_no_edges: bool = True) -> RDAG | RCON:
     >>> rd.parse_model("red: a -- b -- c")
     RCON.parse('a, b, c; red: a -- b, b -- c')
     """
-    model: RDAG | RCON = parsed(text, "RDAG" if directed_if_no_edges else "RCON")
+    model: RDAG | RCON | PathDiagram = parsed(text, "RDAG" if directed_if_no_edges else "RCON")
     return model

@@ -42,7 +42,7 @@ def test_labels():
         ("a: 1, b: 2", "line 1: .* its own line"),
         ("1\n2 ->", "line 2: the arrow after 2 leads to no vertex"),
         ("-> 1", "line 1: expected a label"),
-        ("1 <-> 2", "line 1"),
+        ("1 <=> 2", "line 1"),
         ("1 => 2", "line 1: unexpected '='"),
         ("a -> x[1], b -> a", r"line 1: unexpected '\[' in 'x\[1\]'.* in quotes"),
         ("log(x) -> y", "line 1: .* a label with brackets needs quotes"),

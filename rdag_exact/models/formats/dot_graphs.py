@@ -13,7 +13,8 @@ from ..colouring import Colour, Label
 from ..draft import Draft
 from ..graph_value import GraphValue
 from ..pictures import OnBlocks, whole_drawing
-from ..text.tokens import cycle_text, permutation, read_word, statements, word
+from ..text.tokens import CYCLES_ALLOWED, cycle_text, permutation, read_word, statements, word
+from ..text.writer import needs_cycles_line
 
 _ARROWS = {(False, True): "->", (True, False): "<-", (True, True): "<->", (False, False): "--"}
 _OWN_DEFAULTS = {"style": "filled", "width": "0.45", "height": "0.45"}
@@ -28,7 +29,9 @@ def dot_text(model: GraphValue) -> str:
         return drawing_dot(drawing, {"symmetry": symmetry}, nodes, [{}] * len(drawing.links))
     colours = _exact_names(model.vertex_colours, model.vertex_colour_names)
     nodes = [{"vertex": _exact(vertex)} | colour for vertex, colour in zip(model.vertices, colours, strict=True)]
-    return drawing_dot(drawing, {}, nodes, _exact_names(model.edge_colours, model.edge_colour_names))
+    links = _exact_names(model.edge_colours, model.edge_colour_names)
+    links += _exact_names(getattr(model, "covariance_colours", {}), getattr(model, "covariance_colour_names", {}))
+    return f"// {CYCLES_ALLOWED}\n" * needs_cycles_line(model) + drawing_dot(drawing, {}, nodes, links)
 
 
 def _exact(label: Label, shown: str = "") -> str:

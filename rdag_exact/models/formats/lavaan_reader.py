@@ -57,7 +57,7 @@ def read_lavaan(text: str) -> Draft:
             draft.add_edge(vertex[one], arrow, vertex[other], colour)
     draft.line = 0
     for one, other in syntax.default_covariances():
-        raise draft.error(f"sem() lets {one} and {other} covary, which an RDAG cannot hold; add {one} ~~ 0*{other}")
+        draft.add_edge(vertex[one], "<->", vertex[other])
     return draft
 
 

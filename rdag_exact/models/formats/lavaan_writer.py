@@ -11,7 +11,8 @@ from rdag_exact.errors.limits import EDGES
 
 from ..colouring import Colour, is_unnamed
 from ..graph_value import GraphValue
-from ..text.tokens import word
+from ..text.tokens import CYCLES_ALLOWED, word
+from ..text.writer import needs_cycles_line
 
 _RESERVED = re.compile(
     r"if|else|repeat|while|function|for|in|next|break|TRUE|FALSE|NULL|Inf|NaN|NA(_(integer|real|complex|character)_)?"
@@ -21,20 +22,22 @@ _NOT_LABELS = re.compile(r"pi|T|F|\.\.[.\d]+|(?i:nan|inf|infinity)")
 
 
 def lavaan_syntax(model: GraphValue) -> str:
-    """Return one regression for each vertex with parents, then the variances, then the covariances that are zero."""
+    """Return one regression for each vertex with parents, then the variances and covariances, free or zero."""
     if model.kind == "RCON":
         raise NotApplicableError("lavaan has no syntax for equal concentrations, so only directed models have a form")
     graph = model.numbered
     taken: set[str] = set()
-    lines: list[str] = []
+    lines = [f"# {CYCLES_ALLOWED}"] if needs_cycles_line(model) else []
     variables = _r_names("vertex", model.vertices, taken, lines)
     coefficients = _multipliers("edge colour", model.edge_classes, taken, lines)
     variances = _multipliers("vertex colour", model.vertex_classes, taken, lines)
+    covariances = _multipliers("covariance colour", getattr(model, "covariance_classes", {}), taken, lines)
     for child, parents in enumerate(graph.incoming):
         if parents:
             terms = (coefficients[colour] + variables[parent] for parent, colour in parents.items())
             lines.append(f"{variables[child]} ~ {' + '.join(terms)}")
     lines += [f"{v} ~~ {variances[colour]}{v}" for v, colour in zip(variables, graph.vertex_colour, strict=True)]
+    lines += [f"{variables[i]} ~~ {covariances[colour]}{variables[j]}" for i, j, colour in graph.covariances]
     return "\n".join([*lines, *_zero_covariances(model, variables), ""])
 
 
@@ -47,6 +50,8 @@ def _zero_covariances(model: GraphValue, variables: list[str]) -> list[str]:
     partners = {vertex: sources[place + 1 :] for place, vertex in enumerate(sources)}
     for place, vertex in enumerate(sinks):
         partners[vertex] = sorted({*partners.get(vertex, ()), *sinks[place + 1 :]})
+    free = {(i, j) for i, j, _ in graph.covariances}
+    partners = {i: [j for j in others if (i, j) not in free] for i, others in partners.items()}
     return [
         f"{variables[vertex]} ~~ {' + '.join('0*' + variables[other] for other in others)}"
         for vertex, others in partners.items()

@@ -2,7 +2,7 @@
 
 import networkx as nx
 
-from rdag_exact.errors import ArgumentError, ModelError
+from rdag_exact.errors import ArgumentError, ModelError, NotApplicableError
 from rdag_exact.errors.arguments import brief, instance
 
 from ..colouring import Colour, Edge, Label, is_unnamed
@@ -31,6 +31,8 @@ def vertices_and_edges(
 def networkx_graph(model: GraphValue, colour: str) -> nx.Graph:
     """Return the model as a graph whose nodes and edges hold their named colours."""
     instance("colour", colour, str)
+    if model.numbered.covariances:
+        raise NotApplicableError("a networkx graph has one kind of edge, so it cannot hold bidirected edges as well")
     graph = nx.Graph() if model.kind == "RCON" else nx.DiGraph()
     for vertex, key in model.vertex_colours.items():
         graph.add_nodes_from([(vertex, {} if is_unnamed(key, model.vertex_classes[key]) else {colour: key})])

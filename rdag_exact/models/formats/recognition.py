@@ -5,6 +5,7 @@ import re
 from rdag_exact.errors import ModelError
 
 from ..draft import Draft
+from ..text.tokens import CYCLES_ALLOWED
 from .causal_graphs import read_dagitty, read_tetrad
 from .dot_graphs import read_dot
 from .lavaan_reader import read_lavaan
@@ -31,9 +32,12 @@ _ADVICE = "a model is a text with edges such as a -> b, or lavaan syntax, or a g
 
 def read_foreign(text: str, failure: ModelError) -> Draft:
     """Collect a model from a text that is not valid in the text format. ``failure`` says why it is not."""
+    text, leave = re.subn(rf"(?im)^[ \t#/]*{CYCLES_ALLOWED}[ \t]*(?=\r?$)", "", text)
     for pattern, reader in _READERS.items():
         if re.search(pattern, text):
-            return reader(text)
+            draft = reader(text)
+            draft.first_line |= {"cycles": 0} if leave else {}
+            return draft
     for pattern, name in _OTHER_FORMATS.items():
         if not re.search("--|<-|a table", f"{text[:10_000]} {failure}") and re.search(pattern, text[:10_000]):
             raise ModelError(f"this seems to be {name}, a format that is not read ({failure}); {_ADVICE}") from None

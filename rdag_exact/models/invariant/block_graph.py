@@ -1,7 +1,6 @@
 """Blocks of variables on a DAG without immoralities, and the coloured DAG that they expand to."""
 
 from collections.abc import Iterable, Mapping, Set
-from itertools import islice
 from typing import Any
 
 from rdag_exact.errors import ArgumentError, ModelError
@@ -10,18 +9,7 @@ from rdag_exact.errors.limits import EDGES, VERTICES
 
 from ..colouring import Colour, Edge, Label
 from ..directed import RDAG
-
-
-def listed(name: str, labels: Any) -> tuple[Any, ...]:
-    """Return the members of an argument whose order matters."""
-    unordered = isinstance(labels, set | frozenset) and len(labels) > 1
-    if isinstance(labels, str | bytes) or not isinstance(labels, Iterable) or unordered:
-        raise ArgumentError(f"{name} must be a list, not {brief(labels)}")
-    if isinstance(labels, range):
-        VERTICES.check((labels.stop - labels.start) // labels.step)
-    members = tuple(islice(labels, VERTICES.most + 1))
-    VERTICES.check(len(members))
-    return members
+from ..symmetries import Symmetry, generator_error, listed, not_an_automorphism
 
 
 def named_blocks(blocks: Any) -> dict[Label, tuple[Label, ...]]:
@@ -68,18 +56,21 @@ class BlockGraph:
         VERTICES.check(sum(size.values()))
         EDGES.check(sum(p * (p - 1) // 2 for p in size.values()) + sum(size[v] * size[w] for v, w in self.dag.edges))
 
-    def has(self, block: object) -> bool:
-        """Whether anything, hashable or not, names a block."""
-        try:
-            return block in self.blocks
-        except TypeError:
-            return False
-
     def known(self, block: Label) -> Label:
         """Return the name of a block, or refuse it."""
-        if not self.has(block):
+        if not self.dag.has(block):
             raise ArgumentError(f"the model has no block {brief(block)}; it has {brief(list(self.blocks))}")
         return block
+
+    def check_automorphism(self, images: Symmetry) -> None:
+        """Refuse a permutation of the blocks that changes a size or an edge."""
+        for v, w in images.items():
+            if len(self.blocks[v]) != len(self.blocks[w]):
+                sizes = f"{len(self.blocks[v])} and {len(self.blocks[w])}"
+                raise generator_error(images, f"sends {v} to {w}, but these blocks have different sizes, {sizes}")
+            for edge in [(parent, v) for parent in self.parents[v]] + [(v, child) for child in self.dag.children(v)]:
+                if (image := (images.get(edge[0], edge[0]), images.get(edge[1], edge[1]))) not in self.dag.edge_colours:
+                    raise not_an_automorphism(images, self.dag.edge_text(edge), self.dag.edge_text(image))
 
     def parent_variables(self, block: Label) -> tuple[Label, ...]:
         """Return the variables in the parents of a block, along their chain."""

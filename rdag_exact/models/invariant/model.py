@@ -12,10 +12,10 @@ from rdag_exact.errors import ModelError, NotApplicableError
 from ..colouring import Edge, Label, sort_key
 from ..directed import RDAG
 from ..graph_value import refuse_slips
+from ..symmetries import Symmetry, read_generators, read_symmetry
 from ..text.tokens import cycle_text
 from ..text.writer import distinct_words
 from .block_graph import BlockGraph
-from .generators import Symmetry, read_generators, read_symmetry
 from .permutation_groups import automorphism_generators, group_order, orbits_of
 
 if TYPE_CHECKING:
@@ -70,7 +70,9 @@ class InvariantModel(RDAG):
         graph = BlockGraph(blocks, () if edges is None else edges)
         if edges is None and not isinstance(blocks, Mapping):
             refuse_slips(graph.dag.vertices)
-        symmetries = read_generators(graph, generators)
+        symmetries = read_generators(graph.dag, generators)
+        for images in symmetries:
+            graph.check_automorphism(images)
         orbits = orbits_of(graph.blocks, symmetries)
         vars(self).update(
             _graph=graph,
@@ -127,7 +129,8 @@ class InvariantModel(RDAG):
         """Return ϱ(σ) for an automorphism σ of the DAG, given like a generator, with rows as in ``vertices``."""
         import sympy
 
-        images = self.variable_images(read_symmetry(self._graph, symmetry))
+        self._graph.check_automorphism(on_blocks := read_symmetry(self._graph.dag, symmetry))
+        images = self.variable_images(on_blocks)
         ones = {(self.position[images.get(x, x)], column): 1 for column, x in enumerate(self.vertices)}
         return sympy.ImmutableSparseMatrix(len(ones), len(ones), ones)
 
@@ -160,6 +163,9 @@ class InvariantModel(RDAG):
     def from_networkx(cls, graph: Any, colour: str = "colour") -> NoReturn:
         """Refuse, since a coloured graph says nothing of blocks or of a group."""
         raise NotApplicableError("a networkx graph has no blocks or group: use InvariantModel(blocks, graph.edges)")
+
+    def _rebuilt(self, parts: Mapping[Any, Any]) -> Any:
+        return RDAG(*parts.values())
 
     def _value(self) -> tuple[frozenset[Any], frozenset[Any]]:
         generators = frozenset(frozenset(generator.items()) for generator in self.generators)

@@ -9,9 +9,9 @@ from rdag_exact.algebra.components import connected_components
 from rdag_exact.errors.limits import EXACT_BITS
 
 from ..colouring import Label
+from ..symmetries import Symmetry
 from ..text.tokens import cycles
 from .block_graph import BlockGraph
-from .generators import Symmetry
 
 _LEAST_FOR_JORDAN = 40
 

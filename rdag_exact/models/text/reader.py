@@ -7,7 +7,7 @@ from rdag_exact.errors.arguments import brief
 
 from ..colouring import Colour, Label
 from ..draft import Draft
-from .tokens import ARROWS, LABELS, Token, permutation, statements, word
+from .tokens import ARROWS, CYCLES_ALLOWED, LABELS, Token, permutation, statements, word
 
 _HINTS = {
     **dict.fromkeys(LABELS, "; a label with spaces needs quotes"),
@@ -27,6 +27,13 @@ def read_text(text: str) -> Draft:
             _add_block(draft, tokens[1].value, _items(draft, tokens[3:]))
         elif keyword == "symmetry" and shape == ["label", ":", "("]:
             draft.generators.append(permutation(tokens[2:], draft.line))
+        elif keyword == "order" and shape[:2] == ["label", "label"]:
+            for item in _items(draft, tokens[1:]):
+                if len(item) > 1:
+                    raise draft.error("order must list vertices, not edges")
+                draft.vertices.setdefault(item[0].value, None)
+        elif keyword == "cycles" and " ".join(str(token.value) for token in tokens).lower() == CYCLES_ALLOWED:
+            draft.first_line.setdefault("cycles", draft.line)
         elif shape[:2] == ["label", ":"]:
             draft.first_line.setdefault("colour", draft.line)
             _add_class(draft, tokens[0].value, _items(draft, tokens[2:]))
@@ -35,7 +42,9 @@ def read_text(text: str) -> Draft:
             if not draft.edges:
                 bare.setdefault(draft.line, []).extend(token.value for token in tokens if token.kind in LABELS)
     cells = [label for row in bare.values() for label in row]
-    is_table = sum(len(row) > 1 for row in bare.values()) > 1 and not (draft.edges or draft.blocks or draft.generators)
+    is_table = sum(len(row) > 1 for row in bare.values()) > 1 and not (
+        draft.edges or draft.covariances or draft.blocks or draft.generators
+    )
     if is_table and ("colour" not in draft.first_line or len(set(cells)) < len(cells)):
         raise ModelError(
             "this seems to be a table, such as an adjacency matrix, a list of edges or data. Write each edge as "
@@ -66,6 +75,9 @@ def _add_class(draft: Draft, colour: Colour, items: list[list[Token]]) -> None:
     if vertex is not None and any(len(item) > 1 for item in items):
         # In "a -> b, c", most people mean two edges.
         raise draft.error(f"{word(vertex)} stands alone among edges; write each edge in full, and vertices apart")
+    arrows = {token.kind for item in items for token in item[1::2]}
+    if colour is not None and "both" in arrows and len(arrows) > 1:
+        raise draft.error("a coefficient cannot be tied to a covariance: give -> and <-> edges their own colours")
     for item in items:
         if len(item) == 1:
             draft.add_vertex(item[0].value, colour)

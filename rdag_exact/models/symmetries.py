@@ -2,20 +2,34 @@
 
 import sys
 from collections.abc import Iterable, Mapping
+from itertools import islice
 from typing import Any, TypeAlias
 
 from rdag_exact.errors import ArgumentError, ModelError
 from rdag_exact.errors.arguments import brief
+from rdag_exact.errors.limits import VERTICES
 
-from ..colouring import Label
-from ..text.tokens import cycle_text, permutation, statements
-from .block_graph import BlockGraph, listed
+from .colouring import Label
+from .graph_value import GraphValue
+from .text.tokens import cycle_text, permutation, statements
 
 Symmetry: TypeAlias = Mapping[Label, Label]
 
 
-def read_generators(graph: BlockGraph, generators: Any) -> list[dict[Label, Label]]:
-    """Return the distinct generators other than the identity, each checked, on the blocks that it moves."""
+def listed(name: str, labels: Any) -> tuple[Any, ...]:
+    """Return the members of an argument whose order matters."""
+    unordered = isinstance(labels, set | frozenset) and len(labels) > 1
+    if isinstance(labels, str | bytes) or not isinstance(labels, Iterable) or unordered:
+        raise ArgumentError(f"{name} must be a list, not {brief(labels)}")
+    if isinstance(labels, range):
+        VERTICES.check((labels.stop - labels.start) // labels.step)
+    members = tuple(islice(labels, VERTICES.most + 1))
+    VERTICES.check(len(members))
+    return members
+
+
+def read_generators(graph: GraphValue, generators: Any) -> list[dict[Label, Label]]:
+    """Return the distinct generators other than the identity, each on the vertices that it moves."""
     if isinstance(generators, set | frozenset):
         generators = sorted(generators, key=repr)
     elif isinstance(generators, str | Mapping) or _sympy_permutations(generators) is not None:
@@ -24,15 +38,15 @@ def read_generators(graph: BlockGraph, generators: Any) -> list[dict[Label, Labe
     return list({frozenset(images.items()): images for images in found if images}.values())
 
 
-def read_symmetry(graph: BlockGraph, symmetry: Any) -> dict[Label, Label]:
-    """Return one checked automorphism."""
+def read_symmetry(graph: GraphValue, symmetry: Any) -> dict[Label, Label]:
+    """Return one permutation of the vertices."""
     found = _read(graph, symmetry)
     if len(found) != 1:
         raise ArgumentError(f"one permutation is needed, not {brief(symmetry)}")
     return found[0]
 
 
-def _read(graph: BlockGraph, given: Any) -> list[dict[Label, Label]]:
+def _read(graph: GraphValue, given: Any) -> list[dict[Label, Label]]:
     found: Iterable[Symmetry]
     if isinstance(given, Mapping):
         found = [given]
@@ -46,7 +60,7 @@ def _read(graph: BlockGraph, given: Any) -> list[dict[Label, Label]]:
     return [_checked(graph, images) for images in found]
 
 
-def _from_text(graph: BlockGraph, text: str) -> list[dict[Label, Label]]:
+def _from_text(graph: GraphValue, text: str) -> list[dict[Label, Label]]:
     try:
         generators = [permutation(tokens, line) for line, tokens in statements(text)]
     except ModelError as error:
@@ -55,7 +69,7 @@ def _from_text(graph: BlockGraph, text: str) -> list[dict[Label, Label]]:
         return generators
 
     # The text 1 also names the block "1".
-    by_text = {str(block): block for block in graph.blocks}
+    by_text = {str(block): block for block in graph.vertices}
 
     def block(label: Label) -> Label:
         return label if graph.has(label) else by_text.get(str(label), label)
@@ -72,8 +86,8 @@ def _sympy_permutations(given: Any) -> list[Any] | None:
     return [given] if isinstance(given, module.Permutation) else None
 
 
-def _from_sympy(graph: BlockGraph, permutations: list[Any]) -> list[dict[Label, Label]]:
-    names = graph.dag.vertices
+def _from_sympy(graph: GraphValue, permutations: list[Any]) -> list[dict[Label, Label]]:
+    names = graph.vertices
     moves = [{v: w for v, w in enumerate(permutation.array_form) if v != w} for permutation in permutations]
     points = set().union(*moves)
     if max(points, default=0) >= len(names):
@@ -87,32 +101,27 @@ def _from_sympy(graph: BlockGraph, permutations: list[Any]) -> list[dict[Label, 
     return [{names[v]: names[w] for v, w in images.items()} for images in moves]
 
 
-def _checked(graph: BlockGraph, given: Symmetry) -> dict[Label, Label]:
+def _checked(graph: GraphValue, given: Symmetry) -> dict[Label, Label]:
     for label in (*given, *given.values()):
         if not graph.has(label):
-            blocks = brief(list(graph.blocks))
+            blocks = brief(list(graph.vertices))
             raise ModelError(f"the generator {brief(dict(given))} names {brief(label)}, which is not among {blocks}")
     # Stored under the blocks' own labels, since 1.0 and numpy's 1 also find the block 1.
-    names, position = graph.dag.vertices, graph.dag.position
+    names, position = graph.vertices, graph.position
     images = {names[position[v]]: names[position[w]] for v, w in given.items() if v != w}
     hit = set(images.values())
     if hit != images.keys():
         missed = next(block for block in images if block not in hit)
         raise ModelError(f"the generator {brief(dict(given))} is no permutation: nothing is sent to {brief(missed)}")
-
-    def error(cause: str) -> ModelError:
-        text = cycle_text(images)
-        return ModelError(f"the generator {text if len(text) <= 200 else text[:200] + '...'} {cause}")
-
-    incoming, outgoing = graph.dag.numbered.incoming, graph.dag.numbered.outgoing
-    for v, w in images.items():
-        if len(graph.blocks[v]) != len(graph.blocks[w]):
-            sizes = f"{len(graph.blocks[v])} and {len(graph.blocks[w])}"
-            raise error(f"sends {v} to {w}, but these blocks have different sizes, {sizes}")
-        touching = [(parent, v) for parent in graph.parents[v]] + [(v, names[k]) for k in outgoing[position[v]]]
-        for edge in touching:
-            tail, head = (images.get(end, end) for end in edge)
-            if position[tail] not in incoming[position[head]]:
-                moved = f"{graph.dag.edge_text(edge)} to {graph.dag.edge_text((tail, head))}"
-                raise error(f"is no automorphism: it sends {moved}, which is not an edge")
     return images
+
+
+def generator_error(images: Symmetry, cause: str) -> ModelError:
+    """Return an error about one generator."""
+    text = cycle_text(images)
+    return ModelError(f"the generator {text if len(text) <= 200 else text[:200] + '...'} {cause}")
+
+
+def not_an_automorphism(images: Symmetry, edge: str, image: str) -> ModelError:
+    """Return the error for a generator that loses an edge."""
+    return generator_error(images, f"is no automorphism: it sends {edge} to {image}, which is not an edge")
