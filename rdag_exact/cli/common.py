@@ -18,7 +18,7 @@ CharacteristicOption = Annotated[int, typer.Option(help="0, or a prime.")]
 CertificateOption = Annotated[Path | None, typer.Option(help="Write the certificate to this file.")]
 
 
-def load_model(name: str) -> rd.RDAG | rd.RCON:
+def load_model(name: str) -> Any:
     """Return the model that an argument names."""
     return rd.example(name.removeprefix(_EXAMPLE)) if name.startswith(_EXAMPLE) else rd.read_model(name)
 
