@@ -3,6 +3,7 @@
 from typing import Any, TypeAlias
 
 from rdag_exact.models.coloured_graph import ColouredGraph
+from rdag_exact.models.path_diagram import PathDiagram
 
 from .checker.reading import FORMAT
 
@@ -12,7 +13,7 @@ Certificate: TypeAlias = dict[str, Any]
 def model_record(model: ColouredGraph) -> dict[str, Any]:
     """Return a model as JSON-ready columns. Vertices and colours are positions; names are text for the reader."""
     graph = model.numbered
-    return {
+    record = {
         "kind": model.kind,
         "vertices": list(map(str, model.vertices)),
         "vertex_colours": list(graph.vertex_colour),
@@ -22,6 +23,10 @@ def model_record(model: ColouredGraph) -> dict[str, Any]:
         "vertex_colour_names": list(model.vertex_colour_names.values()),
         "edge_colour_names": list(model.edge_colour_names.values()),
     }
+    if isinstance(model, PathDiagram):
+        record["covariances"] = list(map(list, graph.covariances))
+        record["covariance_colour_names"] = list(model.covariance_colour_names.values())
+    return record
 
 
 def certificate(model: ColouredGraph, claim: dict[str, Any], evidence: Any) -> Certificate:

@@ -1,6 +1,7 @@
 """Read the parts of a certificate, trusting none of them."""
 
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 from graphlib import CycleError, TopologicalSorter
 from typing import Any, NamedTuple
@@ -82,7 +83,10 @@ def _is_prime(value: int) -> bool:
 
 
 class Model(NamedTuple):
-    """A valid coloured graph. ``edges`` holds (tail, head, colour); ``order`` puts parents first in an RDAG."""
+    """A valid coloured graph. ``edges`` holds (tail, head, colour); so does ``covariances``, for bidirected edges.
+
+    ``order`` puts parents first, and is empty for a path diagram with a cycle.
+    """
 
     kind: str
     labels: list[str]
@@ -91,18 +95,38 @@ class Model(NamedTuple):
     vertex_colour_names: list[str]
     edge_colour_names: list[str]
     order: list[int]
+    covariances: Sequence[tuple[int, int, int]] = ()
+    covariance_colour_names: Sequence[str] = ()
 
     @property
     def directed(self) -> bool:
-        """Whether an edge runs from its tail to its head."""
-        return self.kind != "RCON"
+        """Whether this is an RDAG rather than an RCON model, for a claim that knows only those."""
+        require(self.kind != "PathDiagram", "this claim is not about a path diagram")
+        return self.kind == "RDAG"
 
 
 def read_model(record: Any) -> Model:
-    """Return a model, after checking that it is a simple graph, acyclic if directed, that uses all its colours."""
+    """Return a model, after checking that it is a simple graph, acyclic if an RDAG, that uses all its colours."""
+    if isinstance(record, dict) and record.get("kind") == "PathDiagram":
+        return _read_diagram(record)
+    return _read_graph(record)
+
+
+def _read_diagram(record: dict[str, Any]) -> Model:
+    rest = dict(record)
+    triples, names = rest.pop("covariances"), rest.pop("covariance_colour_names")
+    model = _read_graph(rest)
+    require(isinstance(triples, list), "the covariances must be a list")
+    columns = {key: [triple[k] for triple in triples] for k, key in enumerate(["tails", "heads", "edge_colours"])}
+    require(all(len(triple) == 3 for triple in triples), "a covariance needs two vertices and a colour")
+    pairs = _read_graph(rest | columns | {"kind": "RCON", "edge_colour_names": names})
+    return model._replace(covariances=pairs.edges, covariance_colour_names=names)
+
+
+def _read_graph(record: Any) -> Model:
     keys = "kind vertices vertex_colours tails heads edge_colours vertex_colour_names edge_colour_names"
     kind, labels, vertex_colours, tails, heads, edge_colours, vertex_names, edge_names = fields(record, *keys.split())
-    require(kind in ("RDAG", "RCON"), "the kind of model is not RDAG or RCON")
+    require(kind in ("RDAG", "RCON", "PathDiagram"), "the kind of model is not RDAG, RCON or PathDiagram")
     for names in labels, vertex_names, edge_names:
         require(isinstance(names, list) and all(type(name) is str for name in names), "names must be strings")
     size = len(labels)
@@ -112,15 +136,16 @@ def read_model(record: Any) -> Model:
         require(len(set(positions(colours, len(names)))) == len(names), "a colour is not used")
     edges = list(zip(positions(tails, size), positions(heads, size), edge_colours, strict=True))
     require(all(tail != head for tail, head, _ in edges), "the graph has a loop")
-    pairs = {tail * size + head if tail < head else head * size + tail for tail, head, _ in edges}
+    pairs = {tail * size + head if tail < head or kind == "PathDiagram" else head * size + tail for tail, head, _ in edges}
     require(len(pairs) == len(edges), "an edge is repeated")
     parents: dict[int, list[int]] = {vertex: [] for vertex in range(size)}
-    for tail, head, _ in edges if kind == "RDAG" else ():
+    for tail, head, _ in edges if kind != "RCON" else ():
         parents[head].append(tail)
     try:
         order = list(TopologicalSorter(parents).static_order())
     except CycleError:
-        raise Rejected("the graph has a cycle") from None
+        require(kind == "PathDiagram", "the graph has a cycle")
+        order = []
     return Model(kind, labels, vertex_colours, edges, vertex_names, edge_names, order)
 
 

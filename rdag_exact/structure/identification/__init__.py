@@ -1,0 +1,1 @@
+"""Which parameters of a path diagram its covariance matrix determines."""
