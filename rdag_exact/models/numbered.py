@@ -77,6 +77,14 @@ class Numbered:
             return list(error.args[1])
         return None
 
+    def error_components(self) -> list[list[int]]:
+        """Return the vertices of each connected component of the bidirected edges, in increasing order."""
+        pairs: dict[int, list[tuple[int, int]]] = {vertex: [] for vertex in range(self.size)}
+        for i, j, _ in self.covariances:
+            for end in i, j:
+                pairs[end].append((i, j))
+        return list(map(sorted, connected_components(pairs)))
+
     @cached_property
     def clash(self) -> tuple[int, int] | None:
         """Two edges of one colour whose children differ in colour; ``None`` if the colouring is compatible."""

@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import cached_property
+from itertools import combinations
+from math import comb
 from typing import Any, Self
 
 from rdag_exact.errors import NotApplicableError
@@ -88,6 +90,26 @@ class PathDiagram(ColouredGraph):
         if self.covariances or not self.is_acyclic:
             raise NotApplicableError("a path diagram with a cycle or a bidirected edge is not an RDAG")
         return RDAG(self.vertex_colours, self.edge_colours)
+
+    @cached_property
+    def equivalent_rdag(self) -> RDAG | None:
+        """An RDAG with the same distributions, where bidirected edges can simply be directed; otherwise ``None``.
+
+        That is so if there is no cycle, and each component of bidirected edges is a full multivariate regression:
+        complete, with the same parents for all its vertices, and nothing tied. lavaan's defaults often give this.
+        """
+        graph, arrows = self.numbered, dict[Edge, None]()
+        blocks = [own for own in graph.error_components() if len(own) > 1]
+        if graph.cycle or graph.covariance_colour_count != sum(comb(len(own), 2) for own in blocks):
+            return None
+        for own in blocks:
+            for i in own:
+                ties = [graph.vertex_classes[graph.vertex_colour[i]]]
+                ties += [graph.edge_classes[colour] for colour in graph.incoming[i].values()]
+                if max(map(len, ties)) > 1 or graph.incoming[i].keys() != graph.incoming[own[0]].keys():
+                    return None
+            arrows.update(dict.fromkeys(combinations([self.vertices[i] for i in own], 2)))
+        return RDAG(self.vertex_colours, {**self.edge_colours, **arrows})
 
     def with_covariance(self, one: Label, other: Label, colour: Colour = None) -> Self:
         """Add a bidirected edge, or give one that is there another colour."""

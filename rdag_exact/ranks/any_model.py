@@ -2,6 +2,7 @@
 
 from rdag_exact.errors.arguments import one_of
 from rdag_exact.models.directed import RDAG
+from rdag_exact.models.path_diagram import PathDiagram
 from rdag_exact.models.undirected import RCON
 from rdag_exact.structure.orientation import directed_form
 
@@ -11,7 +12,7 @@ from .rdag.threshold_search import rdag_thresholds
 
 
 def thresholds(
-    model: RDAG | RCON,
+    model: RDAG | RCON | PathDiagram,
     mean: Mean = "zero",
     *,
     characteristic: int = 0,
@@ -33,4 +34,8 @@ def thresholds(
     """
     options = Options.checked(characteristic, budget)
     one_of("mean", mean, ("zero", "estimate"))
+    if isinstance(model, PathDiagram):
+        from .diagrams.bounded_result import diagram_thresholds
+
+        return diagram_thresholds(model, mean, options)  # type: ignore[return-value]
     return rdag_thresholds(directed_form(model, "thresholds"), mean, options)

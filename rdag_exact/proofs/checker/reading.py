@@ -136,7 +136,9 @@ def _read_graph(record: Any) -> Model:
         require(len(set(positions(colours, len(names)))) == len(names), "a colour is not used")
     edges = list(zip(positions(tails, size), positions(heads, size), edge_colours, strict=True))
     require(all(tail != head for tail, head, _ in edges), "the graph has a loop")
-    pairs = {tail * size + head if tail < head or kind == "PathDiagram" else head * size + tail for tail, head, _ in edges}
+    pairs = {
+        tail * size + head if tail < head or kind == "PathDiagram" else head * size + tail for tail, head, _ in edges
+    }
     require(len(pairs) == len(edges), "an edge is repeated")
     parents: dict[int, list[int]] = {vertex: [] for vertex in range(size)}
     for tail, head, _ in edges if kind != "RCON" else ():

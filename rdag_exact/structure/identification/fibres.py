@@ -87,7 +87,9 @@ def _error_change(point: ModularPoint, unknown: list[dict[int, int]], i: int, j:
     return change
 
 
-def _multiples(equations: dict[Name, Polynomial], degree: int, wanted: set[int], budget: Budget) -> dict[Name, Polynomial]:
+def _multiples(
+    equations: dict[Name, Polynomial], degree: int, wanted: set[int], budget: Budget
+) -> dict[Name, Polynomial]:
     """Return the multiples up to a total degree, of the equations that are connected to a wanted colour."""
     colours_of = {name: set().union(*own) for name, own in equations.items() if max(map(len, own)) <= degree}
     found = {}

@@ -81,7 +81,11 @@ def _polynomial_tangents(point: ModularPoint, columns: set[int], wanted: int, bu
             lines[i * size + k] = line
     tangents = [
         [
-            [*divmod(line, size), str(x * (-1) ** sum(v in coefficients for v in monomial)), [v for v in monomial if v != one]]
+            [
+                *divmod(line, size),
+                str(x * (-1) ** sum(v in coefficients for v in monomial)),
+                [v for v in monomial if v != one],
+            ]
             for (line, monomial), x in vector.items()
             if line < size**2
         ]

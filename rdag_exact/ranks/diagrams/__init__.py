@@ -1,0 +1,1 @@
+"""The number of samples that bounds the likelihood of a path diagram."""

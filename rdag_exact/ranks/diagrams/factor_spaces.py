@@ -1,0 +1,64 @@
+"""Linear spaces of factors a, with Ψ = aᵀa, at a random point modulo a prime."""
+
+from collections.abc import Hashable, Mapping
+from functools import cached_property
+from math import prod
+from random import Random
+from typing import Any
+
+from rdag_exact.algebra.modular import Vector, matrix, sparse_kernel
+from rdag_exact.errors.limits import DENSE_ROWS, RANK_ENTRIES, Budget
+
+PRIME = 2**61 - 1
+
+# {child: {vertex: row of M}}. A child has itself in the top row, and each parent in the row of its edge colour.
+Children = dict[int, dict[int, int]]
+
+
+class FactorSpace:
+    """The matrices that have the variable ``rows[i][j]`` at (i, j), and zeros elsewhere."""
+
+    def __init__(self, rows: list[dict[int, Any]]) -> None:
+        self.rows = rows
+
+    @cached_property
+    def components(self) -> list[list[int]]:
+        """The strong components. The determinant is the product of theirs."""
+        import networkx as nx
+
+        graph = nx.DiGraph({i: list(row) for i, row in enumerate(self.rows)})
+        return list(map(sorted, nx.strongly_connected_components(graph)))
+
+    @cached_property
+    def on_cycles(self) -> list[dict[int, Any]]:
+        """The rows without the entries that the determinant does not depend on."""
+        home = {i: k for k, own in enumerate(self.components) for i in own}
+        return [{j: v for j, v in row.items() if home[i] == home[j]} for i, row in enumerate(self.rows)]
+
+    def determinant(self, values: Mapping[Hashable, int]) -> int:
+        """Return the determinant modulo the prime."""
+        factors = []
+        for own in self.components:
+            DENSE_ROWS.check(len(own), "the vertices on cycles")
+            place = {i: k for k, i in enumerate(own)}
+            rows = [{place[j]: values[v] for j, v in self.on_cycles[i].items()} for i in own]
+            factors.append(matrix(rows, len(own), PRIME).det() if len(own) > 1 else rows[0][0])
+        return int(prod(factors)) % PRIME
+
+
+class RandomKernel:
+    """Random samples Y, the rank of M there, and a random ``vector`` k with kY = 0."""
+
+    def __init__(self, children: Children, n: int, rng: Random) -> None:
+        rows = sorted({row for column in children.values() for row in column.values()})
+        RANK_ENTRIES.check(len(rows) * len(children) * n, "the residuals of one colour")
+        self.samples = {j: [rng.randrange(PRIME) for _ in range(n)] for j in sorted(set().union(*children.values()))}
+        place, equations = {row: k for k, row in enumerate(rows)}, list[Vector]()
+        for column in children.values():
+            for s in range(n):
+                equations.append(equation := dict.fromkeys(map(place.__getitem__, column.values()), 0))
+                for j, row in column.items():
+                    equation[place[row]] += self.samples[j][s]
+        basis = [(rng.randrange(PRIME), vector) for vector in sparse_kernel(equations, len(rows), PRIME, Budget())]
+        self.rank = len(rows) - len(basis)
+        self.vector = {row: sum(x * vector.get(k, 0) for x, vector in basis) % PRIME for row, k in place.items()}
