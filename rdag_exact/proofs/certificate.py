@@ -13,7 +13,7 @@ Certificate: TypeAlias = dict[str, Any]
 def model_record(model: ColouredGraph) -> dict[str, Any]:
     """Return a model as JSON-ready columns. Vertices and colours are positions; names are text for the reader."""
     graph = model.numbered
-    record = {
+    record: dict[str, Any] = {
         "kind": model.kind,
         "vertices": list(map(str, model.vertices)),
         "vertex_colours": list(graph.vertex_colour),

@@ -142,11 +142,12 @@ def _check_rounds(point: _Point, rounds: Any) -> set[int]:
         for j in sorted(row):
             first_entry.setdefault(row[j], (i, j))
     for equations in rounds:
-        rows = []
+        rows: list[dict[Any, int]] = []
         for kind, i, j, factor in equations:
             positions([i, j], point.size)
             colours = [point.first_coefficient + c for c in positions(factor, len(point.values))]
             require(len(colours) <= 16 and kind in ("error", "half-trek"), "an equation is of no known kind")
+            terms: list[tuple[tuple[int, ...], Any]]
             if kind == "half-trek":
                 require(i not in point.in_g[j], "a half-trek joins the two vertices of an equation")
                 terms = [((v,), point.sigma[k, j]) for k, v in point.slopes[i].items() if j in point.in_sigma[k]]
@@ -155,7 +156,7 @@ def _check_rounds(point: _Point, rounds: Any) -> set[int]:
                 if j in point.errors[i]:
                     terms += [(m, -value) for m, value in _change_of_error(point, *first_entry[point.errors[i][j]])]
             point.allowance.spend(1 + len(point.slopes[i]))
-            rows.append(row := Counter())
+            rows.append(row := Counter[Any]())
             for monomial, value in terms:
                 if known.isdisjoint(monomial):
                     row[*sorted([*monomial, *colours]),] += int(value)

@@ -67,7 +67,7 @@ def _equations(point: ModularPoint, known: set[int], budget: Budget) -> dict[Nam
         for j in range(size) if unknown[i] else ():
             # (I − Λ)Σ = Gᵀ, so XΣ is zero where Gᵀ always is.
             if i not in point.half_treks[j]:
-                equations["half-trek", i, j, ()] = product = defaultdict(int)
+                equations["half-trek", i, j, ()] = product = defaultdict[Monomial, int](int)
                 for k, c in unknown[i].items():
                     if j in point.treks[k]:
                         product[c,] += point.sigma[k][j]
