@@ -20,6 +20,8 @@ class Method(ABC):
 
     # Why the global maxima are not proved, where they are not.
     doubt = Doubt("a local maximum")
+    # Where no MLE exists, whether that is because the supremum is not attained.
+    is_bounded = False
 
     def __init__(self, model: ColouredGraph, sample: Sample, moments: Moments) -> None:
         self.model, self.sample = model, sample

@@ -13,11 +13,13 @@ from rdag_exact.errors import NotApplicableError
 from rdag_exact.errors.limits import TERMS
 from rdag_exact.models.coloured_graph import ColouredGraph
 from rdag_exact.models.directed import RDAG
+from rdag_exact.models.path_diagram import PathDiagram
 from rdag_exact.models.undirected import RCON
-from rdag_exact.parametrisations.arithmetic import Arithmetic, Entry, Pairs
+from rdag_exact.parametrisations.arithmetic import Arithmetic, Entry, Pairs, SparseRows
+from rdag_exact.parametrisations.exact_values import Expressions
 from rdag_exact.parametrisations.kinds import parametrisation_of
-from rdag_exact.parametrisations.matrices import covariance
-from rdag_exact.parametrisations.names import colour_symbols, in_order, symbols_for
+from rdag_exact.parametrisations.matrices import covariance, symbolic_point
+from rdag_exact.parametrisations.names import parameter_symbols, symbols_for
 from rdag_exact.structure.orientation import find_orientation
 
 
@@ -70,20 +72,23 @@ def score_equations(model: ColouredGraph, sample: Sample | None = None) -> Score
 
     Parameters
     ----------
-    model : RDAG, InvariantModel or RCON
+    model : RDAG, InvariantModel, RCON or PathDiagram
         An RCON model is written in the parameters of its orientation, or in δ and ρ if it has none.
     sample : Sample, optional
         Real data. Without it, each entry of the sample covariance, with divisor n, is a symbol ``s_i_j``.
     """
     if isinstance(model, RCON) and (orientation := find_orientation(model)):
         model = orientation.witness
-    form, symbols = parametrisation_of(model), in_order(colour_symbols(model))
+    form, symbols = parametrisation_of(model), parameter_symbols(model)
     TERMS.check(10 * sum((len(parents) + 1) ** 2 for parents in form.graph.incoming), "the score equations")
     derivatives = form.derivatives(symbols, _Sums())
     pairs = sorted({(i, j) for own in derivatives for i, j in own if i <= j})
     entries = dict(zip(pairs, _covariances(model, sample, pairs), strict=True))
     if isinstance(model, RDAG):
         traces = [-power / x for x, power in form.determinant_factors(symbols)] + [0] * len(model.edge_colour_keys)
+    elif isinstance(model, PathDiagram):
+        factors = symbolic_point(model).determinant_factors
+        traces = [sympy.Add(*(-power * sympy.cancel(x.diff(v) / x) for x, power in factors)) for v in symbols]
     else:
         sigma = covariance(model)
         traces = [_Sums().dot([(sigma[place], x) for place, x in own.items()]) for own in derivatives]
@@ -97,6 +102,9 @@ def score_equations(model: ColouredGraph, sample: Sample | None = None) -> Score
 
 
 class _Sums(Arithmetic):
+    def inverse(self, rows: SparseRows) -> SparseRows:
+        return Expressions((), "the score equations", is_complex=False).inverse(rows)
+
     def dot(self, pairs: Pairs) -> sympy.Expr:
         return sympy.Add(*(x * term for x, y in pairs for term in sympy.Add.make_args(y)))
 

@@ -77,6 +77,14 @@ class Numbered:
             return list(error.args[1])
         return None
 
+    @cached_property
+    def strong_components(self) -> list[list[int]]:
+        """The sets of vertices that share cycles, and each other vertex alone. Parents come before children."""
+        import networkx as nx
+
+        condensed = nx.condensation(nx.DiGraph(dict(enumerate(map(list, self.outgoing)))))
+        return [sorted(condensed.nodes[k]["members"]) for k in nx.topological_sort(condensed)]
+
     def error_components(self) -> list[list[int]]:
         """Return the vertices of each connected component of the bidirected edges, in increasing order."""
         pairs: dict[int, list[tuple[int, int]]] = {vertex: [] for vertex in range(self.size)}
@@ -102,8 +110,10 @@ class Numbered:
     @cached_property
     def linked_groups(self) -> tuple[tuple[int, ...], ...]:
         """The groups of two or more vertex colours that shared edge colours connect, all in increasing order."""
-        if self.clash is None:
-            return ()
+        return () if self.clash is None else tuple(tuple(own) for own in self.colour_components() if len(own) > 1)
+
+    def colour_components(self) -> list[list[int]]:
+        """Return the linked groups, and each other vertex colour alone."""
         classes = enumerate(self.vertex_classes)
         colours = {s: {t for child in members for t in self.incoming[child].values()} for s, members in classes}
-        return tuple(tuple(sorted(group)) for group in connected_components(colours) if len(group) > 1)
+        return list(map(sorted, connected_components(colours)))

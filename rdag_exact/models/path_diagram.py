@@ -125,3 +125,10 @@ class PathDiagram(ColouredGraph):
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (dict(self.vertex_colours), dict(self.edge_colours), dict(self.covariance_colours))
+
+
+def refuse_diagram(model: object, purpose: str) -> None:
+    """Refuse a path diagram where a question is about DAGs or undirected graphs only."""
+    if isinstance(model, PathDiagram):
+        advice = "" if model.covariances or not model.is_acyclic else "; this one is a DAG, so pass model.to_rdag()"
+        raise NotApplicableError(f"{purpose} is not defined for a path diagram{advice}")

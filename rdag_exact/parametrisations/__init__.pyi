@@ -5,4 +5,5 @@ from .matrices import covariance as covariance
 from .matrices import parametrisation as parametrisation
 from .matrices import variance_matrix as variance_matrix
 from .names import colour_symbols as colour_symbols
+from .names import covariance_symbols as covariance_symbols
 from .points import ModelPoint as ModelPoint

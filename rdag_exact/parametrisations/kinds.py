@@ -11,9 +11,11 @@ from rdag_exact.models.coloured_graph import ColouredGraph
 from rdag_exact.models.colouring import Colour
 from rdag_exact.models.directed import RDAG
 from rdag_exact.models.numbered import Numbered
+from rdag_exact.models.path_diagram import PathDiagram
 from rdag_exact.models.undirected import RCON
 
 from .arithmetic import Arithmetic, Entry, SparseRows
+from .block_matrices import block_inverse, product, submatrix, transposed
 
 _PLAIN = Arithmetic()
 
@@ -170,6 +172,63 @@ class UndirectedParametrisation(Parametrisation):
         return [(arithmetic.determinant(self.concentration(values)), -1)]
 
 
+class DiagramParametrisation(Parametrisation):
+    """A path diagram: Σ = A⁻¹ΩA⁻ᵀ for A = I − Λ, with the error covariances by colour in Ω too."""
+
+    model: PathDiagram
+
+    @property
+    def colours(self) -> dict[str, tuple[Colour, ...]]:
+        keys = self.model.vertex_colour_keys, self.model.edge_colour_keys, self.model.covariance_colour_keys
+        return dict(zip(("variances", "coefficients", "covariances"), keys, strict=True))
+
+    def variance_matrix(self, values: Sequence[Any]) -> SparseRows:
+        rows, covariances = super().variance_matrix(values), self.split(values)["covariances"]
+        for i, j, colour in self.graph.covariances:
+            rows[i][j] = rows[j][i] = covariances[colour]
+        return rows
+
+    def residuals(self, values: Sequence[Any]) -> SparseRows:
+        """Return I − Λ."""
+        rows = enumerate(self.coefficient_matrix(values))
+        return [{j: -x for j, x in row.items()} | {i: 1 + 0 * values[0]} for i, row in rows]
+
+    def covariance(self, values: Sequence[Any], arithmetic: Arithmetic = _PLAIN) -> SparseRows:
+        inverse = block_inverse(arithmetic, self.residuals(values), self.graph.strong_components)
+        return product(arithmetic, inverse, self.variance_matrix(values), transposed(inverse))
+
+    def concentration(self, values: Sequence[Any], arithmetic: Arithmetic = _PLAIN) -> SparseRows:
+        return product(arithmetic, transposed(self.residuals(values)), self._weighted(values, arithmetic))
+
+    def _weighted(self, values: Sequence[Any], arithmetic: Arithmetic) -> SparseRows:
+        """Return Ω⁻¹A."""
+        precision = block_inverse(arithmetic, self.variance_matrix(values), self.graph.error_components())
+        return product(arithmetic, precision, self.residuals(values))
+
+    def derivatives(self, values: Sequence[Any], arithmetic: Arithmetic = _PLAIN) -> list[dict[Entry, Any]]:
+        """With V = Ω⁻¹A, the derivative of Ψ is −Λ′ᵀV − VᵀΛ′ − VᵀΩ′V."""
+        weighted, numbers = self._weighted(values, arithmetic), range(len(values))
+        terms: list[dict[Entry, list[tuple[Any, Any]]]] = [{} for _ in values]
+        for row, slopes, errors in zip(
+            weighted, self.coefficient_matrix(numbers), self.variance_matrix(numbers), strict=True
+        ):
+            for i, x in row.items():
+                for k, parameter in slopes.items():
+                    for place in (i, k), (k, i):
+                        terms[parameter].setdefault(place, []).append((-1, x))
+                for k, parameter in errors.items():
+                    for j, y in weighted[k].items():
+                        terms[parameter].setdefault((i, j), []).append((-x, y))
+        return [{place: arithmetic.dot(pairs) for place, pairs in own.items()} for own in terms]
+
+    def determinant_factors(self, values: Sequence[Any], arithmetic: Arithmetic = _PLAIN) -> list[tuple[Any, int]]:
+        omega, a = self.variance_matrix(values), self.residuals(values)
+        blocks = (submatrix(omega, own) for own in self.graph.error_components())
+        factors = [(arithmetic.determinant(block) if len(block) > 1 else block[0][0], 1) for block in blocks]
+        cycles = (own for own in self.graph.strong_components if len(own) > 1)
+        return factors + [(arithmetic.determinant(submatrix(a, own)) ** 2, -1) for own in cycles]
+
+
 @singledispatch
 def parametrisation_of(model: object) -> Parametrisation:
     """Return the parametrisation of a model."""
@@ -178,6 +237,7 @@ def parametrisation_of(model: object) -> Parametrisation:
 
 parametrisation_of.register(RDAG, DirectedParametrisation)
 parametrisation_of.register(RCON, UndirectedParametrisation)
+parametrisation_of.register(PathDiagram, DiagramParametrisation)
 
 
 def pattern_of(graph: Numbered, *, symmetric: bool) -> list[dict[int, int]]:

@@ -11,11 +11,12 @@ from rdag_exact.errors.limits import MATRIX_ROWS, TERMS
 from rdag_exact.models.coloured_graph import ColouredGraph
 from rdag_exact.models.directed import RDAG, require_compatible
 from rdag_exact.models.numbered import Numbered
+from rdag_exact.models.path_diagram import PathDiagram
 
 from .arguments import require_directed
 from .covariances import covariance_polynomials, inverse_entries
 from .expressions import Converter, concentration_variables, sparse_matrix
-from .names import Form, colour_symbols, in_order
+from .names import Form, colour_symbols, in_order, parameter_symbols
 from .points import ModelPoint
 from .products import Entry, Monomial, concentration_product, pattern_of
 
@@ -35,24 +36,24 @@ def parametrisation(model: RDAG) -> sympy.ImmutableMatrix:
     )
 
 
-def coefficient_matrix(model: RDAG) -> sympy.ImmutableMatrix:
+def coefficient_matrix(model: RDAG | PathDiagram) -> sympy.ImmutableMatrix:
     """Return Λ, which has the coefficient of the edge j → i at (i, j).
 
     Parameters
     ----------
-    model : RDAG
+    model : RDAG or PathDiagram
     """
-    return symbolic_point(require_directed(model, "coefficient_matrix")).coefficient_matrix
+    return _with_coefficients(model, "coefficient_matrix").coefficient_matrix
 
 
-def variance_matrix(model: RDAG) -> sympy.ImmutableMatrix:
-    """Return Ω, the diagonal matrix of error variances.
+def variance_matrix(model: RDAG | PathDiagram) -> sympy.ImmutableMatrix:
+    """Return Ω, the covariance matrix of the errors, which is diagonal for an RDAG.
 
     Parameters
     ----------
-    model : RDAG
+    model : RDAG or PathDiagram
     """
-    return symbolic_point(require_directed(model, "variance_matrix")).variance_matrix
+    return _with_coefficients(model, "variance_matrix").variance_matrix
 
 
 def concentration(model: ColouredGraph, form: Form = "regression") -> sympy.ImmutableMatrix:
@@ -60,11 +61,13 @@ def concentration(model: ColouredGraph, form: Form = "regression") -> sympy.Immu
 
     Parameters
     ----------
-    model : RDAG or RCON
+    model : RDAG, RCON or PathDiagram
         An RCON model has δ on the diagonal and ρ on its edges.
     form : {"regression", "cholesky"}
         For an RDAG: (I − Λ)ᵀΩ⁻¹(I − Λ), or aᵀa for a in A(G,c), which needs a compatible colouring.
     """
+    if isinstance(model, PathDiagram) and not _is_cholesky(model, form):
+        return symbolic_point(model).concentration
     write = ConcentrationWriter(model, cholesky=_is_cholesky(model, form))
     size = len(model.vertices)
     product = concentration_product(model.numbered, directed=model.directed)
@@ -82,7 +85,7 @@ def covariance(model: ColouredGraph, form: Form = "regression") -> sympy.Immutab
 
     Parameters
     ----------
-    model : RDAG or RCON
+    model : RDAG, RCON or PathDiagram
         For an RDAG the entries are expanded sums over treks. For an RCON model they are quotients in lowest terms.
     form : {"regression", "cholesky"}
         As for `concentration`.
@@ -93,6 +96,8 @@ def covariance(model: ColouredGraph, form: Form = "regression") -> sympy.Immutab
         With the size, before an expansion that is too large is formed.
     """
     cholesky, size = _is_cholesky(model, form), len(model.vertices)
+    if isinstance(model, PathDiagram):
+        return symbolic_point(model).covariance
     if not model.directed:
         return _symmetric(size, _rcon_covariance(model))
     rows = covariance_polynomials(model, cholesky=cholesky)
@@ -103,7 +108,11 @@ def covariance(model: ColouredGraph, form: Form = "regression") -> sympy.Immutab
 
 def symbolic_point(model: ColouredGraph) -> ModelPoint:
     """Return the general point of a model, which has a symbol for each colour."""
-    return ModelPoint(model, in_order(colour_symbols(model)))
+    return ModelPoint(model, parameter_symbols(model))
+
+
+def _with_coefficients(model: RDAG | PathDiagram, purpose: str) -> ModelPoint:
+    return symbolic_point(model if isinstance(model, PathDiagram) else require_directed(model, purpose))
 
 
 def coloured_matrix(graph: Numbered, values: Sequence[Any]) -> sympy.ImmutableMatrix:

@@ -8,6 +8,7 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 import sympy
 from sympy.printing.latex import modifier_dict, translate
 
+from rdag_exact.errors import NotApplicableError
 from rdag_exact.errors.arguments import brief, instance, one_of
 from rdag_exact.models.coloured_graph import ColouredGraph
 from rdag_exact.models.colouring import Colour, Own
@@ -67,7 +68,25 @@ def colour_symbols(model: ColouredGraph, form: Form = "regression") -> ColourSym
         For an RDAG: ω and λ, or the entries d and a of A(G,c). An RCON model has δ and ρ.
     """
     one_of("form", form, ("regression", "cholesky"))
-    return prefixed_symbols(model, *_PREFIXES[form if instance("model", model, ColouredGraph).directed else "rcon"])
+    if instance("model", model, ColouredGraph).kind == "PathDiagram" and form == "cholesky":
+        raise NotApplicableError("a path diagram has no Cholesky form: that needs a DAG")
+    return prefixed_symbols(model, *_PREFIXES["rcon" if model.kind == "RCON" else form])
+
+
+def covariance_symbols(model: ColouredGraph) -> dict[Colour, sympy.Symbol]:
+    """Return the symbol γ of each colour of a path diagram's bidirected edges, as its symbolic matrices use them.
+
+    Parameters
+    ----------
+    model : PathDiagram
+    """
+    keys = getattr(instance("model", model, ColouredGraph), "covariance_colour_keys", ())
+    return dict(zip(keys, symbols_for("gamma", keys), strict=True))
+
+
+def parameter_symbols(model: ColouredGraph) -> list[sympy.Symbol]:
+    """Return a symbol for each parameter, in the order of the model's parametrisation."""
+    return [*in_order(colour_symbols(model)), *covariance_symbols(model).values()]
 
 
 def prefixed_symbols(model: ColouredGraph, vertex_prefix: str, edge_prefix: str) -> ColourSymbols:
@@ -125,6 +144,6 @@ def _text(key: Any) -> str:
 
 def _edge_name(model: ColouredGraph, colour: Colour) -> Any:
     edge: Any = colour.member if isinstance(colour, Own) else colour
-    if model.directed and model.edge_classes[colour] == (edge,):
+    if model.kind != "RCON" and model.edge_classes[colour] == (edge,):
         return f"{_text(edge[0])}to{_text(edge[1])}"
     return colour

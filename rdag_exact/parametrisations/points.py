@@ -28,6 +28,7 @@ from .kinds import DirectedParametrisation, Parametrisation, UndirectedParametri
 KINDS = {
     "coefficients": ("edge", "coefficient λ"),
     "variances": ("vertex", "variance ω"),
+    "covariances": ("covariance", "error covariance γ"),
     "vertex_concentrations": ("vertex", "concentration"),
     "edge_concentrations": ("edge", "concentration"),
 }
@@ -108,6 +109,11 @@ class ModelPoint(Displayed):
     def coefficients(self) -> dict[Colour, sympy.Expr]:
         """λ, by edge colour."""
         return self._parameter("coefficients")
+
+    @property
+    def covariances(self) -> dict[Colour, sympy.Expr]:
+        """For a path diagram, the entry of Ω of each colour of bidirected edges."""
+        return self._parameter("covariances")
 
     @property
     def vertex_concentrations(self) -> dict[Colour, sympy.Expr]:

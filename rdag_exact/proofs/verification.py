@@ -15,8 +15,6 @@ _CHECKERS = {
     ("RDAG", "is_submodel"): "submodel",
     ("RDAG", "mle"): "estimate",
     ("RCON", "is_submodel"): "submodel",
-    ("PathDiagram", "bounded"): "bounded_likelihood",
-    **{(kind, "dimension"): "identifiability" for kind in ("RDAG", "RCON", "PathDiagram")},
 }
 
 

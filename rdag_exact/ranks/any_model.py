@@ -2,7 +2,6 @@
 
 from rdag_exact.errors.arguments import one_of
 from rdag_exact.models.directed import RDAG
-from rdag_exact.models.path_diagram import PathDiagram
 from rdag_exact.models.undirected import RCON
 from rdag_exact.structure.orientation import directed_form
 
@@ -12,7 +11,7 @@ from .rdag.threshold_search import rdag_thresholds
 
 
 def thresholds(
-    model: RDAG | RCON | PathDiagram,
+    model: RDAG | RCON,
     mean: Mean = "zero",
     *,
     characteristic: int = 0,
@@ -34,8 +33,4 @@ def thresholds(
     """
     options = Options.checked(characteristic, budget)
     one_of("mean", mean, ("zero", "estimate"))
-    if isinstance(model, PathDiagram):
-        from .diagrams.bounded_result import diagram_thresholds
-
-        return diagram_thresholds(model, mean, options)  # type: ignore[return-value]
     return rdag_thresholds(directed_form(model, "thresholds"), mean, options)

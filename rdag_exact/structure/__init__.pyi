@@ -6,8 +6,6 @@ from .criteria.local_graphs import butterfly_graph as butterfly_graph
 from .criteria.local_graphs import edge_graph as edge_graph
 from .criteria.local_graphs import vertex_graph as vertex_graph
 from .criteria.rcon_equality import equals_rcon as equals_rcon
-from .identification.parameters import Identifiability as Identifiability
-from .identification.parameters import identifiability as identifiability
 from .isomorphism.canonical import automorphisms as automorphisms
 from .isomorphism.canonical import canonical_form as canonical_form
 from .isomorphism.canonical import is_isomorphic as is_isomorphic

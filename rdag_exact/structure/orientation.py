@@ -7,6 +7,7 @@ from rdag_exact.errors import ArgumentError, NotApplicableError
 from rdag_exact.errors.arguments import brief, instance
 from rdag_exact.models.coloured_graph import ColouredGraph
 from rdag_exact.models.directed import RDAG
+from rdag_exact.models.path_diagram import refuse_diagram
 from rdag_exact.models.undirected import RCON
 from rdag_exact.proofs.verdict import Verdict
 
@@ -59,6 +60,7 @@ def directed_form(model: ColouredGraph, purpose: str) -> RDAG:
     """Return an RDAG as it is, and an RCON model as an equal RDAG. ``purpose`` names the caller in a refusal."""
     if isinstance(model, RDAG):
         return model
+    refuse_diagram(model, purpose)
     if not isinstance(model, RCON):
         raise ArgumentError(f"{purpose} needs a model, such as an RDAG or an RCON, not {type(model).__name__}")
     verdict = find_orientation(model)

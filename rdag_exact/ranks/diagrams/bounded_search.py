@@ -13,7 +13,6 @@ from functools import cached_property, partial
 from random import Random
 from typing import Any
 
-from rdag_exact.algebra.components import connected_components
 from rdag_exact.errors.limits import Budget, OverBudget
 from rdag_exact.linear_forms.pattern import Evidence, Pattern
 from rdag_exact.linear_forms.points import Point
@@ -88,10 +87,8 @@ class BoundedSearch:
 
     def _raise_lower(self) -> None:
         """Give one variance to vertex colours that share edge colours; then try to fit each of them exactly."""
-        graph = self._graph
-        into = {s: {t for i in own for t in graph.incoming[i].values()} for s, own in enumerate(graph.vertex_classes)}
-        for linked in connected_components(into):
-            self._try_smaller(sorted(linked), is_exact_fit=False)
+        for linked in self._graph.colour_components():
+            self._try_smaller(linked, is_exact_fit=False)
             for s in linked if len(linked) > 1 else ():
                 self._try_smaller([s], is_exact_fit=True)
 
