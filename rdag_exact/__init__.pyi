@@ -10,6 +10,7 @@ from .parametrisations import *
 from .proofs import *
 from .ranks import *
 from .search import *
+from .selection import *
 from .structure import *
 
 __version__: str

@@ -93,6 +93,8 @@ DENSE_ROWS = Limit(3_000, "the number of rows in a dense matrix")
 RANK_ENTRIES = Limit(12_000_000, "the number of entries in a matrix modulo a prime")
 EXACT_BITS = Limit(4_000_000_000, "the number of bits in an exact result")
 ENUMERATED_VERTICES = Limit(8, "the number of vertices of the models to count or list")
+SELECTED_VARIABLES = Limit(62, "the number of variables in a model selection")
+PARENT_SETS = Limit(25_000_000, "the number of sets of parents to tabulate")
 DRAWN_PARTS = Limit(1_500, "the number of vertices and edges in a picture")
 
 # Work. A step is about one pass of a short Python loop, and an operation one product of words in FLINT.

@@ -1,0 +1,238 @@
+"""Branch and bound on the colourings of the edges into a vertex colour, for many such problems at once.
+
+Edges are placed one by one: each is deleted, joins a colour, or opens the next colour. A node's residual is that of
+the model in which every unplaced edge has its own colour, so no leaf below it has a smaller one. A node holds the Gram
+matrix of that regression, built by additions alone and factored afresh, so rounding errors do not compound.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from rdag_exact.errors.limits import Budget
+
+from .problem import Problem
+from .rounding import Floats, Integers, colouring_shift, trusted
+from .scatter import Family
+
+# Arrays of this many floats stay in the processor's cache.
+_BATCH_FLOATS = 100_000
+
+
+class Nodes(NamedTuple):
+    """Nodes with the same numbers of placed edges and of colours. The last axis of each array runs over them."""
+
+    item: Integers
+    gram: Floats  # index 0 is the response, and c the colour c
+    colours: Integers  # of each placed edge; 0 is deleted
+    parents: Integers  # how many edges into the current member are kept
+
+    def take(self, chosen: Integers) -> "Nodes":
+        """Return a copy of some of the nodes."""
+        return Nodes(*(array.take(chosen, -1) for array in self))
+
+
+class Leaves(NamedTuple):
+    """Complete colourings with ``count`` colours, and lower bounds on their residuals."""
+
+    item: Integers
+    count: int
+    residual: Floats
+    colours: Integers
+
+
+class ColouringTree:
+    """The trees of some items. An item is a vertex colour with a set of candidate parents for each member.
+
+    Parameters
+    ----------
+    candidates : array
+        A row for each item, with the candidates of each vertex, or -1 for a vertex that is no member.
+    least : array, optional
+        For each item, vertex and K, a lower bound on the residual of that member alone with at most K colours.
+    """
+
+    def __init__(self, problem: Problem, candidates: Integers, budget: Budget, least: Floats | None = None) -> None:
+        self._problem, self._budget = problem, budget
+        counts = np.bitwise_count(np.maximum(candidates, 0)).astype(int)
+        # Members with many candidates go first.
+        members = np.argsort(-counts, axis=1, kind="stable")
+        counts, candidates = (np.take_along_axis(array, members, 1) for array in (counts, candidates))
+        self.members, self._edges = np.where(candidates < 0, 0, 1 << members).sum(1), counts.sum(1)
+        self.most_colours = int(self._edges.max()) + 1
+        shifts = colouring_shift(problem.size, self.most_colours) * problem.scatter.floats.diagonal()
+
+        present = candidates >= 0
+        pairs, which = np.unique(np.stack([members[present], candidates[present]]), axis=1, return_inverse=True)
+        starts, residuals = np.zeros(counts.shape, int), np.zeros(counts.shape)
+        starts[present], residuals[present] = (x[which.ravel()] for x in self._tabulate(pairs.T.tolist(), shifts))
+        self._root = (residuals - shifts[members] * present).sum(1)
+
+        # Edge t of an item has the place _first[item] + t, where its row of the table and its member are listed.
+        counts = counts.ravel()
+        self._first = self._edges.cumsum() - self._edges
+        self._row = np.repeat(starts.ravel() - (counts.cumsum() - counts), counts) + np.arange(counts.sum())
+        self._member = np.repeat(np.arange(len(counts)), counts)
+
+        # What the members after each must add to the residual, if there are K colours in the end.
+        self._ahead = np.zeros((*members.shape, self.most_colours + 1))
+        if least is not None:
+            excess = np.maximum(np.take_along_axis(least, members[:, :, None], 1) - residuals[:, :, None], 0)
+            columns = np.minimum(np.arange(self.most_colours + 1), least.shape[2] - 1)
+            self._ahead[:, :-1] = excess[:, :0:-1].cumsum(1)[:, ::-1, columns]
+        self._room = np.full(self._ahead.shape, np.inf)
+        budget.spend(300 + self._room.size // 100)
+
+    def _tabulate(self, pairs: list[list[int]], shifts: Floats) -> tuple[Integers, Floats]:
+        """List the rows of each member's factor, aligned at their last entries. Return its first row and residual."""
+        self._budget.spend(sum(10 + parents.bit_count() ** 2 for _, parents in pairs))
+        factors = [self._problem.scatter.factor(child, parents) for child, parents in pairs]
+        sizes = np.array([len(factor.parents) for factor in factors])
+        width = max(sizes.max(), 1)
+        rows = [[0.0] * (width - len(row)) + row for factor in factors for row in factor.rows]
+        self._band = np.array(rows).reshape(-1, width).T.copy()
+        self._response = np.array([x for factor in factors for x in factor.responses])
+        self._parent = np.array([parent for factor in factors for parent in factor.parents], int)
+        self._child = np.repeat([child for child, _ in pairs], sizes)
+        self._shift = shifts[self._parent]
+        # Where vertices have their own variances, an item has exactly these parents.
+        optional = np.array(self._problem.required)[self._child] >> self._parent & 1 == 0
+        self._optional = optional & (self._problem.space.variances == "shared")
+        self._begins = np.isin(np.arange(len(rows)), starts := sizes.cumsum() - sizes)
+        return starts, np.array([factor.residual for factor in factors])
+
+    def limit(self, items: Integers, caps: Floats) -> None:
+        """From now on seek only the leaves of these items whose residual, with K colours, is at most ``caps[:, K]``."""
+        room = caps[:, None] - self._ahead[items]
+        self._room[items] = np.maximum.accumulate(room[:, :, ::-1], 2)[:, :, ::-1]
+        self._budget.spend(20 + room.size // 100)
+
+    def family(self, item: int, colours: Integers) -> Family:
+        """Return the family of a leaf."""
+        rows = self._row[self._first[item] :][: len(colours)]
+        classes: dict[int, list[tuple[int, int]]] = {}
+        for colour, *edge in zip(colours.tolist(), self._parent[rows].tolist(), self._child[rows].tolist(), strict=True):
+            if colour:
+                classes.setdefault(colour, []).append((edge[0], edge[1]))
+        return Family.of(int(self.members[item]), classes.values())
+
+    def leaves(self) -> Iterator[Leaves]:
+        """Yield every leaf within the limits. Full batches go depth first, so few nodes wait at a time."""
+        items = np.arange(len(self._root))
+        roots = Nodes(items, self._root[None, None], np.zeros((0, len(items)), np.int16), np.zeros(len(items), np.int8))
+        if len(bare := items[self._edges == 0]):
+            yield Leaves(bare, 0, trusted(self._root[bare]), roots.colours[:, bare])
+        waiting = {(0, 0): [roots.take(items[self._edges > 0])]}
+        counts = {(0, 0): len(items) - len(bare)}
+        while counts := {key: count for key, count in counts.items() if count}:
+            full = [key for key, count in counts.items() if count >= _batch_size(key[1])]
+            placed, colours = key = max(full) if full else min(counts)
+            nodes = _popped(waiting[key], _batch_size(colours))
+            counts[key] -= len(nodes.item)
+            self._budget.spend(150 + len(nodes.item) * (colours + 4) ** 2 // 150)
+            for children in self._children(nodes):
+                if isinstance(children, Leaves):
+                    yield children
+                else:
+                    key = placed + 1, len(children.gram) - 1
+                    waiting.setdefault(key, []).append(children)
+                    counts[key] = counts.get(key, 0) + len(children.item)
+
+    def _children(self, nodes: Nodes) -> Iterator[Nodes | Leaves]:
+        placed, new = len(nodes.colours), len(nodes.gram)
+        place = self._first[nodes.item] + placed
+        row = self._row[place]
+        opened = self._with_new_colour(nodes, row)
+        residuals = _residuals_of_children(opened)
+        room = self._room.reshape(-1, self.most_colours + 1)
+        wanted = residuals <= room[:, new - 1][self._member[place]]
+        wanted[new] = residuals[new] <= room[:, new][self._member[place]]
+        parents, unplaced = nodes.parents * ~self._begins[row], self._edges[nodes.item] - placed - 1
+        self._obey_rules(wanted, nodes.colours, row, parents, unplaced)
+
+        for count, choices in (new - 1, slice(0, new)), (new, slice(new, None)):
+            choice, source = np.divmod(np.flatnonzero(wanted[choices]), len(row))
+            choice += choices.start
+            colours = np.concatenate([nodes.colours.take(source, 1), [choice]], dtype=np.int16)
+            if (last := unplaced[source] == 0).any():
+                yield Leaves(nodes.item[source[last]], count, residuals[choice[last], source[last]], colours[:, last])
+                choice, source, colours = choice[~last], source[~last], colours[:, ~last]
+            if len(source):
+                gram, ends = opened.take(source, 2), np.searchsorted(choice, range(new + 1)).tolist()
+                for colour in range(1, new):
+                    if ends[colour] < ends[colour + 1]:
+                        joining = gram[:, :, ends[colour] : ends[colour + 1]]
+                        joining[colour] += joining[new]
+                        joining[:, colour] += joining[:, new]
+                yield Nodes(nodes.item[source], gram[: count + 1, : count + 1], colours, parents[source] + (choice > 0))
+
+    def _with_new_colour(self, nodes: Nodes, row: Integers) -> Floats:
+        """Return the Gram matrices in which the next edge has opened a colour."""
+        new, count = len(nodes.gram), len(row)
+        earlier = min(len(nodes.colours), len(self._band) - 1)
+        cells = nodes.colours[len(nodes.colours) - earlier :].astype(int) * count + np.arange(count)
+        entries = self._band[len(self._band) - 1 - earlier :].take(row, 1)
+        sums = np.bincount(cells.ravel(), entries[:-1].ravel(), (new + 1) * count)
+        vector = sums.astype(float, copy=False).reshape(new + 1, count)
+        vector[0], vector[new] = self._response[row], entries[-1]
+        gram = vector[:, None] * vector
+        gram[:new, :new] += nodes.gram
+        gram[new, new] -= self._shift[row]
+        return gram
+
+    def _obey_rules(
+        self, wanted: Integers, colours: Integers, row: Integers, parents: Integers, unplaced: Integers
+    ) -> None:
+        """Strike out the children that have no leaf in the space."""
+        problem, new = self._problem, len(wanted) - 1
+        wanted[0] &= self._optional[row]
+        wanted[1:] &= parents < problem.max_parents
+        if problem.space.edges == "own":
+            wanted[1:new] = False
+        if problem.space.edges == "paired":
+            alone = (colours == np.arange(1, new, dtype=np.int16)[:, None, None]).sum(1, dtype=np.int16) == 1
+            spare = unplaced - alone.sum(0)
+            wanted[1:new] &= spare + alone >= 0
+            wanted[new] &= spare > 0
+
+
+def _residuals_of_children(gram: Floats) -> Floats:
+    """Return, in row c, the residual when the last colour is made equal to colour c; in row 0, when it is deleted.
+
+    With the Cholesky factor L, the response's row y of it and w = L⁻¹b, the constraint bᵀθ = 0 adds (wᵀy)² / wᵀw.
+    """
+    new = len(gram) - 1
+    # Under the colours and the response stand the constraints b, so that one loop finds L, y and each w.
+    rows = np.zeros((2 * new + 1, new, gram.shape[2]))
+    rows[:new], rows[new] = gram[1:, 1:], gram[0, 1:]
+    rows[range(new + 1, 2 * new), range(new - 1)], rows[new + 1 :, -1] = 1, -1
+    for j in range(new):
+        band = rows[j : new + 2 + j]
+        if j:
+            band[:, j] -= np.einsum("ikb,kb->ib", band[:, :j], band[0, :j])
+        band[1:, j] /= np.sqrt(band[0, j])
+    y, w = rows[new], rows[new + 1 :]
+    residuals = np.empty((new + 1, gram.shape[2]))
+    residuals[new] = trusted(gram[0, 0] - np.einsum("kb,kb->b", y, y))
+    added = np.einsum("ikb,kb->ib", w, y) ** 2 / np.einsum("ikb,ikb->ib", w, w)
+    residuals[1:new], residuals[0] = added[:-1], added[-1]
+    residuals[:new] = trusted((residuals[:new] + residuals[new]) * (residuals[new] > 0))
+    return residuals
+
+
+def _batch_size(colours: int) -> int:
+    return _BATCH_FLOATS // (colours + 3) ** 2 + 100
+
+
+def _popped(waiting: list[Nodes], count: int) -> Nodes:
+    """Take up to ``count`` nodes from the end of a list of batches."""
+    parts = []
+    while waiting and count:
+        nodes = waiting.pop()
+        if len(nodes.item) > count:
+            waiting.append(Nodes(*(array[..., count:] for array in nodes)))
+            nodes = Nodes(*(array[..., :count] for array in nodes))
+        parts.append(nodes)
+        count -= len(nodes.item)
+    return parts[0] if len(parts) == 1 else Nodes(*(np.concatenate(x, -1) for x in zip(*parts, strict=True)))

@@ -1,0 +1,124 @@
+"""What is known of each item: its best colourings so far, and a floor under the scores of all the others."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from math import inf
+from typing import NamedTuple
+
+import numpy as np
+
+from rdag_exact.errors.limits import Budget
+
+from .colouring_tree import ColouringTree
+from .problem import Problem
+from .rounding import Floats, Integers
+from .scatter import Family
+from .work import EXACT_STEPS, Work
+
+
+class Known(NamedTuple):
+    """Every colouring with an MLE whose score is below ``floor`` is in ``found``, sorted by a bound on its score."""
+
+    floor: float = -inf
+    found: tuple[tuple[float, Family], ...] = ()
+
+    @property
+    def bound(self) -> float:
+        """A lower bound on the score of the item's best colouring."""
+        return self.found[0][0] if self.found else self.floor
+
+    def serves(self, cap: float, window: float) -> bool:
+        """Whether all colourings are known that score at most ``cap`` and lie within ``window`` of the best."""
+        return self.floor >= min(cap, self.found[0][0] + window if self.found else inf)
+
+
+class Items(dict[int, Known]):
+    """The items that have been searched, by keys of the caller's choice."""
+
+    def __init__(self, problem: Problem, work: Work, least: Callable[[Integers], Floats] | None = None) -> None:
+        self._problem, self._work, self._least = problem, work, least
+
+    def __missing__(self, key: int) -> Known:
+        return _NOTHING
+
+    def bounds(self, keys: Integers) -> Floats:
+        """Return the lower bound of each item."""
+        self._work.spend(len(keys) // 2)
+        return np.array([self[key].bound for key in keys.tolist()])
+
+    def search(self, keys: Integers, candidates: Integers, caps: Floats, window: float) -> None:
+        """Find each item's colourings that score at most its cap, and at most ``window`` more than its best."""
+        pairs = zip(keys.tolist(), caps.tolist(), strict=True)
+        due = np.flatnonzero([not self[key].serves(cap, window) for key, cap in pairs])
+        parts = [due[part] for part in _shards(candidates[due])]
+        shards = ((candidates[p], caps[p], window, self._least and self._least(candidates[p])) for p in parts)
+        results = self._work.results(partial(_best_colourings, self._problem), shards) if parts else ()
+        for part, known in zip(parts, results, strict=True):
+            self.update(zip(keys[part].tolist(), known, strict=True))
+
+
+_NOTHING = Known()
+
+
+def least_residuals(problem: Problem, candidates: Integers, work: Work) -> Floats:
+    """Return for each item and K = 0, 1, … a lower bound on its residual with at most K colours, MLE or none."""
+    least = np.empty((len(candidates), int(np.bitwise_count(candidates.max(1)).max()) + 1))
+    parts = list(_shards(candidates))
+    results = work.results(partial(_least_residuals, problem), ((candidates[part],) for part in parts))
+    for part, own in zip(parts, results, strict=True):
+        least[part] = own[:, np.minimum(np.arange(least.shape[1]), own.shape[1] - 1)]
+    return least
+
+
+def _shards(candidates: Integers) -> Iterator[Integers]:
+    """Split items into shards, which are smaller where the trees are deep."""
+    edges = np.bitwise_count(np.maximum(candidates, 0)).sum(1, dtype=int)
+    order = np.argsort(-edges, kind="stable")
+    while len(order):
+        part, order = np.split(order, [max(2048 >> int(edges[order[0]]) // 8, 16)])
+        yield part
+
+
+def _best_colourings(
+    problem: Problem, budget: Budget, candidates: Integers, caps: Floats, window: float, least: Floats | None
+) -> list[Known]:
+    tree = ColouringTree(problem, candidates, budget, least)
+    sizes, penalties = (candidates >= 0).sum(1), problem.weight * np.arange(1, tree.most_colours + 2)
+    weights, caps = float(problem.n) * sizes, caps.copy()
+
+    def limit(items: Integers) -> None:
+        tree.limit(items, sizes[items, None] * np.exp((caps[items, None] - penalties) / weights[items, None]))
+
+    limit(np.arange(len(caps)))
+    kept = []
+    for item, count, residual, colours in tree.leaves():
+        scores = weights[item] * np.log(residual / sizes[item]) + penalties[count]
+        # Only exact arithmetic can tell a residual of zero from a small one.
+        for k in np.flatnonzero(residual == 0):
+            budget.spend(EXACT_STEPS)
+            scores[k] = problem.score(tree.family(item[k], colours[:, k]))
+        if (better := scores + window < caps[item]).any():
+            np.minimum.at(caps, item[better], scores[better] + window)
+            limit(np.unique(item[better]))
+        good = (scores <= caps[item]) & (scores < inf)
+        budget.spend(50 + int(good.sum()))
+        kept.append((item[good], scores[good], colours[:, good]))
+    found: list[list[tuple[float, Family]]] = [[] for _ in caps]
+    for item, scores, colours in kept:
+        for k in np.flatnonzero(scores <= caps[item]):
+            budget.spend(40)
+            found[item[k]].append((float(scores[k]), tree.family(item[k], colours[:, k])))
+    return [Known(cap, tuple(sorted(own))) for cap, own in zip(caps.tolist(), found, strict=True)]
+
+
+def _least_residuals(problem: Problem, budget: Budget, candidates: Integers) -> Floats:
+    tree = ColouringTree(problem, candidates, budget)
+    # No residual exceeds 1, so 2 is a bound where the rules leave no colouring with so few colours.
+    least = np.full((len(candidates), tree.most_colours + 1), 2.0)
+    for item, count, residual, _ in tree.leaves():
+        np.minimum.at(least[:, count], item, residual)
+        items = np.unique(item)
+        least[items] = np.minimum.accumulate(least[items], 1)
+        # A bound of zero cannot fall any further.
+        tree.limit(items, np.where(least[items] > 0, least[items], -1))
+    return least

@@ -1,0 +1,99 @@
+"""Spaces in which each vertex has its own variance, so that the score is a sum over the vertices."""
+
+from math import inf
+
+import numpy as np
+
+from .dags import Cheapest, cheap_dags, cheapest
+from .items import Items
+from .parent_sets import ParentSets
+from .rounding import Floats, Integers
+from .rounds import Bounds
+from .scatter import Family
+
+
+class Uncoloured(Bounds):
+    """Every entry of the table is one family, so the first bounds are final."""
+
+    def start(self) -> float:
+        self.sets = sets = ParentSets(self.problem)
+        residuals = sets.residuals(self.work)
+        costs = self.problem.n * np.log(residuals) + self.problem.weight * (sets.sizes + 1.0)
+        costs[residuals == 0] = inf
+        self.table = cheapest(sets, costs, self.work)
+        return self.table.total
+
+    def tighten(self, target: float, window: float) -> float:
+        return self.table.total
+
+    def offer(self, limit: float) -> None:
+        offer_uncoloured(self, self.table, limit)
+
+
+def offer_uncoloured(bounds: Bounds, table: Cheapest, limit: float, constant: float = 0.0) -> None:
+    """Offer the DAGs with uncoloured edges whose cost, plus a constant, is within the limit."""
+    finalists, problem, entries = bounds.finalists, bounds.problem, table.entries_within(limit - constant)
+    child, parents = (array.tolist() for array in table.sets.decoded(entries))
+
+    def most() -> float:
+        return min(limit, finalists.ceiling) - constant
+
+    for chosen in cheap_dags(table, entries, table.costs[entries], np.ones(len(entries), bool), most, bounds.work):
+        families = [Family.uncoloured(child[k], parents[k]) for k in chosen]
+        if problem.space.variances == "equal":
+            families = [Family.of((1 << problem.size) - 1, (colour for own in families for colour in own.colours))]
+        finalists.offer_dag(families, bounds.work)
+
+
+class ColouredByChild(Bounds):
+    """An entry starts at its uncoloured fit, paying for one edge colour, and is coloured only as far as it matters."""
+
+    def start(self) -> float:
+        problem = self.problem
+        self.sets, self.items = ParentSets(problem), Items(problem, self.work)
+        sizes = self.sets.sizes
+        costs = problem.n * np.log(self.sets.residuals(self.work)) + problem.weight * (1.0 + (sizes > 0))
+        if problem.space.edges == "paired":
+            costs[sizes == 1] = inf
+        # Where the uncoloured fit is exact it bounds nothing.
+        unbounded = np.flatnonzero(costs == -inf)
+        return self._search(costs, unbounded, np.full(len(unbounded), inf), 0)
+
+    def tighten(self, target: float, window: float) -> float:
+        entries = self.table.entries_within(target)
+        bound = self._search(self.table.costs, entries, target - self.table.others()[entries], window)
+        self._offer_best_found()
+        return bound
+
+    def _search(self, costs: Floats, entries: Integers, caps: Floats, window: float) -> float:
+        child, parents = self.sets.decoded(entries)
+        candidates = np.where(np.arange(self.problem.size) == child[:, None], parents[:, None], -1)
+        self.items.search(entries, candidates, caps, window)
+        costs[entries] = np.maximum(costs[entries], self.items.bounds(entries))
+        self.table = cheapest(self.sets, costs, self.work)
+        return self.table.total
+
+    def offer(self, limit: float) -> None:
+        self._offer(self.table, limit)
+
+    def _offer_best_found(self) -> None:
+        """Put the colourings found so far together, for a search that may be cut short."""
+        found = {entry: known.bound for entry, known in self.items.items() if known.found}
+        costs = np.full(len(self.table.costs), inf)
+        costs[list(found)] = list(found.values())
+        table = cheapest(self.sets, costs, self.work)
+        if table.total < self.finalists.best - 1:
+            self._offer(table, table.total + self.problem.margin)
+
+    def _offer(self, table: Cheapest, limit: float) -> None:
+        finalists, within = self.finalists, table.entries_within(limit)
+        found = [
+            (entry, cost, family)
+            for entry, others in zip(within.tolist(), table.others()[within].tolist(), strict=True)
+            for cost, family in self.items[entry].found
+            if cost + others <= limit
+        ]
+        entries, costs = np.array([entry for entry, _, _ in found], int), np.array([cost for _, cost, _ in found])
+        uncoloured = np.array([len(family.colours) == len(family.edges) for *_, family in found], bool)
+        for chosen in cheap_dags(table, entries, costs, uncoloured, lambda: min(limit, finalists.ceiling), self.work):
+            finalists.offer_dag((found[k][2] for k in chosen), self.work)

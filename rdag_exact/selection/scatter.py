@@ -1,0 +1,120 @@
+"""The scatter matrix in integers, with the exact quantities that the search asks of it."""
+
+from collections.abc import Iterable, Sequence
+from math import sqrt
+from typing import Any, NamedTuple
+
+import numpy as np
+from flint import fmpq
+
+from rdag_exact.algebra.semidefinite import least_squares
+from rdag_exact.errors import DataError
+
+from .rounding import LEAST_RESIDUAL
+
+
+def elements(mask: int) -> list[int]:
+    """Return the vertices in a set, which the search writes as the bits of an integer."""
+    return [v for v in range(mask.bit_length()) if mask >> v & 1]
+
+
+class Family(NamedTuple):
+    """One vertex colour of a model: its set of members, and the (parent, child) pairs of each edge colour into it."""
+
+    members: int
+    colours: tuple[tuple[tuple[int, int], ...], ...]
+
+    @classmethod
+    def of(cls, members: int, colours: Iterable[Iterable[tuple[int, int]]]) -> "Family":
+        """Build a family in the sorted form that makes equal ones compare equal."""
+        return cls(members, tuple(sorted(tuple(sorted(colour)) for colour in colours)))
+
+    @classmethod
+    def uncoloured(cls, child: int, parents: int) -> "Family":
+        """Build the family of one vertex whose edges all have their own colours."""
+        return cls(1 << child, tuple(((parent, child),) for parent in elements(parents)))
+
+    @property
+    def edges(self) -> list[tuple[int, int]]:
+        """The edges of all colours."""
+        return [edge for colour in self.colours for edge in colour]
+
+
+class Factor(NamedTuple):
+    """A regression as a sum of squares: ``residual + Σ_t (Σ_{s≤t} rows[t][s] β_s − responses[t])²``."""
+
+    parents: list[int]
+    rows: list[list[float]]
+    responses: list[float]
+    residual: float
+
+
+class Scatter:
+    """A positive semidefinite matrix of integers. Floats measure it in ``unit``, its largest entry."""
+
+    def __init__(self, rows: Sequence[Sequence[int]]) -> None:
+        self.rows, self.unit = rows, max(map(max, rows)) or 1
+        self.floats = np.array([[x / self.unit for x in row] for row in rows])
+        self._residuals: dict[Family, fmpq] = {}
+        self._factors: dict[tuple[int, int], Factor] = {}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Scatter, (self.rows,)
+
+    def gram(self, family: Family) -> list[list[int]]:
+        """Return the Gram matrix of a family's regression: one vector for each edge colour, then the members."""
+        last = len(family.colours)
+        terms = {child: [(last, child)] for child in elements(family.members)}
+        for k, colour in enumerate(family.colours):
+            for parent, child in colour:
+                terms[child].append((k, parent))
+        gram = [[0] * (last + 1) for _ in range(last + 1)]
+        for own in terms.values():
+            for a, i in own:
+                target, source = gram[a], self.rows[i]
+                for b, j in own:
+                    target[b] += source[j]
+        return gram
+
+    def residual(self, family: Family) -> fmpq:
+        """Return a family's least sum of squares. A model has an MLE when none of these is zero."""
+        if family not in self._residuals:
+            self._residuals[family] = least_squares(self.gram(family)).minimum
+        return self._residuals[family]
+
+    def rounded(self, residual: fmpq) -> float:
+        """Return the float nearest to an exact residual."""
+        value = int(residual.p) / (int(residual.q) * self.unit)
+        if residual and value <= LEAST_RESIDUAL:
+            raise DataError("a regression fits these data to over 130 digits, but not exactly; round the data")
+        return value
+
+    def factor(self, child: int, parents: int) -> Factor:
+        """Factor a regression exactly, by fraction-free elimination, and round only the result.
+
+        The smallest pivot goes first, so that the rows begin with the coefficients that the data fix most closely.
+        """
+        if (child, parents) not in self._factors:
+            left, previous, steps = elements(parents), 1, []
+            matrix = [[self.rows[i][j] for j in [*left, child][: k + 1]] for k, i in enumerate([*left, child])]
+            while left:
+                k = min(range(len(left)), key=lambda k: matrix[k][k])
+                *column, pivot = matrix.pop(k)
+                column += [row.pop(k) for row in matrix[k:]]
+                parent, below = left.pop(k), previous * pivot * self.unit or 1
+                entries = zip([parent, *left, child], [pivot, *column], strict=True)
+                steps.append((parent, {v: sqrt(x * x / below) * (1 if x > 0 else -1) for v, x in entries}))
+                if pivot:
+                    matrix = [
+                        [(pivot * x - a * b) // previous for x, b in zip(row, column, strict=False)]
+                        for row, a in zip(matrix, column, strict=True)
+                    ]
+                    previous = pivot
+            order, rows = [parent for parent, _ in reversed(steps)], [row for _, row in reversed(steps)]
+            self._factors[child, parents] = Factor(
+                order,
+                [[row[v] for v in order[: t + 1]] for t, row in enumerate(rows)],
+                [row[child] for row in rows],
+                matrix[0][0] / (previous * self.unit),
+            )
+        return self._factors[child, parents]
