@@ -86,20 +86,18 @@ class ColouringTree:
 
     def _tabulate(self, pairs: list[list[int]], shifts: Floats) -> tuple[Integers, Floats]:
         """List the rows of each member's factor, aligned at their last entries. Return its first row and residual."""
-        self._budget.spend(sum(10 + parents.bit_count() ** 2 for _, parents in pairs))
+        self._budget.spend(sum(10 + 3 * parents.bit_count() ** 2 for _, parents in pairs))
         factors = [self._problem.scatter.factor(child, parents) for child, parents in pairs]
         sizes = np.array([len(factor.parents) for factor in factors])
-        width = max(sizes.max(), 1)
-        rows = [[0.0] * (width - len(row)) + row for factor in factors for row in factor.rows]
-        self._band = np.array(rows).reshape(-1, width).T.copy()
-        self._response = np.array([x for factor in factors for x in factor.responses])
+        rows = np.concatenate([factor.rows for factor in factors]).T
+        self._band, self._response = rows[-1 - sizes.max() : -1].copy(), rows[-1].copy()
         self._parent = np.array([parent for factor in factors for parent in factor.parents], int)
         self._child = np.repeat([child for child, _ in pairs], sizes)
         self._shift = shifts[self._parent]
         # Where vertices have their own variances, an item has exactly these parents.
         optional = np.array(self._problem.required)[self._child] >> self._parent & 1 == 0
         self._optional = optional & (self._problem.space.variances == "shared")
-        self._begins = np.isin(np.arange(len(rows)), starts := sizes.cumsum() - sizes)
+        self._begins = np.isin(np.arange(sizes.sum()), starts := sizes.cumsum() - sizes)
         return starts, np.array([factor.residual for factor in factors])
 
     def limit(self, items: Integers, caps: Floats) -> None:

@@ -48,6 +48,9 @@ def offer_uncoloured(bounds: Bounds, table: Cheapest, limit: float, constant: fl
 class ColouredByChild(Bounds):
     """An entry starts at its uncoloured fit, paying for one edge colour, and is coloured only as far as it matters."""
 
+    # The subsets of a set of parents cap its search so well that small steps would only repeat it.
+    first_step = inf
+
     def start(self) -> float:
         problem = self.problem
         self.sets, self.items = ParentSets(problem), Items(problem, self.work)
@@ -57,21 +60,30 @@ class ColouredByChild(Bounds):
             costs[sizes == 1] = inf
         # Where the uncoloured fit is exact it bounds nothing.
         unbounded = np.flatnonzero(costs == -inf)
-        return self._search(costs, unbounded, np.full(len(unbounded), inf), 0)
+        self._search(costs, unbounded, np.full(len(unbounded), inf), 0)
+        return self.table.total
 
     def tighten(self, target: float, window: float) -> float:
-        entries = self.table.entries_within(target)
-        bound = self._search(self.table.costs, entries, target - self.table.others()[entries], window)
-        self._offer_best_found()
-        return bound
+        sets, costs = self.sets, self.table.costs
+        least = np.empty(len(costs))
+        for size in range(sets.sizes.max() + 1):
+            entries = np.flatnonzero(sets.sizes == size)
+            # Parents that cost more than some of them alone, by over the window, are in no model to be listed.
+            fewer = sets.least_without_one(least, entries)
+            caps = np.minimum(min(target, self.finalists.ceiling) - self.table.others()[entries], fewer + window)
+            if (due := (costs[entries] <= caps) & (costs[entries] < inf)).any():
+                self._search(costs, entries[due], caps[due], window)
+                self._offer_best_found()
+            least[entries] = np.minimum(fewer, costs[entries])
+        return self.table.total
 
-    def _search(self, costs: Floats, entries: Integers, caps: Floats, window: float) -> float:
+    def _search(self, costs: Floats, entries: Integers, caps: Floats, window: float) -> None:
+        self.work.spend(5 * len(entries))
         child, parents = self.sets.decoded(entries)
         candidates = np.where(np.arange(self.problem.size) == child[:, None], parents[:, None], -1)
         self.items.search(entries, candidates, caps, window)
         costs[entries] = np.maximum(costs[entries], self.items.bounds(entries))
         self.table = cheapest(self.sets, costs, self.work)
-        return self.table.total
 
     def offer(self, limit: float) -> None:
         self._offer(self.table, limit)

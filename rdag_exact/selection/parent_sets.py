@@ -1,8 +1,10 @@
 """A table with an entry for each vertex and each set of its candidate parents."""
 
 from functools import cached_property
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rdag_exact.algebra.semidefinite import least_squares
 from rdag_exact.errors.limits import PARENT_SETS
@@ -42,6 +44,15 @@ class ParentSets:
         sizes = np.bitwise_count(np.arange(np.diff(self.starts).max()))
         return np.concatenate([sizes[: 1 << len(own)] for own in self.candidates])
 
+    def least_without_one(self, table: NDArray[Any], entries: Integers) -> Floats:
+        """Return for each entry the least value of a table at the entries that lack one of its parents."""
+        offsets = entries - self.starts[np.searchsorted(self.starts, entries, "right") - 1]
+        least = np.full(len(entries), np.inf)
+        for k in range(int(offsets.max(initial=0)).bit_length()):
+            has = np.flatnonzero(offsets >> k & 1)
+            least[has] = np.minimum(least[has], table[entries[has] - (1 << k)])
+        return least
+
     def residuals(self, work: Work) -> Floats:
         """Return lower bounds on the uncoloured residuals: 0 only if exactly so, and infinite against the rules."""
         problem, table = self.problem, np.empty(self.starts[-1])
@@ -58,8 +69,9 @@ class ParentSets:
             for k, parent in enumerate(self.candidates[child]):
                 if not problem.allowed[child] >> parent & 1:
                     column.reshape(-1, 2, 1 << k)[:, 1] = np.inf
-            if not column.all():
-                self._settle_zeros(child, column, work)
+        if not table.all():
+            self._settle_zeros(table, work)
+        for child, column in enumerate(own):
             for parent in elements(problem.required[child]):
                 column.reshape(-1, 2, 1 << self.candidates[child].index(parent))[:, 0] = np.inf
         return table
@@ -72,23 +84,17 @@ class ParentSets:
             matrices = np.concatenate([matrices[1:, 1:], eliminated(matrices)], 2)
         return trusted(matrices[0, 0]).reshape(-1, len(children))
 
-    def _settle_zeros(self, child: int, column: Floats, work: Work) -> None:
-        """Decide the sets that floats could not bound, the smallest first. Most follow from a subset."""
-        scatter, candidates = self.problem.scatter, self.candidates[child]
-        doubtful, dependent = np.flatnonzero(column == 0), np.zeros(len(column), bool)
-        sizes = np.bitwise_count(doubtful)
-        for size in np.unique(sizes):
-            sets = doubtful[sizes == size]
-            work.spend(100 + 10 * len(sets) * len(candidates) // FLOATS_PER_STEP)
-            least = np.full(len(sets), np.inf)
-            for k in range(len(candidates)):
-                has = np.flatnonzero(sets >> k & 1)
-                least[has] = np.minimum(least[has], column[sets[has] ^ 1 << k])
-                dependent[sets[has]] |= dependent[sets[has] ^ 1 << k]
-            # Dependent parents span no more than one of their subsets does.
-            column[sets] = least
-            for chosen in sets[(least > 0) & ~dependent[sets]].tolist():
-                work.spend(EXACT_STEPS)
-                parents = sum(1 << candidates[k] for k in elements(chosen))
+    def _settle_zeros(self, table: Floats, work: Work) -> None:
+        """Decide the entries that floats could not bound, the smallest sets first. Most follow from a subset."""
+        scatter, independent = self.problem.scatter, np.ones(len(table), bool)
+        for size in np.unique(self.sizes[table == 0]):
+            entries = np.flatnonzero((table == 0) & (self.sizes == size))
+            work.spend(100 + 20 * len(entries) * self.problem.size // FLOATS_PER_STEP)
+            # Dependent parents span no more than one of their subsets does, and supersets of an exact fit are exact.
+            table[entries] = self.least_without_one(table, entries)
+            independent[entries] = self.least_without_one(independent, entries) > 0
+            entries = entries[(table[entries] > 0) & independent[entries]]
+            work.spend(len(entries) * (EXACT_STEPS + 20 * int(size)))
+            for entry, child, parents in zip(entries, *(x.tolist() for x in self.decoded(entries)), strict=True):
                 solved = least_squares(scatter.gram(Family.uncoloured(child, parents)))
-                column[chosen], dependent[chosen] = scatter.rounded(solved.minimum), bool(solved.directions)
+                table[entry], independent[entry] = scatter.rounded(solved.minimum), not solved.directions

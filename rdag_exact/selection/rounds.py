@@ -15,6 +15,9 @@ _CHEAP_ROUND = 100_000
 class Bounds(ABC):
     """Lower bounds on the scores of a whole space, which can be tightened near their minimum."""
 
+    # How far above the first bound the first round looks.
+    first_step = 0.0
+
     def __init__(self, problem: Problem, finalists: Finalists, work: Work) -> None:
         self.problem, self.finalists, self.work = problem, finalists, work
 
@@ -34,9 +37,8 @@ class Bounds(ABC):
 def rounds(bounds: Bounds) -> Iterator[tuple[float, float]]:
     """Yield, again and again, a lower bound on all scores, and a score up to which the finalists are complete."""
     finalists, work, margin = bounds.finalists, bounds.work, bounds.problem.margin
-    step = window = max(_FIRST_WINDOW, 4 * margin)
-    bound = listed = bounds.start()
-    listed, effort = listed - margin, 0
+    window, bound = max(_FIRST_WINDOW, 4 * margin), bounds.start()
+    step, listed, effort = max(window, bounds.first_step), bound - margin, 0
     while listed < finalists.ceiling:
         yield bound - margin, listed - margin
         target, before = min(bound + step, finalists.ceiling), work.left

@@ -1,6 +1,7 @@
 """The scatter matrix in integers, with the exact quantities that the search asks of it."""
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from math import sqrt
 from typing import Any, NamedTuple
 
@@ -10,7 +11,7 @@ from flint import fmpq
 from rdag_exact.algebra.semidefinite import least_squares
 from rdag_exact.errors import DataError
 
-from .rounding import LEAST_RESIDUAL
+from .rounding import LEAST_RESIDUAL, Floats
 
 
 def elements(mask: int) -> list[int]:
@@ -41,11 +42,13 @@ class Family(NamedTuple):
 
 
 class Factor(NamedTuple):
-    """A regression as a sum of squares: ``residual + Σ_t (Σ_{s≤t} rows[t][s] β_s − responses[t])²``."""
+    """A regression as a sum of squares: ``residual + Σ_t (Σ_{s≤t} a_ts β_s − c_t)²``, with β in the order of ``parents``.
+
+    Row t of ``rows`` ends with a_t0, …, a_tt, c_t, after zeros.
+    """
 
     parents: list[int]
-    rows: list[list[float]]
-    responses: list[float]
+    rows: Floats
     residual: float
 
 
@@ -56,7 +59,7 @@ class Scatter:
         self.rows, self.unit = rows, max(map(max, rows)) or 1
         self.floats = np.array([[x / self.unit for x in row] for row in rows])
         self._residuals: dict[Family, fmpq] = {}
-        self._factors: dict[tuple[int, int], Factor] = {}
+        self.factor = lru_cache(8192)(self._factor)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Scatter, (self.rows,)
@@ -89,32 +92,30 @@ class Scatter:
             raise DataError("a regression fits these data to over 130 digits, but not exactly; round the data")
         return value
 
-    def factor(self, child: int, parents: int) -> Factor:
+    def _factor(self, child: int, parents: int) -> Factor:
         """Factor a regression exactly, by fraction-free elimination, and round only the result.
 
         The smallest pivot goes first, so that the rows begin with the coefficients that the data fix most closely.
         """
-        if (child, parents) not in self._factors:
-            left, previous, steps = elements(parents), 1, []
-            matrix = [[self.rows[i][j] for j in [*left, child][: k + 1]] for k, i in enumerate([*left, child])]
-            while left:
-                k = min(range(len(left)), key=lambda k: matrix[k][k])
-                *column, pivot = matrix.pop(k)
-                column += [row.pop(k) for row in matrix[k:]]
-                parent, below = left.pop(k), previous * pivot * self.unit or 1
-                entries = zip([parent, *left, child], [pivot, *column], strict=True)
-                steps.append((parent, {v: sqrt(x * x / below) * (1 if x > 0 else -1) for v, x in entries}))
-                if pivot:
-                    matrix = [
-                        [(pivot * x - a * b) // previous for x, b in zip(row, column, strict=False)]
-                        for row, a in zip(matrix, column, strict=True)
-                    ]
-                    previous = pivot
-            order, rows = [parent for parent, _ in reversed(steps)], [row for _, row in reversed(steps)]
-            self._factors[child, parents] = Factor(
-                order,
-                [[row[v] for v in order[: t + 1]] for t, row in enumerate(rows)],
-                [row[child] for row in rows],
-                matrix[0][0] / (previous * self.unit),
-            )
-        return self._factors[child, parents]
+        left, previous, size = [*elements(parents), child], 1, len(self.rows)
+        lower = [[self.rows[i][j] for j in left[: k + 1]] for k, i in enumerate(left)]
+        order: list[int] = []
+        entries: list[dict[int, float]] = []
+        while len(left) > 1:
+            _, k = min((row[-1], k) for k, row in enumerate(lower[:-1]))
+            *column, pivot = lower.pop(k)
+            column += [row.pop(k) for row in lower[k:]]
+            order.insert(0, left.pop(k))
+            # A pivot of zero has a column of zeros, and changes nothing.
+            below, pairs = previous * pivot * self.unit or 1, zip([order[0], *left], [pivot, *column], strict=True)
+            entries.insert(0, {v: sqrt(x * x / below) * (1 if x > 0 else -1) for v, x in pairs})
+            if pivot:
+                lower = [
+                    [(pivot * x - a * b) // previous for x, b in zip(row, column, strict=False)]
+                    for row, a in zip(lower, column, strict=True)
+                ]
+                previous = pivot
+        rows = np.zeros((len(order), size))
+        for t, row in enumerate(entries):
+            rows[t, -t - 2 :] = [row[v] for v in [*order[: t + 1], child]]
+        return Factor(order, rows, lower[0][0] / (previous * self.unit))
