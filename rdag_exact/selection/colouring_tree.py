@@ -25,8 +25,7 @@ class Nodes(NamedTuple):
 
     item: Integers
     gram: Floats  # index 0 is the response, and c the colour c
-    colours: Integers  # of each placed edge; 0 is deleted
-    parents: Integers  # how many edges into the current member are kept
+    colours: Integers  # a row of zeros, then the colour of each placed edge; 0 is deleted
 
     def take(self, chosen: Integers) -> "Nodes":
         """Return a copy of some of the nodes."""
@@ -55,34 +54,26 @@ class ColouringTree:
 
     def __init__(self, problem: Problem, candidates: Integers, budget: Budget, least: Floats | None = None) -> None:
         self._problem, self._budget = problem, budget
-        counts = np.bitwise_count(np.maximum(candidates, 0)).astype(int)
-        # Members with many candidates go first.
-        members = np.argsort(-counts, axis=1, kind="stable")
-        counts, candidates = (np.take_along_axis(array, members, 1) for array in (counts, candidates))
-        self.members, self._edges = np.where(candidates < 0, 0, 1 << members).sum(1), counts.sum(1)
+        present = candidates >= 0
+        counts = np.bitwise_count(candidates * present).astype(int)
+        self.members, self._edges = present @ (1 << np.arange(problem.size)), counts.sum(1)
         self.most_colours = int(self._edges.max()) + 1
         shifts = colouring_shift(problem.size, self.most_colours) * problem.scatter.floats.diagonal()
-
-        present = candidates >= 0
-        pairs, which = np.unique(np.stack([members[present], candidates[present]]), axis=1, return_inverse=True)
+        pairs, which = np.unique(np.stack([np.nonzero(present)[1], candidates[present]]), axis=1, return_inverse=True)
         starts, residuals = np.zeros(counts.shape, int), np.zeros(counts.shape)
         starts[present], residuals[present] = (x[which.ravel()] for x in self._tabulate(pairs.T.tolist(), shifts))
-        self._root = (residuals - shifts[members] * present).sum(1)
+        self._root = (residuals - shifts * present).sum(1)
+        began = self._order_edges(starts, counts)
 
-        # Edge t of an item has the place _first[item] + t, where its row of the table and its member are listed.
-        counts = counts.ravel()
-        self._first = self._edges.cumsum() - self._edges
-        self._row = np.repeat(starts.ravel() - (counts.cumsum() - counts), counts) + np.arange(counts.sum())
-        self._member = np.repeat(np.arange(len(counts)), counts)
-
-        # What the members after each must add to the residual, if there are K colours in the end.
-        self._ahead = np.zeros((*members.shape, self.most_colours + 1))
+        # What the members that have not begun must add to the residual, if there are K colours in the end.
+        self._ahead = np.zeros((*counts.shape, self.most_colours + 1))
         if least is not None:
-            excess = np.maximum(np.take_along_axis(least, members[:, :, None], 1) - residuals[:, :, None], 0)
+            excess = np.maximum(least - residuals[:, :, None], 0) * (counts > 0)[:, :, None]
+            excess = np.take_along_axis(excess, began[:, :, None], 1)
             columns = np.minimum(np.arange(self.most_colours + 1), least.shape[2] - 1)
             self._ahead[:, :-1] = excess[:, :0:-1].cumsum(1)[:, ::-1, columns]
         self._room = np.full(self._ahead.shape, np.inf)
-        budget.spend(300 + self._room.size // 100)
+        budget.spend(300 + self._room.size // 100 + len(self._row) // 4)
 
     def _tabulate(self, pairs: list[list[int]], shifts: Floats) -> tuple[Integers, Floats]:
         """List the rows of each member's factor, aligned at their last entries. Return its first row and residual."""
@@ -97,8 +88,31 @@ class ColouringTree:
         # Where vertices have their own variances, an item has exactly these parents.
         optional = np.array(self._problem.required)[self._child] >> self._parent & 1 == 0
         self._optional = optional & (self._problem.space.variances == "shared")
-        self._begins = np.isin(np.arange(sizes.sum()), starts := sizes.cumsum() - sizes)
-        return starts, np.array([factor.residual for factor in factors])
+        # The most that this row or a later one of its member explains. It never rises, so sorting keeps their order.
+        self._urgency = np.concatenate([np.maximum.accumulate(factor.rows[::-1, -1] ** 2)[::-1] for factor in factors])
+        return sizes.cumsum() - sizes, np.array([factor.residual for factor in factors])
+
+    def _order_edges(self, starts: Integers, counts: Integers) -> Integers:
+        """Merge the rows of each item's members, the most urgent first. Return the members in the order they begin.
+
+        Edge t of an item gets the place ``_first[item] + t``. That has its ``_row`` of the table, the ``_earlier``
+        edges into the same member, and its ``_stage``, which tells the item and how many members have begun.
+        """
+        size, sizes = counts.shape[1], counts.ravel()
+        member, offsets = np.repeat(np.arange(len(sizes)), sizes), sizes.cumsum() - sizes
+        listed = np.arange(len(member))
+        local = listed - offsets[member]
+        rows, item = starts.ravel()[member] + local, member // size
+        order = np.lexsort((-self._urgency[rows], item))
+        self._first, self._row = self._edges.cumsum() - self._edges, rows[order]
+        turn = np.argsort(order) - self._first[item] + 1
+        back = np.arange(len(self._band) - 1, 0, -1)[:, None]
+        self._earlier = np.where(back <= local, turn.take(listed - back, mode="clip"), 0).take(order, 1)
+        begun = np.append(0, (local[order] == 0).cumsum())
+        self._stage = item * size + begun[1:] - begun[self._first[item]] - 1
+        first_turn = np.full(len(sizes), len(member) + 1)
+        first_turn[sizes > 0] = turn[local == 0]
+        return np.argsort(first_turn.reshape(counts.shape), 1)
 
     def limit(self, items: Integers, caps: Floats) -> None:
         """From now on seek only the leaves of these items whose residual, with K colours, is at most ``caps[:, K]``."""
@@ -118,9 +132,9 @@ class ColouringTree:
     def leaves(self) -> Iterator[Leaves]:
         """Yield every leaf within the limits. Full batches go depth first, so few nodes wait at a time."""
         items = np.arange(len(self._root))
-        roots = Nodes(items, self._root[None, None], np.zeros((0, len(items)), np.int16), np.zeros(len(items), np.int8))
+        roots = Nodes(items, self._root[None, None], np.zeros((1, len(items)), np.int16))
         if len(bare := items[self._edges == 0]):
-            yield Leaves(bare, 0, trusted(self._root[bare]), roots.colours[:, bare])
+            yield Leaves(bare, 0, trusted(self._root[bare]), roots.colours[1:, bare])
         waiting = {(0, 0): [roots.take(items[self._edges > 0])]}
         counts = {(0, 0): len(items) - len(bare)}
         while counts := {key: count for key, count in counts.items() if count}:
@@ -138,23 +152,22 @@ class ColouringTree:
                     counts[key] = counts.get(key, 0) + len(children.item)
 
     def _children(self, nodes: Nodes) -> Iterator[Nodes | Leaves]:
-        placed, new = len(nodes.colours), len(nodes.gram)
-        place = self._first[nodes.item] + placed
-        row = self._row[place]
-        opened = self._with_new_colour(nodes, row)
-        residuals = _residuals_of_children(opened)
-        room = self._room.reshape(-1, self.most_colours + 1)
-        wanted = residuals <= room[:, new - 1][self._member[place]]
-        wanted[new] = residuals[new] <= room[:, new][self._member[place]]
-        parents, unplaced = nodes.parents * ~self._begins[row], self._edges[nodes.item] - placed - 1
-        self._obey_rules(wanted, nodes.colours, row, parents, unplaced)
+        placed, new = len(nodes.colours) - 1, len(nodes.gram)
+        place, each = self._first[nodes.item] + placed, np.arange(len(nodes.item))
+        row, stage, unplaced = self._row[place], self._stage[place], self._edges[nodes.item] - placed - 1
+        earlier = nodes.colours.take(self._earlier.take(place, 1) * len(each) + each)
+        opened = self._with_new_colour(nodes.gram, row, earlier)
+        residuals, room = _residuals_of_children(opened), self._room.reshape(-1, self.most_colours + 1)
+        wanted = residuals <= room[:, new - 1][stage]
+        wanted[new] = residuals[new] <= room[:, new][stage]
+        self._obey_rules(wanted, nodes.colours, row, earlier, unplaced)
 
         for count, choices in (new - 1, slice(0, new)), (new, slice(new, None)):
             choice, source = np.divmod(np.flatnonzero(wanted[choices]), len(row))
             choice += choices.start
             colours = np.concatenate([nodes.colours.take(source, 1), [choice]], dtype=np.int16)
             if (last := unplaced[source] == 0).any():
-                yield Leaves(nodes.item[source[last]], count, residuals[choice[last], source[last]], colours[:, last])
+                yield Leaves(nodes.item[source[last]], count, residuals[choice[last], source[last]], colours[1:, last])
                 choice, source, colours = choice[~last], source[~last], colours[:, ~last]
             if len(source):
                 gram, ends = opened.take(source, 2), np.searchsorted(choice, range(new + 1)).tolist()
@@ -163,29 +176,28 @@ class ColouringTree:
                         joining = gram[:, :, ends[colour] : ends[colour + 1]]
                         joining[colour] += joining[new]
                         joining[:, colour] += joining[:, new]
-                yield Nodes(nodes.item[source], gram[: count + 1, : count + 1], colours, parents[source] + (choice > 0))
+                yield Nodes(nodes.item[source], gram[: count + 1, : count + 1], colours)
 
-    def _with_new_colour(self, nodes: Nodes, row: Integers) -> Floats:
+    def _with_new_colour(self, gram: Floats, row: Integers, earlier: Integers) -> Floats:
         """Return the Gram matrices in which the next edge has opened a colour."""
-        new, count = len(nodes.gram), len(row)
-        earlier = min(len(nodes.colours), len(self._band) - 1)
-        cells = nodes.colours[len(nodes.colours) - earlier :].astype(int) * count + np.arange(count)
-        entries = self._band[len(self._band) - 1 - earlier :].take(row, 1)
+        new, count, entries = len(gram), len(row), self._band.take(row, 1)
+        cells = earlier.astype(int) * count + np.arange(count)
         sums = np.bincount(cells.ravel(), entries[:-1].ravel(), (new + 1) * count)
         vector = sums.astype(float, copy=False).reshape(new + 1, count)
         vector[0], vector[new] = self._response[row], entries[-1]
-        gram = vector[:, None] * vector
-        gram[:new, :new] += nodes.gram
-        gram[new, new] -= self._shift[row]
-        return gram
+        opened = vector[:, None] * vector
+        opened[:new, :new] += gram
+        opened[new, new] -= self._shift[row]
+        return opened
 
     def _obey_rules(
-        self, wanted: Integers, colours: Integers, row: Integers, parents: Integers, unplaced: Integers
+        self, wanted: Integers, colours: Integers, row: Integers, earlier: Integers, unplaced: Integers
     ) -> None:
         """Strike out the children that have no leaf in the space."""
         problem, new = self._problem, len(wanted) - 1
         wanted[0] &= self._optional[row]
-        wanted[1:] &= parents < problem.max_parents
+        if problem.max_parents <= len(earlier):
+            wanted[1:] &= (earlier > 0).sum(0) < problem.max_parents
         if problem.space.edges == "own":
             wanted[1:new] = False
         if problem.space.edges == "paired":

@@ -95,14 +95,14 @@ class Scatter:
     def _factor(self, child: int, parents: int) -> Factor:
         """Factor a regression exactly, by fraction-free elimination, and round only the result.
 
-        The smallest pivot goes first, so that the rows begin with the coefficients that the data fix most closely.
+        The parent that explains least is eliminated first, so that the rows begin with the edges that matter most.
         """
         left, previous, size = [*elements(parents), child], 1, len(self.rows)
         lower = [[self.rows[i][j] for j in left[: k + 1]] for k, i in enumerate(left)]
         order: list[int] = []
         entries: list[dict[int, float]] = []
         while len(left) > 1:
-            _, k = min((row[-1], k) for k, row in enumerate(lower[:-1]))
+            _, k = min((lower[-1][k] ** 2 // (row[-1] or 1), k) for k, row in enumerate(lower[:-1]))
             *column, pivot = lower.pop(k)
             column += [row.pop(k) for row in lower[k:]]
             order.insert(0, left.pop(k))
