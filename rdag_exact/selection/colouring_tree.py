@@ -13,10 +13,9 @@ import numpy as np
 from rdag_exact.errors.limits import Budget
 
 from .problem import Problem
-from .rounding import Floats, Integers, colouring_shift, trusted
-from .scatter import Family
+from .rounding import Floats, Integers, colouring_shift, eliminated, trusted
 
-# Arrays of this many floats stay in the processor's cache.
+# Arrays of this many floats stay in the processor's cache. Deep trees take fewer, as a batch may wait at each depth.
 _BATCH_FLOATS = 100_000
 
 
@@ -82,11 +81,11 @@ class ColouringTree:
         sizes = np.array([len(factor.parents) for factor in factors])
         rows = np.concatenate([factor.rows for factor in factors]).T
         self._band, self._response = rows[-1 - sizes.max() : -1].copy(), rows[-1].copy()
-        self._parent = np.array([parent for factor in factors for parent in factor.parents], int)
-        self._child = np.repeat([child for child, _ in pairs], sizes)
-        self._shift = shifts[self._parent]
+        parent = np.array([parent for factor in factors for parent in factor.parents], int)
+        child = np.repeat([child for child, _ in pairs], sizes)
+        self._pairs, self._shift = np.stack([parent, child], 1).astype(np.int8), shifts[parent]
         # Where vertices have their own variances, an item has exactly these parents.
-        optional = np.array(self._problem.required)[self._child] >> self._parent & 1 == 0
+        optional = np.array(self._problem.required)[child] >> parent & 1 == 0
         self._optional = optional & (self._problem.space.variances == "shared")
         # The most that this row or a later one of its member explains. It never rises, so sorting keeps their order.
         self._urgency = np.concatenate([np.maximum.accumulate(factor.rows[::-1, -1] ** 2)[::-1] for factor in factors])
@@ -120,14 +119,9 @@ class ColouringTree:
         self._room[items] = np.maximum.accumulate(room[:, :, ::-1], 2)[:, :, ::-1]
         self._budget.spend(20 + room.size // 100)
 
-    def family(self, item: int, colours: Integers) -> Family:
-        """Return the family of a leaf."""
-        rows = self._row[self._first[item] :][: len(colours)]
-        classes: dict[int, list[tuple[int, int]]] = {}
-        for colour, *edge in zip(colours.tolist(), self._parent[rows].tolist(), self._child[rows].tolist(), strict=True):
-            if colour:
-                classes.setdefault(colour, []).append((edge[0], edge[1]))
-        return Family.of(int(self.members[item]), classes.values())
+    def edges(self, item: int) -> Integers:
+        """Return an item's (parent, child) pairs, in the order in which they are placed."""
+        return self._pairs[self._row[self._first[item] :][: self._edges[item]]]
 
     def leaves(self) -> Iterator[Leaves]:
         """Yield every leaf within the limits. Full batches go depth first, so few nodes wait at a time."""
@@ -138,9 +132,9 @@ class ColouringTree:
         waiting = {(0, 0): [roots.take(items[self._edges > 0])]}
         counts = {(0, 0): len(items) - len(bare)}
         while counts := {key: count for key, count in counts.items() if count}:
-            full = [key for key, count in counts.items() if count >= _batch_size(key[1])]
+            full = [key for key, count in counts.items() if count >= self._batch_size(key[1])]
             placed, colours = key = max(full) if full else min(counts)
-            nodes = _popped(waiting[key], _batch_size(colours))
+            nodes = _popped(waiting[key], self._batch_size(colours))
             counts[key] -= len(nodes.item)
             self._budget.spend(150 + len(nodes.item) * (colours + 4) ** 2 // 150)
             for children in self._children(nodes):
@@ -150,6 +144,9 @@ class ColouringTree:
                     key = placed + 1, len(children.gram) - 1
                     waiting.setdefault(key, []).append(children)
                     counts[key] = counts.get(key, 0) + len(children.item)
+
+    def _batch_size(self, colours: int) -> int:
+        return min(_BATCH_FLOATS, _BATCH_FLOATS * 60 // self.most_colours) // (colours + 3) ** 2 + 20
 
     def _children(self, nodes: Nodes) -> Iterator[Nodes | Leaves]:
         placed, new = len(nodes.colours) - 1, len(nodes.gram)
@@ -167,16 +164,14 @@ class ColouringTree:
             choice += choices.start
             colours = np.concatenate([nodes.colours.take(source, 1), [choice]], dtype=np.int16)
             if (last := unplaced[source] == 0).any():
-                yield Leaves(nodes.item[source[last]], count, residuals[choice[last], source[last]], colours[1:, last])
+                bounds = residuals[choice[last], source[last]]
+                # A leaf may be regular although the regression with one more colour is singular.
+                if len(again := np.flatnonzero(last)[bounds == 0]):
+                    bounds[bounds == 0] = _residuals(_merged(opened, source[again], choice[again], count))
+                yield Leaves(nodes.item[source[last]], count, bounds, colours[1:, last])
                 choice, source, colours = choice[~last], source[~last], colours[:, ~last]
             if len(source):
-                gram, ends = opened.take(source, 2), np.searchsorted(choice, range(new + 1)).tolist()
-                for colour in range(1, new):
-                    if ends[colour] < ends[colour + 1]:
-                        joining = gram[:, :, ends[colour] : ends[colour + 1]]
-                        joining[colour] += joining[new]
-                        joining[:, colour] += joining[:, new]
-                yield Nodes(nodes.item[source], gram[: count + 1, : count + 1], colours)
+                yield Nodes(nodes.item[source], _merged(opened, source, choice, count), colours)
 
     def _with_new_colour(self, gram: Floats, row: Integers, earlier: Integers) -> Floats:
         """Return the Gram matrices in which the next edge has opened a colour."""
@@ -207,6 +202,25 @@ class ColouringTree:
             wanted[new] &= spare > 0
 
 
+def _merged(opened: Floats, source: Integers, choice: Integers, count: int) -> Floats:
+    """Return the Gram matrices of children with ``count`` colours, from those in which the edge has a colour alone."""
+    gram, new = opened.take(source, 2), len(opened) - 1
+    ends = np.searchsorted(choice, range(new + 1)).tolist()
+    for colour in range(1, new):
+        if ends[colour] < ends[colour + 1]:
+            joining = gram[:, :, ends[colour] : ends[colour + 1]]
+            joining[colour] += joining[new]
+            joining[:, colour] += joining[:, new]
+    return gram[: count + 1, : count + 1]
+
+
+def _residuals(gram: Floats) -> Floats:
+    matrices = gram[::-1, ::-1]
+    while len(matrices) > 1:
+        matrices = eliminated(matrices)
+    return trusted(matrices[0, 0])
+
+
 def _residuals_of_children(gram: Floats) -> Floats:
     """Return, in row c, the residual when the last colour is made equal to colour c; in row 0, when it is deleted.
 
@@ -229,10 +243,6 @@ def _residuals_of_children(gram: Floats) -> Floats:
     residuals[1:new], residuals[0] = added[:-1], added[-1]
     residuals[:new] = trusted((residuals[:new] + residuals[new]) * (residuals[new] > 0))
     return residuals
-
-
-def _batch_size(colours: int) -> int:
-    return _BATCH_FLOATS // (colours + 3) ** 2 + 100
 
 
 def _popped(waiting: list[Nodes], count: int) -> Nodes:

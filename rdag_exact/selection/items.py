@@ -9,7 +9,7 @@ import numpy as np
 
 from rdag_exact.errors.limits import Budget
 
-from .colouring_tree import ColouringTree
+from .colouring_tree import ColouringTree, Leaves
 from .problem import Problem
 from .rounding import Floats, Integers
 from .scatter import Family
@@ -17,19 +17,32 @@ from .work import EXACT_STEPS, Work
 
 
 class Known(NamedTuple):
-    """Every colouring with an MLE whose score is below ``floor`` is in ``found``, sorted by a bound on its score."""
+    """An item's colourings with an MLE that score below ``floor``, all of them, sorted by bounds on their scores."""
 
     floor: float = -inf
-    found: tuple[tuple[float, Family], ...] = ()
+    best: float = inf
+    members: int = 0
+    edges: Integers = np.zeros((0, 2), int)
+    scores: Floats = np.zeros(0)
+    colourings: Integers = np.zeros((0, 0), int)
 
     @property
     def bound(self) -> float:
         """A lower bound on the score of the item's best colouring."""
-        return self.found[0][0] if self.found else self.floor
+        return min(self.best, self.floor)
 
-    def serves(self, cap: float, window: float) -> bool:
-        """Whether all colourings are known that score at most ``cap`` and lie within ``window`` of the best."""
-        return self.floor >= min(cap, self.found[0][0] + window if self.found else inf)
+    def families(self, cap: float) -> Iterator[tuple[float, Family]]:
+        """Yield the known colourings whose bounds are within a cap."""
+        for k in range(np.searchsorted(self.scores, cap, "right")):
+            yield float(self.scores[k]), _family(self.members, self.edges, self.colourings[k])
+
+
+def _family(members: int, edges: Integers, colouring: Integers) -> Family:
+    classes: dict[int, list[tuple[int, int]]] = {}
+    for (parent, child), colour in zip(edges.tolist(), colouring.tolist(), strict=True):
+        if colour:
+            classes.setdefault(colour, []).append((parent, child))
+    return Family.of(members, classes.values())
 
 
 class Items(dict[int, Known]):
@@ -48,8 +61,8 @@ class Items(dict[int, Known]):
 
     def search(self, keys: Integers, candidates: Integers, caps: Floats, window: float) -> None:
         """Find each item's colourings that score at most its cap, and at most ``window`` more than its best."""
-        pairs = zip(keys.tolist(), caps.tolist(), strict=True)
-        due = np.flatnonzero([not self[key].serves(cap, window) for key, cap in pairs])
+        pairs = zip(map(self.__getitem__, keys.tolist()), caps.tolist(), strict=True)
+        due = np.flatnonzero([known.floor < min(cap, known.best + window) for known, cap in pairs])
         parts = [due[part] for part in _shards(candidates[due])]
         shards = ((candidates[p], caps[p], window, self._least and self._least(candidates[p])) for p in parts)
         results = self._work.results(partial(_best_colourings, self._problem), shards) if parts else ()
@@ -79,6 +92,16 @@ def _shards(candidates: Integers) -> Iterator[Integers]:
         yield part
 
 
+def _leaves(problem: Problem, tree: ColouringTree, budget: Budget) -> Iterator[Leaves]:
+    """Yield the leaves of a tree, with a residual of zero only where that is exact."""
+    for leaves in tree.leaves():
+        for k in np.flatnonzero(leaves.residual == 0):
+            budget.spend(EXACT_STEPS)
+            family = _family(int(tree.members[leaves.item[k]]), tree.edges(leaves.item[k]), leaves.colours[:, k])
+            leaves.residual[k] = problem.scatter.rounded(problem.scatter.residual(family))
+        yield leaves
+
+
 def _best_colourings(
     problem: Problem, budget: Budget, candidates: Integers, caps: Floats, window: float, least: Floats | None
 ) -> list[Known]:
@@ -90,32 +113,33 @@ def _best_colourings(
         tree.limit(items, sizes[items, None] * np.exp((caps[items, None] - penalties) / weights[items, None]))
 
     limit(np.arange(len(caps)))
-    kept = []
-    for item, count, residual, colours in tree.leaves():
+    kept: dict[int, list[tuple[Integers, Floats, Integers]]] = {}
+    for item, count, residual, colours in _leaves(problem, tree, budget):
         scores = weights[item] * np.log(residual / sizes[item]) + penalties[count]
-        # Only exact arithmetic can tell a residual of zero from a small one.
-        for k in np.flatnonzero(residual == 0):
-            budget.spend(EXACT_STEPS)
-            scores[k] = problem.score(tree.family(item[k], colours[:, k]))
+        scores[residual == 0] = inf
         if (better := scores + window < caps[item]).any():
             np.minimum.at(caps, item[better], scores[better] + window)
             limit(np.unique(item[better]))
         good = (scores <= caps[item]) & (scores < inf)
-        budget.spend(50 + int(good.sum()))
-        kept.append((item[good], scores[good], colours[:, good]))
-    found: list[list[tuple[float, Family]]] = [[] for _ in caps]
-    for item, scores, colours in kept:
-        for k in np.flatnonzero(scores <= caps[item]):
-            budget.spend(40)
-            found[item[k]].append((float(scores[k]), tree.family(item[k], colours[:, k])))
-    return [Known(cap, tuple(sorted(own))) for cap, own in zip(caps.tolist(), found, strict=True)]
+        budget.spend(50 + 10 * int(good.sum()))
+        kept.setdefault(len(colours), []).append((item[good], scores[good], colours.T[good]))
+    known = list(map(Known, caps.tolist()))
+    for parts in kept.values():
+        item, scores, colours = map(np.concatenate, zip(*parts, strict=True))
+        order = np.lexsort((scores, item))
+        order = order[(scores <= caps[item])[order]]
+        items, starts = np.unique(item[order], return_index=True)
+        for k, own in zip(items, np.split(order, starts[1:]), strict=False):
+            best, members = float(scores[own[0]]), int(tree.members[k])
+            known[k] = Known(known[k].floor, best, members, tree.edges(k), scores[own], colours[own])
+    return known
 
 
 def _least_residuals(problem: Problem, budget: Budget, candidates: Integers) -> Floats:
     tree = ColouringTree(problem, candidates, budget)
     # No residual exceeds 1, so 2 is a bound where the rules leave no colouring with so few colours.
     least = np.full((len(candidates), tree.most_colours + 1), 2.0)
-    for item, count, residual, _ in tree.leaves():
+    for item, count, residual, _ in _leaves(problem, tree, budget):
         np.minimum.at(least[:, count], item, residual)
         items = np.unique(item)
         least[items] = np.minimum.accumulate(least[items], 1)

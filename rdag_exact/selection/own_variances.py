@@ -90,7 +90,7 @@ class ColouredByChild(Bounds):
 
     def _offer_best_found(self) -> None:
         """Put the colourings found so far together, for a search that may be cut short."""
-        found = {entry: known.bound for entry, known in self.items.items() if known.found}
+        found = {entry: known.best for entry, known in self.items.items()}
         costs = np.full(len(self.table.costs), inf)
         costs[list(found)] = list(found.values())
         table = cheapest(self.sets, costs, self.work)
@@ -102,9 +102,9 @@ class ColouredByChild(Bounds):
         found = [
             (entry, cost, family)
             for entry, others in zip(within.tolist(), table.others()[within].tolist(), strict=True)
-            for cost, family in self.items[entry].found
-            if cost + others <= limit
+            for cost, family in self.items[entry].families(limit - others)
         ]
+        self.work.spend(40 * len(found))
         entries, costs = np.array([entry for entry, _, _ in found], int), np.array([cost for _, cost, _ in found])
         uncoloured = np.array([len(family.colours) == len(family.edges) for *_, family in found], bool)
         for chosen in cheap_dags(table, entries, costs, uncoloured, lambda: min(limit, finalists.ceiling), self.work):

@@ -58,7 +58,7 @@ class Scatter:
     def __init__(self, rows: Sequence[Sequence[int]]) -> None:
         self.rows, self.unit = rows, max(map(max, rows)) or 1
         self.floats = np.array([[x / self.unit for x in row] for row in rows])
-        self._residuals: dict[Family, fmpq] = {}
+        self.residual = lru_cache(2**16)(self._residual)
         self.factor = lru_cache(8192)(self._factor)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -79,11 +79,9 @@ class Scatter:
                     target[b] += source[j]
         return gram
 
-    def residual(self, family: Family) -> fmpq:
+    def _residual(self, family: Family) -> fmpq:
         """Return a family's least sum of squares. A model has an MLE when none of these is zero."""
-        if family not in self._residuals:
-            self._residuals[family] = least_squares(self.gram(family)).minimum
-        return self._residuals[family]
+        return least_squares(self.gram(family)).minimum
 
     def rounded(self, residual: fmpq) -> float:
         """Return the float nearest to an exact residual."""

@@ -22,7 +22,7 @@ from .work import FLOATS_PER_STEP, Work
 
 # What fits in memory: the orders of 10 vertices, and for one order the subsets of 20.
 _MOST_VERTICES, _MOST_IN_ONE_ORDER = 10, 20
-_TABLE_ENTRIES = 2**21
+_TABLE_ENTRIES = 2**20
 
 
 def is_in_reach(size: int, ordered: bool, work: Work) -> bool:
@@ -93,18 +93,19 @@ class SharedVariances(Bounds):
         least = self._members_least(self._before[orders] & self._allowed).T.copy()
         members = (self._sets[:, None] >> np.arange(problem.size) & 1).astype(float)
         sizes = members.sum(1, keepdims=True)
-        self.work.spend(200 + len(members) * len(orders) * (len(least) + 4) * 2 // FLOATS_PER_STEP)
-        costs = np.full((len(members), len(orders)), inf)
+        self.work.spend(200 + len(members) * len(orders) * (len(least) + 4) // FLOATS_PER_STEP)
+        # The penalty enters as a factor, which saves logarithms. Cutting it down against overflow only lowers a bound.
+        costs, terms = np.full((2, len(members), len(orders)), inf)
         for count, own in enumerate(least):
-            terms = np.log(members / sizes @ own)
-            terms *= problem.n * sizes
-            np.minimum(costs, terms + problem.weight * (1 + count), out=costs)
+            factors = np.exp(np.minimum(problem.weight * count / (problem.n * sizes), 300)) / sizes
+            np.minimum(costs, np.matmul(members * factors, own, out=terms), out=costs)
+        costs = problem.n * sizes * np.log(costs) + problem.weight
         if problem.space.edges == "own":
             # Each member pays for its edges, and fits no better than with a variance of its own.
             alone = (problem.n * np.log(least) + problem.weight * np.arange(len(least))[:, None, None]).min(0)
             costs = np.fmax(costs, members @ alone + problem.weight)
         # Where the members have exact fits this bounds nothing.
-        row, column = np.nonzero(costs == -inf)
+        row, column = np.divmod(np.flatnonzero(costs == -inf), len(orders))
         keys = self._keys(self._sets[row], orders[column])
         self._search(keys, self._sets[row], orders[column], np.full(len(row), inf), 0)
         costs[row, column] = self.items.bounds(keys)
@@ -183,12 +184,9 @@ class SharedVariances(Bounds):
             caps = np.full(len(keys := np.unique(table.key)), -inf)
             others = best[self._everyone ^ table.sets[table.row], table.column]
             np.maximum.at(caps, np.searchsorted(keys, table.key), limit - others)
-            found = {
-                family: cost
-                for key, cap in zip(keys.tolist(), caps.tolist(), strict=True)
-                for cost, family in self.items[key].found
-                if cost <= cap
-            }
+            self.work.spend(10 * len(keys))
+            pairs = zip(keys.tolist(), caps.tolist(), strict=True)
+            found = {family: cost for key, cap in pairs for cost, family in self.items[key].families(cap)}
             choices: dict[int, list[tuple[float, Family, Integers]]] = {}
             for family, cost in sorted(found.items(), key=lambda pair: pair[1]):
                 parents = np.zeros(self.problem.size, int)
