@@ -32,10 +32,10 @@ class Nodes(NamedTuple):
 
 
 class Leaves(NamedTuple):
-    """Complete colourings with ``count`` colours, and lower bounds on their residuals."""
+    """Complete colourings with the same number of colours, and lower bounds on their residuals."""
 
     item: Integers
-    count: int
+    colour_count: int
     residual: Floats
     colours: Integers
 
@@ -121,7 +121,7 @@ class ColouringTree:
 
     def edges(self, item: int) -> Integers:
         """Return an item's (parent, child) pairs, in the order in which they are placed."""
-        return self._pairs[self._row[self._first[item] :][: self._edges[item]]]
+        return np.asarray(self._pairs[self._row[self._first[item] :][: self._edges[item]]])
 
     def leaves(self) -> Iterator[Leaves]:
         """Yield every leaf within the limits. Full batches go depth first, so few nodes wait at a time."""
@@ -180,7 +180,7 @@ class ColouringTree:
         sums = np.bincount(cells.ravel(), entries[:-1].ravel(), (new + 1) * count)
         vector = sums.astype(float, copy=False).reshape(new + 1, count)
         vector[0], vector[new] = self._response[row], entries[-1]
-        opened = vector[:, None] * vector
+        opened: Floats = vector[:, None] * vector
         opened[:new, :new] += gram
         opened[new, new] -= self._shift[row]
         return opened

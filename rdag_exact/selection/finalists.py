@@ -8,9 +8,11 @@ from typing import Any
 from flint import arb, fmpq
 
 from rdag_exact.algebra.precision import working_precision
+from rdag_exact.errors import DataError
 
 from .problem import Problem
-from .scatter import Family
+from .rounding import LEAST_RESIDUAL
+from .scatter import NEARLY_EXACT, Family
 from .work import EXACT_STEPS, Work
 
 
@@ -62,6 +64,8 @@ class Finalists:
             with working_precision(128):
                 relative = arb(determinant) / arb(problem.scatter.unit) ** problem.size
                 new = Tie(determinant, colours, float(self._score(relative, colours)), [model])
+                if relative < arb(LEAST_RESIDUAL / problem.size) ** problem.size:
+                    raise DataError(NEARLY_EXACT)
             signs = ((k, self._compare(new, level)) for k, level in enumerate(self.levels))
             place, sign = next((pair for pair in signs if pair[1] <= 0), (len(self.levels), -1))
             if sign == 0:

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from functools import cache
 from itertools import combinations
 from math import gcd, inf, log
+from typing import Any
 
 import numpy as np
 from flint import fmpq, fmpq_mat, fmpz_mat
@@ -45,7 +46,7 @@ class PermutationSearch:
         """Return n times the logarithm of a determinant of this size, in the units of the floats."""
         if not value:
             return -inf
-        below = int(value.q) * self._problem.scatter.unit**size
+        below: int = int(value.q) * self._problem.scatter.unit**size
         exponent = int(value.p).bit_length() - below.bit_length()
         return self._problem.n * (log(float(fmpq(value.p, below) / fmpq(2) ** exponent)) + exponent * log(2))
 
@@ -57,10 +58,11 @@ class PermutationSearch:
         if not self._determinant:
             return (0.0 if vertices.bit_count() == self._size else -inf), -inf
         if vertices not in self._losses:
-            self._work.spend(2 * EXACT_STEPS)
+            self._work.spend(EXACT_STEPS + vertices.bit_count() ** 3 // 5)
             members = elements(vertices)
             block, size = submatrix(self._problem.scatter.rows, members, members), len(members)
-            loss = sum(block.entries()) * sum(block.solve(fmpz_mat(size, 1, [1] * size)).entries()) / size**2
+            inverse: Any = block.solve(fmpz_mat(size, 1, [1] * size))
+            loss = sum(block.entries()) * sum(inverse.entries()) / size**2
             others = self._log(fmpq(self._determinant, block.det()), self._size - size)
             self._losses[vertices] = others, self._log(loss * self._determinant, self._size)
         return self._losses[vertices]
@@ -92,7 +94,11 @@ class PermutationSearch:
                 part = sequences[start : start + step]
                 sets = self._unused(part)[:, chosen].reshape(-1, length)
                 extended = np.hstack([np.repeat(part, len(chosen), 0), sets])
-                yield extended[extended[:, used - length] < extended[:, used]] if lengths[-2:] == (length,) * 2 else extended
+                yield (
+                    extended[extended[:, used - length] < extended[:, used]]
+                    if lengths[-2:] == (length,) * 2
+                    else extended
+                )
 
     def _unused(self, sequences: Integers) -> Integers:
         absent = (1 << sequences).sum(1)[:, None] >> np.arange(self._size) & 1 == 0
@@ -113,7 +119,7 @@ class PermutationSearch:
         for k in np.argsort(scores, kind="stable"):
             if scores[k] > finalists.ceiling:
                 break
-            self._work.spend(2 * EXACT_STEPS + 2 * self._size**2)
+            self._work.spend(2 * EXACT_STEPS + self._size**3 // 5)
             self._offer(sequences[k].tolist(), whole)
 
     def _fits(self, sequences: Integers, lengths: Lengths) -> Floats:

@@ -2,49 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import count, islice
+from itertools import islice
 from math import floor, inf
 from typing import Any
 
 import sympy
 
-from rdag_exact.data.sample import Sample
+from rdag_exact.algebra.numbers import as_sympy
 from rdag_exact.display.displayed import Displayed
 from rdag_exact.display.parts import Figure, Part, Report, Table
 from rdag_exact.estimation import Fit, mle
-from rdag_exact.models.colouring import Label
 from rdag_exact.models.directed import RDAG
 from rdag_exact.models.pictures import drawing
 from rdag_exact.models.undirected import RCON
 from rdag_exact.proofs.provable import Doubt, Provable
 
-from .problem import Problem
-from .scatter import Family, elements
+from .question import Question
 from .searching import Search
 
 _COUNTED_TIES = 100
-
-
-@dataclass(frozen=True)
-class Question:
-    """The arguments of a search. ``order`` has the variables by their numbers in ``problem``."""
-
-    sample: Sample
-    variables: tuple[Label, ...]
-    order: tuple[Label, ...]
-    space: str
-    penalty: str
-    top: int
-    problem: Problem
-    singular: bool
-
-    @property
-    def criterion(self) -> str:
-        """The name of the score."""
-        return self.penalty.upper() if self.penalty in ("bic", "aic") else "score"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -69,9 +48,7 @@ class Level(Displayed):
     @property
     def models(self) -> Iterator[RDAG | RCON]:
         """The tied models, each built when it is asked for. A complete uncoloured DAG on m vertices has m! ties."""
-        if self._question.space == "symmetry":
-            return (_symmetric_model(self._question, orbits) for orbits in self._found)
-        return (_dag_model(self._question, model) for model in _with_reversals(self._question.problem, self._found))
+        return self._question.models(self._found)
 
     @cached_property
     def fit(self) -> Fit:
@@ -84,7 +61,7 @@ class Level(Displayed):
         if self._question.penalty in ("bic", "aic"):
             return getattr(self.fit, self._question.penalty)
         parameters = (self.fit.aic + 2 * self.fit.log_likelihood) / 2
-        return sympy.Rational(self._question.penalty) * parameters - 2 * self.fit.log_likelihood
+        return as_sympy(self._question.problem.penalty) * parameters - 2 * self.fit.log_likelihood
 
     def _ties(self) -> str:
         ties = sum(1 for _ in islice(self.models, _COUNTED_TIES + 1))
@@ -205,7 +182,8 @@ class Selection(Provable):
         question, problem = self._question, self._question.problem
         if self.lead is not None:
             lead = float(self.lead.evalf(maxn=10_000))
-            yield f"It leads the next level by {lead:.3g}" + (", which is no evidence between them." if lead < 1 else ".")
+            ending = ", which is no evidence between them" if lead < 1 else ""
+            yield f"It leads the next level by {lead:.3g}{ending}."
         if not self.proved:
             bound = "No finite lower bound is proved" if self._gap == inf else "No model scores below {}"
             yield bound.format(_decimal(self.lower_bound)) + "; try a smaller space, an order, or more_work."
@@ -214,7 +192,7 @@ class Selection(Provable):
         if problem.is_restricted:
             yield "Only DAGs that obey the given restrictions on edges were searched."
         if question.singular:
-            yield "The scatter matrix is singular. Models without an MLE are left out, and nearly exact fits tend to win."
+            yield "The data are singular. Models without an MLE are left out, and nearly exact fits tend to win."
         if dropped := question.sample.n - problem.n:
             yield f"Incomplete observations, {dropped:,} of {question.sample.n:,}, are left out for all models."
         if self.space != "uncoloured":
@@ -226,7 +204,7 @@ def selection_of(question: Question, search: Search, interrupted: bool = False) 
     proved = search.proved_levels
     found = [Level(question, tuple(sorted(tie.models)), k < proved) for k, tie in enumerate(search.finalists.levels)]
     settled = {
-        name: selection_of(Question(**vars(question) | {"space": name, "top": 1, "problem": own.problem}), own)
+        name: selection_of(replace(question, space=name, top=1, problem=own.problem), own)
         for name, own in search.smaller.items()
         if own.proved_levels
     }
@@ -242,49 +220,3 @@ def _decimal(score: sympy.Expr) -> str:
 
 def _shown(model: RDAG | RCON) -> list[Part]:
     return [Figure(lambda: drawing(model)), model.to_text()]
-
-
-def _with_reversals(problem: Problem, models: Sequence[tuple[Family, ...]]) -> Iterator[tuple[Family, ...]]:
-    """Yield the models, and all that come from them by reversing covered edges between uncoloured families."""
-    queue, seen = list(models), set(models)
-    for model in queue:
-        yield model
-        plain = {
-            family.members.bit_length() - 1: sum(1 << parent for parent, _ in family.edges)
-            for family in model
-            if family.members.bit_count() == 1 and len(family.edges) == len(family.colours)
-        }
-        for child, parents in plain.items():
-            for parent in elements(parents):
-                if plain.get(parent) == (common := parents ^ 1 << parent) and problem.may_reverse(parent, child):
-                    others = [family for family in model if family.members not in (1 << parent, 1 << child)]
-                    turned = Family.uncoloured(child, common), Family.uncoloured(parent, common | 1 << child)
-                    if (other := tuple(sorted([*others, *turned]))) not in seen:
-                        seen.add(other)
-                        queue.append(other)
-
-
-def _dag_model(question: Question, model: tuple[Family, ...]) -> RDAG:
-    vertices = [elements(family.members) for family in model]
-    return RDAG(*_coloured(question, vertices, [colour for family in model for colour in family.colours]))
-
-
-def _symmetric_model(question: Question, orbits: Sequence[Sequence[tuple[int, int]]]) -> RCON:
-    vertices = [[i for i, _ in orbit] for orbit in orbits if orbit[0][0] == orbit[0][1]]
-    return RCON(*_coloured(question, vertices, [orbit for orbit in orbits if orbit[0][0] != orbit[0][1]]))
-
-
-def _coloured(
-    question: Question, vertices: Iterable[Sequence[int]], edges: Iterable[Sequence[tuple[int, int]]]
-) -> tuple[dict[Label, Any], dict[tuple[Label, Label], Any]]:
-    order = question.order
-    colours = {order[v]: name for v, name in _named(vertices, "v")}
-    return {v: colours[v] for v in question.variables}, {(order[j], order[i]): x for (j, i), x in _named(edges, "e")}
-
-
-def _named(classes: Iterable[Sequence[Any]], letter: str) -> Iterator[tuple[Any, str | None]]:
-    """Number the colours that are shared. The others need no name."""
-    numbers = count(1)
-    for members in classes:
-        name = f"{letter}{next(numbers)}" if len(members) > 1 else None
-        yield from ((member, name) for member in members)

@@ -51,7 +51,7 @@ def rounds(bounds: Bounds) -> Iterator[tuple[float, float]]:
             window = min(2 * window, finalists.ceiling - bound + margin)
             step = window
         else:
-            # Aim at rounds that each cost about twice the last, so that all together cost little more than the final one.
+            # Aim at rounds that each cost about twice the last, so that few are wasted and none overshoots far.
             effort, previous = before - work.left, max(effort, _CHEAP_ROUND)
             step = max(window, step * (1.5 if effort < 1.5 * previous else 0.7 if effort > 3 * previous else 1))
         listed = max(listed, reach, bound - margin)

@@ -13,6 +13,8 @@ from rdag_exact.errors import DataError
 
 from .rounding import LEAST_RESIDUAL, Floats
 
+NEARLY_EXACT = "a model fits these data to over 130 digits, but not exactly; round the data"
+
 
 def elements(mask: int) -> list[int]:
     """Return the vertices in a set, which the search writes as the bits of an integer."""
@@ -42,9 +44,9 @@ class Family(NamedTuple):
 
 
 class Factor(NamedTuple):
-    """A regression as a sum of squares: ``residual + Σ_t (Σ_{s≤t} a_ts β_s − c_t)²``, with β in the order of ``parents``.
+    """A regression as a sum of squares: ``residual + Σ_t (Σ_{s≤t} a_ts β_s − c_t)²``.
 
-    Row t of ``rows`` ends with a_t0, …, a_tt, c_t, after zeros.
+    β is in the order of ``parents``. Row t of ``rows`` ends with a_t0, …, a_tt, c_t, after zeros.
     """
 
     parents: list[int]
@@ -81,13 +83,13 @@ class Scatter:
 
     def _residual(self, family: Family) -> fmpq:
         """Return a family's least sum of squares. A model has an MLE when none of these is zero."""
-        return least_squares(self.gram(family)).minimum
+        return fmpq(least_squares(self.gram(family)).minimum)
 
     def rounded(self, residual: fmpq) -> float:
         """Return the float nearest to an exact residual."""
         value = int(residual.p) / (int(residual.q) * self.unit)
         if residual and value <= LEAST_RESIDUAL:
-            raise DataError("a regression fits these data to over 130 digits, but not exactly; round the data")
+            raise DataError(NEARLY_EXACT)
         return value
 
     def _factor(self, child: int, parents: int) -> Factor:

@@ -62,8 +62,8 @@ class Search:
             if not is_in_reach(problem.size, problem.ordered, work):
                 self._search_best_order(work)
                 return
-        for bound, self.complete in rounds(self._bounds()(problem, finalists, work)):
-            self.bound = max(self.bound, min(bound, finalists.best - problem.margin))
+        for bound, complete in rounds(self._bounds()(problem, finalists, work)):
+            self.bound, self.complete = max(self.bound, min(bound, finalists.best - problem.margin)), complete
 
     def _bounds(self) -> type[Bounds]:
         variances, edges, _ = self.problem.space

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from graphlib import CycleError
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 from flint import fmpq
@@ -23,7 +23,8 @@ from rdag_exact.running.runner import Runner
 
 from .climbing import topological_order
 from .problem import SPACES, Problem
-from .results import Question, Selection, selection_of
+from .question import Question
+from .results import Selection, selection_of
 from .rounding import LEAST_VARIANCE, log_determinants
 from .scatter import Scatter
 from .searching import Search
@@ -36,7 +37,7 @@ def select_model(
     sample: Sample,
     space: str = "compatible",
     within: RDAG | Sequence[Label] | None = None,
-    penalty: Literal["bic", "aic"] | float = "bic",
+    penalty: str | float = "bic",
     top: int = 1,
     *,
     variables: Iterable[Label] | None = None,
@@ -98,7 +99,12 @@ def select_model(
     most = len(order) if max_parents is None else min(whole_number("max_parents", max_parents), len(order))
     if crowded := [v for v, parents in zip(order, needed, strict=True) if parents.bit_count() > most]:
         raise ArgumentError(f"{brief(crowded[0])} has more required parents than max_parents={most} allows")
-    weight, moments = _penalty(penalty), sample.moments(order)
+    weight = _penalty(penalty)
+    try:
+        moments = sample.moments(order)
+    except DataError as error:
+        advice = "; or choose the columns with variables=" if variables is None and within is None else ""
+        raise DataError(f"{error}{advice}") from None
     scatter, singular = _scatter(moments)
     problem = Problem(scatter, moments.n, weight, SPACES[space], allowed, needed, most, within is not None)
     if space == "symmetry" and problem.is_restricted:

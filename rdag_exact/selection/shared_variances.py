@@ -29,7 +29,8 @@ def is_in_reach(size: int, ordered: bool, work: Work) -> bool:
     """Whether the first bounds fit in memory and in the budget."""
     if size > (_MOST_IN_ONE_ORDER if ordered else _MOST_VERTICES):
         return False
-    return (1 if ordered else factorial(size)) * (3**size + size * 2**size) // FLOATS_PER_STEP < work.left
+    floats: int = (1 if ordered else factorial(size)) * (3**size + size * 2**size)
+    return floats // FLOATS_PER_STEP < work.left
 
 
 class _Table(NamedTuple):
@@ -109,7 +110,7 @@ class SharedVariances(Bounds):
         keys = self._keys(self._sets[row], orders[column])
         self._search(keys, self._sets[row], orders[column], np.full(len(row), inf), 0)
         costs[row, column] = self.items.bounds(keys)
-        return costs
+        return np.asarray(costs)
 
     def _partitions(self, sets: Integers, costs: Floats) -> Floats:
         """Return, for each set of vertices and each column, the least cost of a partition into some of ``sets``."""
@@ -120,7 +121,7 @@ class SharedVariances(Bounds):
         touched = (1 << size - np.bitwise_count(sets | (lowest - 1)).astype(int)).sum()
         self.work.spend(20 + 5 * len(sets) + int(touched) * (width + 8) // FLOATS_PER_STEP)
         # The part with the least vertex is chosen last.
-        for row in np.argsort(-lowest, kind="stable").tolist():
+        for row in np.argsort(lowest, kind="stable")[::-1].tolist():
             with_part, without = _slices(size, int(sets[row]))
             np.minimum(cube[with_part], cube[without] + costs[row], out=cube[with_part])
         return best
@@ -131,7 +132,9 @@ class SharedVariances(Bounds):
             return sets
         keys = np.zeros(len(sets), int)
         for v in range(self.problem.size):
-            keys = keys * (2 * self.problem.size) + 2 * np.bitwise_count(self._before[orders, v] & sets) + (sets >> v & 1)
+            keys = (
+                keys * (2 * self.problem.size) + 2 * np.bitwise_count(self._before[orders, v] & sets) + (sets >> v & 1)
+            )
         return keys
 
     def _search(self, keys: Integers, sets: Integers, orders: Integers, caps: Floats, window: float) -> None:
@@ -159,7 +162,7 @@ class SharedVariances(Bounds):
         """Return for some entries the least cost of the other vertices, with only the sets and orders of those."""
         rows, (columns, which) = np.unique(table.row[entries]), np.unique(table.column[entries], return_inverse=True)
         best = self._partitions(table.sets[rows], table.costs[np.ix_(rows, columns)])
-        return best[self._everyone ^ table.sets[table.row[entries]], which]
+        return np.asarray(best[self._everyone ^ table.sets[table.row[entries]], which])
 
     def tighten(self, target: float, window: float) -> float:
         for orders in self._batches(target):

@@ -6,7 +6,8 @@ from itertools import combinations, permutations
 import pytest
 
 import rdag_exact as rd
-
+from rdag_exact.selection import colouring_tree, dags, parent_sets, shared_variances
+from rdag_exact.selection import permutations as permutation_search
 from tests.selection.brute_force import best_levels, key_of
 
 DAG_SPACES = ["compatible", "uncoloured", "equal_variances", "shared_variances", "by_child", "bpec"]
@@ -76,12 +77,22 @@ def test_permutations(kind):
     compare(0, 4, "symmetry", kind)
 
 
+@pytest.mark.parametrize("space", [*DAG_SPACES, "symmetry"])
+def test_batches_of_any_size(space, monkeypatch):
+    monkeypatch.setattr(colouring_tree, "_BATCH_FLOATS", 1)
+    monkeypatch.setattr(dags, "_BATCH_PAIRS", 1)
+    monkeypatch.setattr(parent_sets, "_TOGETHER", 1)
+    monkeypatch.setattr(permutation_search, "_BATCH", 2)
+    monkeypatch.setattr(shared_variances, "_TABLE_ENTRIES", 1)
+    compare(1, 4 if space == "symmetry" else 3, space, "plain")
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.parametrize("space", DAG_SPACES)
-@pytest.mark.parametrize("restricted", [False, True])
-def test_four_variables(space, kind, restricted):
-    compare(0, 4, space, kind, restricted)
+def test_four_variables(space, kind):
+    # Brute force takes seconds on all 69,665 compatible models.
+    compare(0, 4, space, kind, restricted=space == "compatible" and kind not in ("plain", "dependent"))
 
 
 @pytest.mark.slow

@@ -1,0 +1,84 @@
+"""The floats that prune are lower bounds, and close ones, however the data are conditioned."""
+
+import random
+from fractions import Fraction
+from itertools import combinations
+
+import numpy as np
+import pytest
+from flint import fmpq
+
+from rdag_exact.errors.limits import Budget
+from rdag_exact.selection.colouring_tree import ColouringTree
+from rdag_exact.selection.finalists import Finalists
+from rdag_exact.selection.parent_sets import ParentSets
+from rdag_exact.selection.problem import SPACES, Problem
+from rdag_exact.selection.scatter import Family, Scatter
+from rdag_exact.selection.work import Work
+from tests.selection.brute_force import pivots
+
+
+def problem_of(digits, n=12, penalty=None):
+    """Four variables in very different units, which a common factor explains to so many digits."""
+    rng = random.Random(digits)
+    common = [rng.randint(-99, 99) * 10**digits for _ in range(12)]
+    rows = [[(x + rng.randint(-99, 99)) * unit for x in common] for unit in (1, 10**6, 1, 3)]
+    scatter = Scatter([[sum(x * y for x, y in zip(a, b, strict=True)) for b in rows] for a in rows])
+    return Problem(scatter, n, penalty, SPACES["compatible"], (14, 13, 11, 7), (0,) * 4, 4, False)
+
+
+def check(bound, scatter, vectors, digits):
+    gram = [[sum(scatter.rows[j][k] for j, i in a for k, h in b if i == h) for b in vectors] for a in vectors]
+    exact = [*pivots(gram)][-1] / scatter.unit
+    assert Fraction(bound) <= exact * (1 + Fraction(1, 2**48))
+    assert digits > 2 or bound > 0.9999 * exact
+
+
+@pytest.mark.parametrize("digits", [0, 2, 5, 6, 7, 8, 20])
+@np.errstate(all="ignore")
+def test_every_leaf_is_a_lower_bound(digits):
+    problem, count = problem_of(digits), 0
+    tree = ColouringTree(problem, np.array([[-1, -1, 0b011, 0b111]]), Budget())
+    edges = list(map(tuple, tree.edges(0).tolist()))
+    for leaves in tree.leaves():
+        for bound, colours in zip(leaves.residual, leaves.colours.T, strict=True):
+            vectors = [[edges[k] for k in np.flatnonzero(colours == c + 1)] for c in range(leaves.count)]
+            check(bound, problem.scatter, [*vectors, [(2, 2), (3, 3)]], digits)
+            count += 1
+    assert count == 203  # the Bell number of 5 edges and the block of deleted ones
+
+
+@pytest.mark.parametrize("digits", [0, 2, 5, 6, 7, 8, 20])
+@np.errstate(all="ignore")
+def test_every_uncoloured_residual_is_a_lower_bound(digits):
+    sets = ParentSets(problem_of(digits))
+    table = sets.residuals(Work(Budget(), None, int))
+    assert table.all()
+    for bound, child, parents in zip(table, *sets.decoded(np.arange(32)), strict=True):
+        colours = Family.uncoloured(int(child), int(parents)).colours
+        check(bound, sets.problem.scatter, [*colours, [(child, child)]], digits)
+
+
+@pytest.mark.parametrize(
+    ("n", "penalty", "ratio", "extra", "order"),
+    [
+        (4, None, fmpq(1, 2), 2, ["ab"]),  # 4 log(1/2) + 2 log 4 = 0
+        (27, None, fmpq(1, 3), 9, ["ab"]),
+        (4, None, fmpq(1, 2) + fmpq(1, 10**90), 2, ["a", "b"]),
+        (4, None, fmpq(1, 2) - fmpq(1, 10**90), 2, ["b", "a"]),
+        (1, None, fmpq(1), 3, ["ab"]),
+        (9, fmpq(0), fmpq(1), 3, ["ab"]),
+        (9, fmpq(1, 10**90), fmpq(1), -3, ["b", "a"]),
+        (10**15, None, 1 + fmpq(1, 10**90), 0, ["a", "b"]),
+    ],
+)
+def test_finalists_are_compared_exactly(n, penalty, ratio, extra, order):
+    finalists = Finalists(problem_of(0, n, penalty), 2)
+    finalists.offer("a", fmpq(7), 5)
+    finalists.offer("b", 7 * ratio, 5 + extra)
+    assert ["".join(level.models) for level in finalists.levels] == order
+
+
+def test_a_family_has_one_form():
+    edges = list(combinations(range(3), 2))
+    assert Family.of(6, [edges[:2], edges[2:]]) == Family.of(6, [edges[2:], edges[1::-1]])
