@@ -23,7 +23,7 @@ def command(
     given = load_model(model)
     results = _results(given, mean, characteristic)
     if as_json:
-        print_json(_record(given, results) | {"mean": mean, "characteristic": characteristic})
+        print_json(_record(given, results))
         return
     typer.echo(repr(given))
     for result in results.values():
@@ -31,17 +31,15 @@ def command(
 
 
 def _results(model: rd.RDAG | rd.RCON, mean: Literal["zero", "estimate"], characteristic: int) -> dict[str, Any]:
-    results: dict[str, Any] = {}
-    if not isinstance(model, rd.RDAG):
-        results["has_orientation"] = orientation = rd.find_orientation(model)
-        if not orientation and characteristic:
-            raise rd.NotApplicableError(f"a characteristic needs an RDAG model. {orientation.reason}")
-        if not orientation:
-            return results | {"completion": rd.generic_completion_rank(model, mean)}
-    directed = model if isinstance(model, rd.RDAG) else orientation.witness
-    results |= {
+    results = {"thresholds": rd.thresholds(model, mean, characteristic=characteristic)}
+    if model.kind == "RCON":
+        results = {"has_orientation": rd.find_orientation(model), **results}
+    if model.kind != "RDAG" and not results.get("has_orientation"):
+        return results
+    directed = model if isinstance(model, rd.RDAG) else results["has_orientation"].witness
+    results = {
         "is_compatible": rd.is_compatible(directed),
-        "thresholds": rd.thresholds(directed, mean, characteristic=characteristic),
+        **results,
         "equals_rcon": rd.equals_rcon(directed, characteristic=characteristic),
         "is_group": (group := rd.is_group(directed, characteristic=characteristic)),
     }
@@ -51,20 +49,16 @@ def _results(model: rd.RDAG | rd.RCON, mean: Literal["zero", "estimate"], charac
 
 
 def _record(model: rd.RDAG | rd.RCON, results: dict[str, Any]) -> dict[str, Any]:
-    thresholds: Any = results.get("thresholds")
-    completion = results.get("completion")
+    thresholds = results["thresholds"].to_dict()
+    is_unoriented = model.kind == "RCON" and not results["has_orientation"]
     verdicts = {name: results[name] for name in _VERDICTS if name in results}
     return {
-        "kind": "RDAG" if model.directed else "RCON",
+        "kind": model.kind,
         "vertices": len(model.vertices),
         "edges": len(model.edges),
         "dimension": model.dimension,
-        **(
-            thresholds.to_dict()
-            if "thresholds" in results
-            else {"existence": None, "uniqueness": None, "proved": False}
-        ),
-        "upper_bound": getattr(completion, "upper_bound", None),
+        **thresholds,
+        "upper_bound": thresholds["existence_upper_bound"] if is_unoriented else None,
         **{name: verdicts[name].holds if name in verdicts else None for name in _VERDICTS},
         "reasons": {name: verdict.reason for name, verdict in verdicts.items()},
     }

@@ -14,6 +14,7 @@ _CHECKERS = {
     ("RDAG", "is_group"): "criteria",
     ("RDAG", "is_submodel"): "submodel",
     ("RDAG", "mle"): "estimate",
+    ("RCON", "weak"): "rcon_thresholds",
     ("RCON", "is_submodel"): "submodel",
 }
 

@@ -15,10 +15,11 @@ Mean: TypeAlias = Literal["zero", "estimate"]
 
 
 class Options(NamedTuple):
-    """The field, and the steps that each attempt at an upper bound may take."""
+    """The field, the steps that each search for evidence may take, and the number of means if they are estimated."""
 
     characteristic: int
     budget: int
+    groups: int = 1
 
     @classmethod
     def checked(cls, characteristic: int, budget: int) -> "Options":

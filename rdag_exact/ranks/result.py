@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 
 from rdag_exact.models.coloured_graph import ColouredGraph
 from rdag_exact.proofs.certificate import Certificate
+from rdag_exact.proofs.checker.reading import mean_text
 
 from .options import Mean, Options, RankResult
 from .unknown import bounds_of, threshold_record
@@ -41,18 +42,24 @@ class Thresholds(RankResult):
             "proved": self.proved,
             "error_bound": str(self.error_bound),
             "mean": self.mean,
+            "groups": self._options.groups,
             "characteristic": self.characteristic,
         }
 
     def _identity(self) -> tuple[Any, ...]:
         answer = [bounds_of(getattr(self, name)) for name in self._NAMES]
-        return self.model, self.mean, self.characteristic, self.proved, answer
+        return self.model, self._shift, self.characteristic, self.proved, answer
 
     @property
     def _shift(self) -> int:
         """The samples that the mean costs."""
-        return int(self.mean == "estimate")
+        return self._options.groups if self.mean == "estimate" else 0
+
+    @property
+    def _mean_claim(self) -> Any:
+        """The mean, as the claim of a certificate holds it."""
+        return {"groups": self._shift} if self._shift > 1 else self.mean
 
     @property
     def _setting(self) -> str:
-        return f"with {'an estimated' if self._shift else 'a zero'} mean{self._options.field_text}"
+        return f"with {mean_text(self._shift)}{self._options.field_text}"

@@ -159,5 +159,12 @@ def is_compatible(model: Model) -> bool:
 
 def samples_for_mean(mean: Any) -> int:
     """Return the number of samples that the mean of a claim costs."""
+    if isinstance(mean, dict):
+        return integer(fields(mean, "groups")[0], 2)
     require(mean in ("zero", "estimate"), "the mean must be zero or estimate")
     return int(mean == "estimate")
+
+
+def mean_text(estimated: int) -> str:
+    """Return a number of estimated means in words."""
+    return {0: "a zero mean", 1: "an estimated mean"}.get(estimated, f"{estimated} estimated means")

@@ -9,11 +9,14 @@ from typing import Any
 
 from .linked_uniqueness import uniqueness_upper_bound
 from .rank_bounds import Children, children_by_colour, lower_bound, rows_of, upper_bound
-from .reading import Model, characteristic, fields, integer, is_compatible, require, samples_for_mean
+from .reading import Model, characteristic, fields, integer, is_compatible, mean_text, require, samples_for_mean
 
 
 def check(model: Model, claim: Any, evidence: Any) -> str:
     """Reject the certificate unless its evidence proves every threshold in its claim."""
+    # Below the existence threshold the MLE almost never exists, so a weak threshold is the same number.
+    require(integer(claim.get("weak", claim["existence"])) == claim["existence"], "the weak threshold differs")
+    claim = {key: value for key, value in claim.items() if key != "weak"}
     # Only a bound for linked colours adds these two keys.
     existence, uniqueness, lower, claimed_upper, by_colour, mean, field = fields(
         {"uniqueness_upper_bound": None} | claim,
@@ -41,7 +44,7 @@ def check(model: Model, claim: Any, evidence: Any) -> str:
         require(p == 0 and not compatible, "this upper bound is for linked colours in characteristic 0")
         upper = uniqueness_upper_bound(model, colours, lower - shift, linked_proofs) + shift
         require(integer(claimed_upper) == upper, "the upper bound on the uniqueness threshold is not the one shown")
-    setting = f"with {'an estimated' if shift else 'a zero'} mean, in characteristic {p}"
+    setting = f"with {mean_text(shift)}, in characteristic {p}"
     if uniqueness is None:
         return f"The existence threshold is {existence} and uniqueness needs {lower} to {upper} samples, {setting}."
     require(integer(uniqueness) == integer(lower) == upper, "the bounds on the uniqueness threshold do not meet")

@@ -46,7 +46,7 @@ class CompletionRank(RankNumber):
 def generic_completion_rank(model: RCON, mean: Mean = "zero", *, budget: int = BUDGET) -> CompletionRank:
     """Return the generic completion rank, which is an upper bound on the threshold of any RCON model.
 
-    Where `find_orientation` succeeds, `thresholds` gives the threshold itself.
+    `thresholds` gives the threshold itself, which can be lower.
 
     Parameters
     ----------

@@ -29,7 +29,7 @@ def colour_proof(graph: Numbered, children: tuple[int, ...], options: Options) -
     if alpha == 1 or not any(map(graph.incoming.__getitem__, children)):
         beta = len(set(graph.incoming[children[0]].values()))
         return ColourProof(alpha, beta, beta + 1, beta + 1 if compatible else None, True, None)
-    search = FullnessSearch(pattern_of(graph, children), *options)
+    search = FullnessSearch(pattern_of(graph, children), options.characteristic, options.budget)
     columns = search.last_with_independent_columns(alpha)
     rows = search.first_with_independent_rows(columns.samples + 1) if compatible else None
     proved = columns.short is not None and (rows is None or rows.short is not None)

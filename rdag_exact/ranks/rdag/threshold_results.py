@@ -189,7 +189,7 @@ class RDAGThresholds(Thresholds):
             "uniqueness": known(self.uniqueness),
             "uniqueness_lower_bound": self.uniqueness_lower_bound,
             "by_colour": [[c.existence + shift, c.uniqueness and c.uniqueness + shift] for c in self._colours],
-            "mean": self.mean,
+            "mean": self._mean_claim,
             "characteristic": str(self.characteristic),
         }
         stacked = self._stacked and self._stacked.evidence

@@ -24,7 +24,7 @@ def rdag_thresholds(model: RDAG, mean: Mean, options: Options) -> RDAGThresholds
             colours.append(colour_proof(graph, children, options))
         if graph.clash:
             existence = max(colour.existence for colour in colours)
-            search = FullnessSearch(pattern_of(graph, range(graph.size)), *options)
+            search = FullnessSearch(pattern_of(graph, range(graph.size)), options.characteristic, options.budget)
             stacked = search.first_with_independent_rows(existence)
     except LimitError as error:
         keys = model.vertex_colour_keys[len(colours) :]

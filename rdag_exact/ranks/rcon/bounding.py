@@ -1,0 +1,206 @@
+"""Narrow the two thresholds of an RCON model, by trying each rule of proof on the pieces of its graph."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import cache, partial
+from itertools import islice
+from typing import Any, NamedTuple
+
+from rdag_exact.errors import LimitError
+from rdag_exact.errors.limits import Budget
+from rdag_exact.linear_forms.pattern import Evidence, Pattern
+from rdag_exact.linear_forms.reduction import Reduction
+
+from .bad_samples import bad_sample, stressed_part
+from .cliques import free_neighbours, large_clique, wheel
+from .decomposition import decompose, evidence, pieces
+from .faces import reduce_space
+from .good_samples import good_sample
+from .stresses import Space
+from .subgraphs import Rows, Subgraph
+from .sums_of_squares import sum_of_squares
+
+_STARTS = 200
+_LARGEST_FOR_SQUARES = 5
+
+
+class Bound(NamedTuple):
+    """A bound on a threshold for a zero mean. The evidence for a lower bound is about one sample fewer."""
+
+    n: int
+    evidence: Any = None
+
+
+class Range(NamedTuple):
+    """The proved bounds on one threshold. A bound without evidence follows from the other threshold's, or is 1."""
+
+    lower: Bound
+    upper: Bound
+
+
+def bound_thresholds(rows: Rows, budget: int) -> tuple[Range, Range]:
+    """Return the bounds on the weak threshold and on the existence threshold."""
+    search = _Search(Subgraph(rows), budget)
+    clique = large_clique(search.free, Budget(budget // 8))
+    never = Bound(len(clique), {"clique": clique}) if len(clique) > 1 else Bound(1)
+    always = search.by_rank(never.n)
+    not_always = Bound(never.n)
+    # The rank is usually sharp, so most work goes to the sample below it. The rest is bisection.
+    undecided = first = always.n
+    while not_always.n < undecided:
+        n = first - 1 if undecided == first else (not_always.n + undecided - 1) // 2
+        steps = budget // (4 if undecided == always.n else 16)
+        if found := search.not_always(n, steps, thorough=False):
+            not_always = Bound(n + 1, found)
+        elif undecided == always.n and (proof := search.always(n, steps)):
+            always, undecided = Bound(n, proof), n
+        elif found := search.not_always(n, steps, thorough=True):
+            not_always = Bound(n + 1, found)
+        else:
+            undecided = n
+    sometimes, failed = Bound(always.n), never.n - 1
+    while failed + 1 < sometimes.n:
+        n = never.n if failed < never.n else (failed + sometimes.n) // 2
+        if proof := search.sometimes(n, 2, budget // 4):
+            sometimes = Bound(n, proof)
+        elif found := search.never(n, budget // 4):
+            never, failed = Bound(n + 1, found), n
+        elif proof := search.sometimes(n, 40, budget // 8):
+            sometimes = Bound(n, proof)
+        else:
+            failed = n
+    return Range(never, sometimes), Range(not_always if not_always.n > never.n else Bound(never.n), always)
+
+
+class _Search:
+    """Each method returns the evidence for its verdict on n samples, or ``None`` if it finds none within the steps."""
+
+    def __init__(self, graph: Subgraph, budget: int) -> None:
+        self.graph, self.free = graph, free_neighbours(graph)
+        self._steps = cache(lambda n: decompose(graph.copy(), n))
+        self._full_rank = cache(lambda rows, n: _full_rank(_subgraph(rows), n))
+
+    def _has_no_stress(self, n: int, piece: Subgraph) -> Evidence | None:
+        return self._full_rank(piece.renumbered(), n)
+
+    def by_rank(self, n: int) -> Bound:
+        """Return the first n from this one on at which no piece has a stress."""
+        with suppress(LimitError):
+            while not (proof := evidence(self._steps(n), partial(self._has_no_stress, n))):
+                n += 1
+            return Bound(n, proof)
+        graph, peeled = self.graph.copy(), []
+        while graph.rows:
+            n += 1
+            peeled += graph.peel(n)
+        return Bound(n, peeled)
+
+    def _on_every_piece(self, n: int, rule: Callable[[Subgraph], Evidence | None]) -> list[Any] | None:
+        once = cache(lambda rows: rule(_subgraph(rows)))
+        with suppress(LimitError):
+            return evidence(self._steps(n), lambda piece: once(piece.renumbered()))
+        return None
+
+    def always(self, n: int, steps: int) -> list[Any] | None:
+        """Prove that the MLE exists almost surely."""
+        budget = Budget(steps)
+
+        def rule(piece: Subgraph) -> Evidence | None:
+            if found := self._has_no_stress(n, piece):
+                return found
+            space, proof = reduce_space(Space(piece), n, budget, prove=True)
+            return {"faces": proof} if proof and not space.basis else None
+
+        return self._on_every_piece(n, rule)
+
+    def sometimes(self, n: int, tries: int, steps: int) -> list[Any] | None:
+        """Prove that it exists with positive probability."""
+        budget = Budget(steps)
+        return self._on_every_piece(n, lambda piece: good_sample(piece, n, tries, budget))
+
+    def not_always(self, n: int, steps: int, *, thorough: bool) -> Evidence | None:
+        """Prove that it fails to exist with positive probability."""
+        with suppress(LimitError):
+            if not thorough and (found := wheel(self.free, n, Budget(steps // 8))):
+                return found
+        budget = Budget(steps)
+        with suppress(LimitError):
+            for space in self._stressed_spaces(n, budget):
+                space = reduce_space(space, n, budget, prove=False).space if thorough else space
+                if space.basis and (bad := bad_sample(space, n, 60 if thorough else 4, budget)):
+                    return bad.evidence
+        return None
+
+    def never(self, n: int, steps: int) -> Evidence | None:
+        """Prove that it almost never exists."""
+        budget = Budget(steps)
+        with suppress(LimitError):
+            for piece in pieces(self._steps(n)):
+                if _has_good_sample(piece, n, budget):
+                    continue
+                space = reduce_space(
+                    Space(_minimal_without_good_sample(piece, n, budget)), n, budget, prove=False
+                ).space
+                if not space.basis:
+                    continue
+                if bad := bad_sample(space, n, 10, budget, most_rank=1):
+                    return bad.evidence
+                for extra_degree in (0, 1) if n == 1 else (0,):
+                    if found := sum_of_squares(space, n, extra_degree, budget):
+                        return found
+        return None
+
+    def _stressed_spaces(self, n: int, budget: Budget) -> Iterator[Space]:
+        """Yield subgraphs that have stresses, small ones first: their proofs are short and easier to find."""
+        seen = set()
+        for graph in _subgraphs(sorted(pieces(self._steps(n)), key=lambda piece: len(piece.rows)), n, budget):
+            graph.peel(n)
+            if (colours := frozenset(graph.entries)) and colours not in seen:
+                seen.add(colours)
+                space = stressed_part(Space(graph), n, budget)
+                if space.basis and ((part := frozenset(space.colours)) == colours or part not in seen):
+                    seen.add(part)
+                    yield space
+
+
+def _subgraphs(graphs: list[Subgraph], n: int, budget: Budget) -> Iterator[Subgraph]:
+    """Yield dense neighbourhoods of growing size, up to the whole of each graph."""
+    size = 2 * n + 4
+    while graphs:
+        for graph in graphs:
+            if len(graph.rows) <= size:
+                yield graph.copy()
+                continue
+            starts = sorted(graph.rows, key=lambda vertex: -len(graph.rows[vertex]))
+            for start in starts[: max(min(len(starts) // size, _STARTS * 10 // size), 1)]:
+                vertices = list(islice(graph.growing(start), size))
+                budget.spend(10 * sum(len(graph.rows[vertex]) for vertex in vertices))
+                yield graph.within(vertices)
+        graphs, size = [graph for graph in graphs if len(graph.rows) > size], size * 3 // 2
+
+
+def _subgraph(rows: Any) -> Subgraph:
+    return Subgraph(dict(enumerate(map(dict, rows))))
+
+
+def _full_rank(piece: Subgraph, n: int) -> Evidence | None:
+    """Prove by the rank engine that almost no sample has a stress. Rotations keep XXᵀ, which bounds the rank."""
+    colours, size = len(piece.entries), len(piece.rows)
+    if colours > size * n - n * (n - 1) // 2:
+        return None
+    reduction = Reduction(Pattern(piece.rows.items()), n, 0)
+    return None if reduction.likely_shortfall(colours) else {"rank": reduction.lower_evidence()}
+
+
+def _has_good_sample(graph: Subgraph, n: int, budget: Budget) -> bool:
+    return not graph.rows or good_sample(_subgraph(graph.renumbered()), n, 2, budget) is not None
+
+
+def _minimal_without_good_sample(graph: Subgraph, n: int, budget: Budget) -> Subgraph:
+    """Drop vertices for as long as no good sample is found on the rest. That is where a proof is likely to lie."""
+    for vertex in sorted(graph.rows, key=lambda vertex: len(graph.rows[vertex])):
+        if vertex in graph.rows and len(graph.rows) > _LARGEST_FOR_SQUARES:
+            smaller = graph.within(graph.rows.keys() - {vertex})
+            smaller.peel(n)
+            graph = graph if _has_good_sample(smaller, n, budget) else smaller
+    return graph

@@ -1,0 +1,28 @@
+"""The thresholds of an RCON model: those of its orientation if it has one, and otherwise from its stresses."""
+
+from dataclasses import fields
+
+from rdag_exact.errors import NotApplicableError
+from rdag_exact.errors.limits import WORK_FACTOR
+from rdag_exact.models.undirected import RCON
+from rdag_exact.parametrisations.kinds import pattern_of
+from rdag_exact.structure.orientation import find_orientation
+
+from ..options import Mean, Options
+from ..rdag.threshold_search import rdag_thresholds
+from .rcon_results import OrientedThresholds, RCONThresholds, UndirectedThresholds
+
+
+def rcon_thresholds(model: RCON, mean: Mean, options: Options) -> UndirectedThresholds:
+    """Return the thresholds of an RCON model."""
+    if orientation := find_orientation(model):
+        found = rdag_thresholds(orientation.witness, mean, options)
+        return OrientedThresholds(*(getattr(found, field.name) for field in fields(found)))
+    if options.characteristic:
+        raise NotApplicableError(
+            f"characteristic= needs an RDAG model, and this RCON model is none. {orientation.reason}"
+        )
+    from .bounding import bound_thresholds  # it loads numpy
+
+    rows = dict(enumerate(pattern_of(model.numbered, symmetric=True)))
+    return RCONThresholds(model, mean, True, options, *bound_thresholds(rows, options.budget * WORK_FACTOR.get()))
