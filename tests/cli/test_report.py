@@ -11,7 +11,10 @@ import pytest
         ("blue: 1, 2; red: 3 -> 1, 3 -> 2", {"existence": 1, "proved": True, "equals_rcon": True, "is_group": True}),
         ("red: 3 -> 1, 3 -> 2", {"uniqueness": 2, "is_compatible": False, "equals_rcon": False, "is_group": False}),
         ("1 -- 2 -- 3", {"existence": 2, "uniqueness": 2, "proved": True, "has_orientation": True}),
-        ("1 -- 2 -- 3 -- 4 -- 1", {"weak": 2, "existence": 3, "proved": True, "has_orientation": False, "upper_bound": 3}),
+        (
+            "1 -- 2 -- 3 -- 4 -- 1",
+            {"weak": 2, "existence": 3, "proved": True, "has_orientation": False, "upper_bound": 3},
+        ),
     ],
 )
 def test_each_kind_of_model(rdag, tmp_path, text, expected):

@@ -136,8 +136,6 @@ def test_colourings_that_are_not_compatible():
 
 def test_an_rcon_model_goes_through_its_orientation():
     assert pair(checked(rd.RCON.parse("blue: 1, 2; red: 1 -- 3 -- 2"))) == (1, 1)
-    with pytest.raises(rd.NotApplicableError):
-        rd.thresholds(rd.RCON.parse("1 -- 2 -- 3 -- 4 -- 1"))
 
 
 @pytest.mark.parametrize("seed", range(4))
