@@ -6,6 +6,7 @@ import sympy
 
 from rdag_exact.algebra.held import Held
 from rdag_exact.algebra.numbers import to_fmpq, to_sympy
+from rdag_exact.data.sample import MEAN_TEXT
 from rdag_exact.errors import ArgumentError
 from rdag_exact.errors.arguments import brief, one_of, whole_number
 from rdag_exact.errors.limits import SAMPLE_SIZE
@@ -41,9 +42,15 @@ def sample_size(n: int | sympy.Symbol | None) -> int | sympy.Symbol:
     return int(n)
 
 
-def lost_to(mean: str) -> int:
-    """Return the number of observations that the mean costs."""
-    return int(one_of("mean", mean, ("zero", "estimate")) == "estimate")
+def lost_to(mean: str, groups: int | None = None) -> int:
+    """Return the number of observations that the means cost: one for each group whose means are estimated."""
+    estimated = one_of("mean", mean, ("zero", "estimate")) == "estimate"
+    return int(estimated) if groups is None else whole_number("groups", groups, 1)
+
+
+def means_text(lost: int) -> str:
+    """Say which means cost this many observations."""
+    return f"means estimated in {lost:,} groups" if lost > 1 else MEAN_TEXT["estimate" if lost else "zero"]
 
 
 def is_large(value: sympy.Expr) -> bool:

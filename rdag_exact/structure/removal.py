@@ -14,10 +14,13 @@ from .wording import colour_of
 
 
 class ColourRemoval:
-    """The concentration matrix that remains, as ``rows`` of variables, and the step at which each colour went."""
+    """The concentration matrix that remains, as ``rows`` of variables, and the step at which each colour went.
 
-    def __init__(self, model: RCON) -> None:
-        self.model, self.graph = model, model.numbered
+    A removed vertex keeps the row that it had then. Without ``inner_edges``, no edge may lie inside a colour.
+    """
+
+    def __init__(self, model: RCON, *, inner_edges: bool = False) -> None:
+        self.model, self.graph, self._inner_edges = model, model.numbered, inner_edges
         self.rows = pattern_of(self.graph, symmetric=True)
         self.removed: dict[int, int] = {}
         self._sizes = [*map(len, self.graph.vertex_classes), *map(len, self.graph.edge_classes)]
@@ -29,7 +32,7 @@ class ColourRemoval:
         waiting, start, obstacles = deque(colours), len(self.removed), dict[int, str]()
         while waiting:
             colour = waiting.popleft()
-            if obstacle := self._obstacle(self.graph.vertex_classes[colour]):
+            if obstacle := self.obstacle(self.graph.vertex_classes[colour]):
                 obstacles[colour] = obstacle
                 continue
             self.removed[colour] = len(self.removed)
@@ -46,14 +49,14 @@ class ColourRemoval:
         colour_at = self.graph.vertex_colour
         return [(i, j) for i in self.graph.vertex_classes[colour] for j in self.rows[i] if colour_at[j] != colour]
 
-    def _obstacle(self, members: tuple[int, ...]) -> str | None:
-        """Say why AᵀA, for the rows A of one colour, lacks the zeros or the equalities of the model."""
+    def obstacle(self, members: Iterable[int]) -> str | None:
+        """Say why AᵀA, for the rows A of some vertices, lacks the zeros or the equalities of the model."""
         label, colour_at = self.model.vertices, self.graph.vertex_colour
         columns: dict[int, dict[int, int]] = {}
         for k in members:
             around = self.rows[k].keys()
             for i, variable in self.rows[k].items():
-                if i != k and colour_at[i] == colour_at[k]:
+                if not self._inner_edges and i != k and colour_at[i] == colour_at[k]:
                     return f"the edge {self.model.edge_text((label[k], label[i]))} lies inside it"
                 if not around <= self.rows[i].keys():
                     j = next(j for j in around if j not in self.rows[i])

@@ -13,20 +13,27 @@ from flint import arb, fmpq
 from rdag_exact.algebra.numbers import to_sympy
 from rdag_exact.algebra.precision import working_precision
 from rdag_exact.algebra.root_expression import to_float
-from rdag_exact.data.sample import MEAN_TEXT
 from rdag_exact.display.displayed import Displayed
 from rdag_exact.display.parts import Figure, Formula, Part, Plot, Report, Table
-from rdag_exact.errors import NotApplicableError, UndecidedError
+from rdag_exact.errors import NotApplicableError
 from rdag_exact.errors.arguments import whole_number
 from rdag_exact.errors.limits import STEPS
 from rdag_exact.inference.balls import Real, accurate, as_real, bits_for
-from rdag_exact.inference.expressions import Mean, exact, gamma_quotient, is_large, lost_to, power, sample_size
-from rdag_exact.models.directed import RDAG
-from rdag_exact.ranks.any_model import thresholds
+from rdag_exact.inference.expressions import (
+    Mean,
+    exact,
+    gamma_quotient,
+    is_large,
+    means_text,
+    power,
+    sample_size,
+)
+from rdag_exact.models.coloured_graph import ColouredGraph
 
 from .approximations import Approximations, box_shift, box_tail, chi_squared_tail, saddlepoint_tail
 from .critical_tables import CriticalValues, checked_level, chi_squared_critical_value, one_or_more
 from .densities import density_plot
+from .determinants import least_effective_size
 from .gamma_ratio import GammaFactor, GammaRatio, degrees_of_freedom
 from .inversion import probability
 from .quantiles import upper_quantile
@@ -47,16 +54,22 @@ class BoxLaw(Displayed):
     Attributes
     ----------
     factors : tuple of (alpha, beta, power)
-        E R^h = G(N/2 + h)/G(N/2) for G(z) = ∏ (α^(−αz) Γ(αz − β/2))^power, with N = n, or n − 1 for estimated means.
+        E R^h = G(N/2 + h)/G(N/2) for G(z) = ∏ (α^(−αz) Γ(αz − β/2))^power, with N = n − ``estimated_means``.
     n : int or Symbol
-    mean : {"zero", "estimate"}
-    alternative : RDAG
+    estimated_means : int
+        0 for known means, and otherwise the number of groups.
+    alternative : RDAG or RCON
     """
 
     factors: tuple[GammaFactor, ...]
     n: int | sympy.Symbol
-    mean: Mean
-    alternative: RDAG
+    estimated_means: int
+    alternative: ColouredGraph
+
+    @property
+    def mean(self) -> Mean:
+        """Whether the means are estimated."""
+        return "estimate" if self.estimated_means else "zero"
 
     @property
     def df(self) -> int:
@@ -66,10 +79,7 @@ class BoxLaw(Displayed):
     @cached_property
     def least_n(self) -> int:
         """The smallest n with which the alternative almost surely has a unique MLE."""
-        least = thresholds(self.alternative, self.mean).uniqueness
-        if not isinstance(least, int):
-            raise UndecidedError("the uniqueness threshold of the alternative is not known")
-        return least
+        return least_effective_size(self.alternative) + self.estimated_means
 
     def at(self, n: int | sympy.Symbol | None) -> BoxLaw:
         """Return the law of the same test with another number of observations."""
@@ -180,12 +190,12 @@ class BoxLaw(Displayed):
             if isinstance(self.n, int)
             else f"any {self.n}" + (f" ≥ {self.least_n:,}" if self.df else "")
         )
-        parts: list[Part] = [f"For {size}, {MEAN_TEXT[self.mean]}; df = {self.df:,}."]
+        parts: list[Part] = [f"For {size}, {means_text(self.estimated_means)}; df = {self.df:,}."]
         if len(self.factors) <= _MOST_FACTORS_IN_A_FORMULA:
             parts.append(Formula("E Q^t", self.moment()))
         else:
             caption = "E R^h = G(N/2 + h)/G(N/2), where G(z) is the product of these powers of α^(−αz) Γ(αz − β/2)"
-            effective = "n − 1" if self.mean == "estimate" else "n"
+            effective = f"n − {self.estimated_means}" if self.estimated_means else "n"
             parts.append(Table(("α", "β", "power"), self.factors, f"{caption} and N = {effective}."))
         if isinstance(self.n, int) and self.df:
             mean, deviation = self.mean_and_deviation()
@@ -205,11 +215,11 @@ class BoxLaw(Displayed):
         return density_plot(f"exact, n = {self.n}", lambda w: self.tail(w, 5), self.df, mean, deviation, observed)
 
     def _identity(self) -> tuple[Any, ...]:
-        return self.factors, self.n, self.mean
+        return self.factors, self.n, self.estimated_means
 
     @property
     def _effective_size(self) -> Any:
-        return self.n - lost_to(self.mean)
+        return self.n - self.estimated_means
 
     def _argument(self, alpha: int, beta: int) -> sympy.Expr:
         return (alpha * self._effective_size - beta) * sympy.S.Half
@@ -222,7 +232,7 @@ class BoxLaw(Displayed):
 
     @cached_property
     def _ratio(self) -> GammaRatio:
-        return GammaRatio(self.factors, self._known_n - lost_to(self.mean))
+        return GammaRatio(self.factors, self._known_n - self.estimated_means)
 
     def _tails(self, point: Real, bits: int, upper: bool) -> arb:
         STEPS.check(10_000 * len(self.factors), f"a probability from {len(self.factors):,} gamma functions")

@@ -16,7 +16,7 @@ from rdag_exact.display.parts import Report, Table
 from rdag_exact.errors import ArgumentError
 from rdag_exact.errors.arguments import brief
 from rdag_exact.inference.balls import Recomputed, bits_for
-from rdag_exact.inference.expressions import exact
+from rdag_exact.inference.expressions import exact, means_text
 from rdag_exact.models.invariant.block_graph import listed
 
 from .approximations import chi_squared_tail
@@ -29,7 +29,7 @@ class _Law(Protocol):
     @property
     def df(self) -> int: ...
     @property
-    def mean(self) -> str: ...
+    def estimated_means(self) -> int: ...
     def at(self, n: int) -> "_Law": ...
     def critical_value(self, level: Any, digits: int) -> arb: ...
 
@@ -70,8 +70,7 @@ class CriticalValues(Recomputed, Displayed):
         """Describe the table as plain data."""
         header = ["n", *(f"level {_level_text(level)}" for level in self.levels)]
         rows: list[list[Any]] = [[n, *row] for n, row in self.rows.items()]
-        means = "estimated" if self.law.mean == "estimate" else "zero or known"
-        caption = f"Means {means}. The last row is the χ² law on {self.law.df:,} degrees of freedom."
+        caption = f"For {means_text(self.law.estimated_means)}. The last row is the χ² law with df = {self.law.df:,}."
         table = Table(header, [*rows, ["∞", *self.asymptotic]], caption)
         return Report("Critical values of −2 log Q", "exact, as rigorous balls", [table])
 

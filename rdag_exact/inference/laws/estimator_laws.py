@@ -7,12 +7,11 @@ from typing import Any, NamedTuple
 
 import sympy
 
-from rdag_exact.data.sample import MEAN_TEXT
 from rdag_exact.display.displayed import Displayed
 from rdag_exact.display.parts import Formula, Report, Table
 from rdag_exact.errors import ArgumentError, NotApplicableError
 from rdag_exact.errors.arguments import instance, whole_number
-from rdag_exact.inference.expressions import Mean, exact, lost_to, sample_size
+from rdag_exact.inference.expressions import Mean, exact, lost_to, means_text, sample_size
 from rdag_exact.inference.matrices import DenseRows, are_equal, family, free_entries, symmetric_matrix, symmetric_rows
 from rdag_exact.models.coloured_graph import ColouredGraph
 from rdag_exact.models.colouring import Colour, Label
@@ -21,13 +20,18 @@ from rdag_exact.proofs.provable import RANDOM_POINTS, Provable
 from rdag_exact.ranks import generic_rank, thresholds
 from rdag_exact.structure.orientation import directed_form
 
-from .null_laws import chi_squared_obstacle
+from .determinants import chi_squared_obstacle
 from .projections import completion, invariant_matrix
 from .riesz import BlockLaw, RieszLaw
 
 
 def mle_law(
-    model: InvariantModel, n: int | sympy.Symbol | None = None, covariance: Any = None, mean: Mean = "zero"
+    model: InvariantModel,
+    n: int | sympy.Symbol | None = None,
+    covariance: Any = None,
+    mean: Mean = "zero",
+    *,
+    groups: int | None = None,
 ) -> MleLaw:
     """Return the law of the MLE ψ(π(S)) of an invariant model.
 
@@ -38,7 +42,8 @@ def mle_law(
         The number of observations. Without it, the law holds the symbol n.
     covariance : matrix, optional
         The true Σ, which must lie in the model, or Ω = π(Σ). By default `invariant_matrix`.
-    mean : {"zero", "estimate"}
+    mean, groups
+        As for `null_law`.
 
     Examples
     --------
@@ -47,7 +52,7 @@ def mle_law(
     >>> law.joint.shape, law.by_orbit[2].degrees_of_freedom
     ({1: n/2, 2: n}, 2*n - 1)
     """
-    size, lost = sample_size(n), lost_to(mean)
+    size, lost = sample_size(n), lost_to(mean, groups)
     orbits = dict(zip(instance("model", model, InvariantModel).representatives, model.orbits, strict=True))
     least = lost + max(-(-len(family(model, v)) // len(orbit)) for v, orbit in orbits.items())
     if isinstance(size, int) and size < least:
@@ -57,7 +62,7 @@ def mle_law(
     effective = sympy.S.One * (size - lost)
     shapes = {v: effective * len(orbit) / 2 for v, orbit in orbits.items()}
     graph = graph_of_orbits(model)
-    return MleLaw(model, size, mean, RieszLaw(graph, _on_orbits(model, graph, rows) * effective / size, shapes))
+    return MleLaw(model, size, lost, RieszLaw(graph, _on_orbits(model, graph, rows) * effective / size, shapes))
 
 
 def graph_of_orbits(model: InvariantModel) -> InvariantModel:
@@ -110,15 +115,15 @@ class MleLaw(Displayed):
     ----------
     model : InvariantModel
     n : int or Symbol
-    mean : {"zero", "estimate"}
+    estimated_means : int
     joint : RieszLaw
-        The law of the MLE on the `graph_of_orbits`. An orbit of k blocks has the shape Nk/2, where N is n, or n − 1
-        for estimated means. Its mean is NΩ/n.
+        The law of the MLE on the `graph_of_orbits`. An orbit of k blocks has the shape Nk/2, where N is n less
+        ``estimated_means``. Its mean is NΩ/n.
     """
 
     model: InvariantModel
     n: int | sympy.Symbol
-    mean: Mean
+    estimated_means: int
     joint: RieszLaw
 
     @property
@@ -127,7 +132,7 @@ class MleLaw(Displayed):
         return self.joint.by_block
 
     def _identity(self) -> tuple[Any, ...]:
-        return self.model, self.n, self.mean, self.joint
+        return self.model, self.n, self.estimated_means, self.joint
 
     def on_orbits(self, matrix: Any) -> sympy.ImmutableMatrix:
         """Return an invariant matrix, such as a fitted covariance, as a point of ``joint``."""
@@ -141,7 +146,7 @@ class MleLaw(Displayed):
     def report(self) -> Report:
         """Describe the law as plain data."""
         size = f"n = {self.n:,}" if isinstance(self.n, int) else f"{self.n} observations"
-        setting = f"A generalised Riesz law on the graph of orbits, for {size}, {MEAN_TEXT[self.mean]}."
+        setting = f"A generalised Riesz law on the graph of orbits, for {size}, {means_text(self.estimated_means)}."
         return Report(
             "Law of the MLE", "exact", [setting, self.joint.table("orbit of"), Formula("mean", self.joint.mean)]
         )
@@ -160,37 +165,40 @@ class VarianceLaws(Provable):
 
     by_colour: dict[Colour, VarianceLaw]
     n: int
-    mean: Mean
+    estimated_means: int
     proved: bool
     doubt = RANDOM_POINTS
 
     def _identity(self) -> tuple[Any, ...]:
-        return self.n, self.mean, self.by_colour
+        return self.n, self.estimated_means, self.by_colour
 
     def report(self) -> Report:
         """Describe the laws as plain data."""
-        caption = f"Each nα·ω̂/ω is χ², independently of the others, for n = {self.n:,}, {MEAN_TEXT[self.mean]}."
+        caption = (
+            f"Each nα·ω̂/ω is χ², independently of the others, for n = {self.n:,}, {means_text(self.estimated_means)}."
+        )
         rows = [(str(colour), *law) for colour, law in self.by_colour.items()]
         table = Table(("vertex colour", "nα", "degrees of freedom"), rows, caption)
         return self._report("Laws of the estimated variances", [table])
 
 
-def variance_laws(model: ColouredGraph, n: int, mean: Mean = "zero") -> VarianceLaws:
+def variance_laws(model: ColouredGraph, n: int, mean: Mean = "zero", *, groups: int | None = None) -> VarianceLaws:
     """Return the χ² law of the estimated variance of each vertex colour.
 
-    The degrees of freedom are Nα − β, where N is n, or n − 1 for estimated means. Below the uniqueness threshold,
-    the generic rank of the design takes the place of β.
+    The degrees of freedom are Nα − β, where N is n less the number of estimated means of a variable. Below the
+    uniqueness threshold, the generic rank of the design takes the place of β.
 
     Parameters
     ----------
     model : RDAG, InvariantModel or RCON
     n : int
-    mean : {"zero", "estimate"}
+    mean, groups
+        As for `null_law`.
 
     Raises
     ------
     NotApplicableError
-        If the colouring is not compatible, edges join vertex colours in a cycle, or n is too small for an MLE.
+        If the colouring is not compatible, a pooled regression depends on its own outcomes, or n is too small for an MLE.
 
     Examples
     --------
@@ -198,17 +206,18 @@ def variance_laws(model: ColouredGraph, n: int, mean: Mean = "zero") -> Variance
     >>> rd.variance_laws(rd.example("0.1"), 5).by_colour["blue"]
     VarianceLaw(factor=10, degrees_of_freedom=9)
     """
-    directed, effective = directed_form(model, "variance_laws"), whole_number("n", n, 1) - lost_to(mean)
+    directed, lost = directed_form(model, "variance_laws"), lost_to(mean, groups)
+    effective = whole_number("n", n, 1) - lost
     if obstacle := chi_squared_obstacle(directed):
         raise NotApplicableError(f"no law is proved for the variances of this model, as {obstacle}")
-    found = thresholds(directed, mean)
-    if n < found.existence:
-        raise NotApplicableError(f"the MLE exists from n = {found.existence:,} on, not at {n:,}")
+    found = thresholds(directed)
+    if effective < found.existence:
+        raise NotApplicableError(f"the MLE exists from n = {found.existence + lost:,} on, not at {n:,}")
     laws, proved = {}, True
     for colour, own in found.by_colour.items():
         rank = own.beta
-        if not isinstance(own.uniqueness, int) or n < own.uniqueness:
+        if not isinstance(own.uniqueness, int) or effective < own.uniqueness:
             generic = generic_rank(directed, colour, effective)
             rank, proved = generic.rank_m_prime, proved and generic.proved
         laws[colour] = VarianceLaw(int(n) * own.alpha, effective * own.alpha - rank)
-    return VarianceLaws(laws, int(n), mean, proved)
+    return VarianceLaws(laws, int(n), lost, proved)

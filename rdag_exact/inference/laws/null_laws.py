@@ -1,29 +1,33 @@
 """When the law of a likelihood ratio is proved. `docs/mathematics/null-laws.md` has the proofs."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import networkx as nx
 import sympy
 
 from rdag_exact.errors import NotApplicableError
+from rdag_exact.errors.arguments import instance
 from rdag_exact.inference.expressions import Mean, lost_to
 from rdag_exact.models.coloured_graph import ColouredGraph
-from rdag_exact.models.colouring import classes_of
-from rdag_exact.models.directed import RDAG, clash_text
-from rdag_exact.models.invariant import InvariantModel
+from rdag_exact.models.directed import RDAG
+from rdag_exact.models.undirected import RCON
 from rdag_exact.proofs.verdict import Verdict
 from rdag_exact.structure.containment.submodels import is_submodel
-from rdag_exact.structure.criteria.rcon_equality import equals_rcon
-from rdag_exact.structure.orientation import directed_form
+from rdag_exact.structure.criteria.failures import rcon_failure
 from rdag_exact.structure.removal import ColourRemoval
 
 from .box_law import BoxLaw
-from .gamma_ratio import merged
+from .determinants import gamma_sizes, pooled_children, strong_components
+from .gamma_ratio import GammaFactor, merged
 
 
 def null_law(
-    null: ColouredGraph, alternative: ColouredGraph, n: int | sympy.Symbol | None = None, mean: Mean = "zero"
+    null: ColouredGraph,
+    alternative: ColouredGraph,
+    n: int | sympy.Symbol | None = None,
+    mean: Mean = "zero",
+    *,
+    groups: int | None = None,
 ) -> BoxLaw:
     """Return the exact law of the likelihood ratio statistic under the null model. It needs no data.
 
@@ -34,6 +38,8 @@ def null_law(
         The number of observations. Without it, moments and cumulants hold the symbol n.
     mean : {"zero", "estimate"}
         Known means count as zero. Estimated means cost one observation.
+    groups : int, optional
+        The number of groups with estimated means of their own. Each costs one observation.
 
     Raises
     ------
@@ -49,30 +55,23 @@ def null_law(
     >>> law.tail(6).str(12, radius=False)
     '0.0907179532894'
     """
-    lost_to(mean)
-    small, large = directed_form(null, "null_law"), directed_form(alternative, "null_law")
-    grounds = grounds_for_law(small, large, require_nested(null, alternative))
-    if not grounds.proved:
-        raise NotApplicableError(f"{grounds.reason} The asymptotic χ² value and a bootstrap come with lrt.")
-    return law_of(small, large, sympy.Symbol("n"), mean).at(n)
-
-
-def law_of(null: RDAG, alternative: RDAG, n: int | sympy.Symbol, mean: Mean) -> BoxLaw:
-    """Return the law for a pair of models, and an n, that are known to have it."""
-    signed = ((*sizes, sign) for sign, model in ((1, alternative), (-1, null)) for sizes in _colour_sizes(model))
-    return BoxLaw(merged(signed) if null.dimension < alternative.dimension else (), n, mean, alternative)
+    lost = lost_to(mean, groups)
+    factors, reason = grounds_for_law(null, alternative, require_nested(null, alternative))
+    if factors is None:
+        raise NotApplicableError(f"{reason} The asymptotic χ² value and a bootstrap come with lrt.")
+    return BoxLaw(factors, sympy.Symbol("n"), lost, alternative).at(n)
 
 
 class Grounds(NamedTuple):
-    """Whether the Box-type law is proved for a pair of models, and why or why not."""
+    """The factors of the Box-type law where it is proved, and why it is or is not."""
 
-    proved: bool
+    factors: tuple[GammaFactor, ...] | None
     reason: str
 
 
 def require_nested(null: ColouredGraph, alternative: ColouredGraph) -> Verdict:
     """Return the verdict of `is_submodel`, or refuse models that are not nested."""
-    verdict = is_submodel(null, alternative)
+    verdict = is_submodel(instance("null", null, ColouredGraph), instance("alternative", alternative, ColouredGraph))
     if not verdict:
         swapped = null.dimension > alternative.dimension and is_submodel(alternative, null)
         hint = " The alternative lies in the null: give the smaller model first." if swapped else ""
@@ -80,69 +79,64 @@ def require_nested(null: ColouredGraph, alternative: ColouredGraph) -> Verdict:
     return verdict
 
 
-def _colour_sizes(model: RDAG) -> list[tuple[int, int]]:
-    """Return α and β for each vertex colour."""
-    incoming = model.numbered.incoming
-    return [(len(own), len({t for v in own for t in incoming[v].values()})) for own in model.numbered.vertex_classes]
-
-
-def chi_squared_obstacle(model: RDAG) -> str | None:
-    """Say why the estimated variances are not proved to be independent χ² variables, if they are not."""
-    if clash := clash_text(model):
-        return f"its colouring is not compatible: {clash}"
-    if not nx.is_directed_acyclic_graph(colours := _colour_graph(model, model.numbered.vertex_colour)):
-        cycle = [str(model.vertex_colour_keys[colour]) for colour, _ in nx.find_cycle(colours)]
-        return (
-            f"its edges join vertex colours in a cycle, {' -> '.join([*cycle[:11], '...' if cycle[11:] else cycle[0]])}"
-        )
-    return None
-
-
-def grounds_for_law(null: RDAG, alternative: RDAG, nesting: Verdict) -> Grounds:
+def grounds_for_law(null: ColouredGraph, alternative: ColouredGraph, nesting: Verdict) -> Grounds:
     """Decide whether the likelihood ratio of two nested models is proved to have the Box-type law."""
     if not nesting.proved:
-        return Grounds(False, "The nesting of the two models is not proved.")
+        return Grounds(None, "The nesting of the two models is not proved.")
     if null.dimension == alternative.dimension:
-        return Grounds(True, "The two models are equal, so the statistic is 0.")
-    for name, model in ("null model", null), ("alternative", alternative):
-        if obstacle := chi_squared_obstacle(model):
-            return Grounds(False, f"No exact law is proved for this {name}, as {obstacle}.")
-    if isinstance(null, InvariantModel) or equals_rcon(null):
-        return Grounds(True, "The law is exact, as the null model is linear in its concentration matrix.")
-    home = _home_colours(null, alternative)
-    if home is None:
-        fault = "a vertex colour of the alternative meets two of the null"
-    elif _has_common_order(null, alternative, home):
-        return Grounds(True, "The law is exact, as both models follow one order of the null's vertex colours.")
+        return Grounds((), "The two models are equal, so the statistic is 0.")
+    factors = []
+    for name, model, power in ("null model", null, -1), ("alternative", alternative, 1):
+        if isinstance(sizes := gamma_sizes(model), str):
+            return Grounds(None, f"No exact law is proved for this {name}, as {sizes}.")
+        factors += [(alpha, beta, power) for alpha, beta in sizes]
+    if not isinstance(null, RDAG) or _undirected(null):
+        return Grounds(merged(factors), "The law is exact, as the null model is linear in its concentration matrix.")
+    if _has_common_order(null, alternative):
+        return Grounds(merged(factors), "The law is exact, as both models follow one order of the null's regressions.")
+    return Grounds(
+        None,
+        "No exact law is proved, as the null model differs from its RCON model "
+        "and the alternative follows no order of its regressions.",
+    )
+
+
+def _undirected(model: ColouredGraph) -> RCON | None:
+    if isinstance(model, RDAG):
+        return None if rcon_failure(model.numbered) else model.to_rcon()
+    return model if isinstance(model, RCON) else None
+
+
+def _has_common_order(null: RDAG, alternative: ColouredGraph) -> bool:
+    """Whether both models factorise along blocks, each of which is one regression of the null with one variance."""
+    own, other, undirected = null.numbered, alternative.numbered, _undirected(alternative)
+    place = [null.position[vertex] for vertex in alternative.vertices]
+    edges = list(zip(own.tails, own.heads, strict=True))
+    if undirected is None and isinstance(alternative, RDAG):
+        arrows = [*zip(other.tails, other.heads, strict=True), *pooled_children(alternative)]
     else:
-        fault = "the alternative's edges follow no order of the null's vertex colours"
-    return Grounds(False, f"No exact law is proved, as the null model differs from its RCON model and {fault}.")
-
-
-def _colour_graph(model: RDAG, colour_of: Sequence[int]) -> nx.DiGraph:
-    graph = nx.empty_graph(colour_of, nx.DiGraph)
-    graph.add_edges_from((colour_of[j], colour_of[i]) for i, row in enumerate(model.numbered.incoming) for j in row)
-    return graph
-
-
-def _home_colours(null: RDAG, alternative: RDAG) -> list[int] | None:
-    """Return the null's colour of each vertex of the alternative, unless that splits a colour of the alternative."""
-    home = [null.numbered.vertex_colour[null.position[vertex]] for vertex in alternative.vertices]
-    whole = len(set(zip(alternative.numbered.vertex_colour, home, strict=True))) == len(alternative.vertex_colour_keys)
-    return home if whole else None
-
-
-def _has_common_order(null: RDAG, alternative: RDAG, home: list[int]) -> bool:
-    """Whether the null's colours have an order that its edges follow, and the alternative's can be made to."""
-    forward = _colour_graph(null, null.numbered.vertex_colour)
-    between = [(s, t) for s, t in _colour_graph(alternative, home).edges if s != t]
-    if nx.is_directed_acyclic_graph(nx.DiGraph([*forward.edges, *between])):
-        return True
-    if not equals_rcon(alternative):
+        arrows = [pair for first, *rest in other.vertex_classes for v in rest for pair in ((first, v), (v, first))]
+    block = strong_components(own.size, [*edges, *pooled_children(null), *((place[j], place[i]) for j, i in arrows)])
+    variance = dict(zip(block, own.vertex_colour, strict=True))
+    if any(block[j] == block[i] for j, i in edges) or [variance[b] for b in block] != list(own.vertex_colour):
         return False
-    # The alternative equals its RCON model, so any orientation that keeps that model will do.
-    homes = [home[members[0]] for members in alternative.numbered.vertex_classes]
-    inside, removal = classes_of(homes, range(len(homes)), len(forward)), ColourRemoval(alternative.to_rcon())
-    while last := [s for s, children in forward.out_degree if not children and not removal.remove(inside[s])]:
-        forward.remove_nodes_from(last)
-    return not forward
+    if undirected is None:
+        return True
+    # An undirected alternative has no order of its own. Remove its colours, from the end of the null's order.
+    order = nx.empty_graph(variance, nx.DiGraph)
+    order.add_edges_from((block[j], block[i]) for j, i in edges)
+    home = [block[place[members[0]]] for members in undirected.numbered.vertex_classes]
+    removal = ColourRemoval(undirected, inner_edges=True)
+    while order:
+        childless: dict[int, dict[int, list[int]]] = {}
+        for colour, b in enumerate(home):
+            if b in order and not order.out_degree(b):
+                childless.setdefault(variance[b], {}).setdefault(b, []).append(colour)
+        for blocks in childless.values():
+            while obstacles := removal.remove(colour for colours in blocks.values() for colour in colours):
+                for colour in obstacles:
+                    blocks.pop(home[colour], None)
+        if not any(childless.values()):
+            return False
+        order.remove_nodes_from(b for blocks in childless.values() for b in blocks)
+    return True

@@ -22,12 +22,11 @@ from rdag_exact.estimation.fit import Fit
 from rdag_exact.inference.balls import Recomputed, accurate, as_real, bits_for
 from rdag_exact.inference.laws.approximations import Approximations, chi_squared_tail
 from rdag_exact.inference.laws.box_law import BoxLaw
-from rdag_exact.inference.laws.null_laws import grounds_for_law, law_of, require_nested
+from rdag_exact.inference.laws.null_laws import grounds_for_law, require_nested
 from rdag_exact.models.coloured_graph import ColouredGraph
 from rdag_exact.models.colouring import Label
 from rdag_exact.models.invariant import InvariantModel
 from rdag_exact.proofs.verdict import Verdict
-from rdag_exact.structure.orientation import directed_form
 
 from .ratios import determinant_ratio, statistic_of
 from .resampling import Bootstrap, parametric_bootstrap
@@ -54,16 +53,16 @@ def lrt(null: ColouredGraph, alternative: ColouredGraph, sample: Sample, *, digi
     """
     bits_for(digits)
     checked_sample(sample)
-    small, large = directed_form(null, "lrt"), directed_form(alternative, "lrt")
     nesting = require_nested(null, alternative)
     alternative_fit = mle(alternative, sample)
     if not alternative_fit.is_rational:
         raise NotApplicableError("lrt needs rational data, not symbols, roots or complex numbers")
     _require_unique(alternative_fit)
-    proved, reason = grounds_for_law(small, large, nesting)
+    factors, reason = grounds_for_law(null, alternative, nesting)
     # An MLE that is unique for one sample is so for almost all, so n is large enough for the law.
-    law = law_of(small, large, alternative_fit.n, "estimate" if sample.mean == "estimate" else "zero")
-    return LikelihoodRatioTest(mle(null, sample), alternative_fit, nesting, law if proved else None, reason, digits)
+    lost = alternative_fit.moments.estimated_means
+    law = None if factors is None else BoxLaw(factors, alternative_fit.n, lost, alternative)
+    return LikelihoodRatioTest(mle(null, sample), alternative_fit, nesting, law, reason, digits)
 
 
 def _require_unique(fit: Fit) -> None:
