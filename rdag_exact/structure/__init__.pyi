@@ -6,6 +6,11 @@ from .criteria.local_graphs import butterfly_graph as butterfly_graph
 from .criteria.local_graphs import edge_graph as edge_graph
 from .criteria.local_graphs import vertex_graph as vertex_graph
 from .criteria.rcon_equality import equals_rcon as equals_rcon
+from .equivalence.classes import equivalence_key as equivalence_key
+from .equivalence.classes import equivalent_models as equivalent_models
+from .independence.faithfulness import independences as independences
+from .independence.faithfulness import is_faithful as is_faithful
+from .independence.statements import is_independent as is_independent
 from .isomorphism.canonical import automorphisms as automorphisms
 from .isomorphism.canonical import canonical_form as canonical_form
 from .isomorphism.canonical import is_isomorphic as is_isomorphic

@@ -17,6 +17,17 @@ def criterion_certificate(key: str, model: ColouredGraph, failure: Failure | Non
 
 def submodel_certificate(small: ColouredGraph, large: ColouredGraph, decision: Decision) -> Certificate:
     """Return the certificate of a proved `is_submodel`."""
+    record = model_record(large)
+    proof = certificate(
+        small, {"is_submodel": decision.failure is None, "large": record}, submodel_evidence(small, large, decision)
+    )
+    # Equal labels can print differently, as 1 and 1.0 do.
+    record["vertices"] = list(proof["model"]["vertices"])
+    return proof
+
+
+def submodel_evidence(small: ColouredGraph, large: ColouredGraph, decision: Decision) -> dict[str, Any]:
+    """Return the evidence for a proved decision."""
     evidence: dict[str, Any] = {"method": decision.method}
     if decision.method == "regressions":
         evidence["order"] = list(decision.order)
@@ -27,11 +38,7 @@ def submodel_certificate(small: ColouredGraph, large: ColouredGraph, decision: D
         evidence["point"] = list(map(str, separating_point(small, large)))
     else:
         evidence["entries"] = _entries(decision.failure)
-    record = model_record(large)
-    proof = certificate(small, {"is_submodel": decision.failure is None, "large": record}, evidence)
-    # Equal labels can print differently, as 1 and 1.0 do.
-    record["vertices"] = list(proof["model"]["vertices"])
-    return proof
+    return evidence
 
 
 def _entries(failure: Failure | None) -> list[list[int]]:

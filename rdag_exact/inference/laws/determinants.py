@@ -1,4 +1,4 @@
-"""When det Σ̂/det Σ is a product of powers of independent χ² variables. `docs/mathematics/null-laws.md` has the proofs."""
+"""When det Σ̂/det Σ is a product of powers of χ² variables. `docs/mathematics/null-laws.md` has the proofs."""
 
 from collections.abc import Iterator
 

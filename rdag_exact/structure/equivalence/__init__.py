@@ -1,0 +1,1 @@
+"""The coloured DAGs that have the same distributions."""

@@ -1,0 +1,1 @@
+"""Conditional independence throughout a model, and faithfulness."""
