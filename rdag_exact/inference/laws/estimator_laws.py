@@ -198,7 +198,7 @@ def variance_laws(model: ColouredGraph, n: int, mean: Mean = "zero", *, groups: 
     Raises
     ------
     NotApplicableError
-        If the colouring is not compatible, a pooled regression depends on its own outcomes, or n is too small for an MLE.
+        If the colouring is not compatible, a pooled regression depends on its own outcomes, or n is too small.
 
     Examples
     --------

@@ -180,7 +180,8 @@ def _independent_pairs(
                 if b not in joined:
                     yield Statement([a], [b], list(given)), None
                 elif psi and conditional[k, place] == 0:
-                    if verdict := verdict_on(model, statement := Statement([a], [b], list(given)), walks):
+                    statement = Statement([a], [b], list(given))
+                    if verdict := verdict_on(model, statement, walks):
                         yield statement, verdict
 
 

@@ -10,17 +10,15 @@ from typing import Any
 
 from rdag_exact.algebra.components import connected_components
 from rdag_exact.algebra.sparse_rows import cleared
-from rdag_exact.errors.limits import STEPS, Budget
+from rdag_exact.errors.limits import Budget
 from rdag_exact.models.coloured_graph import ColouredGraph
 from rdag_exact.parametrisations.kinds import pattern_of
-from rdag_exact.parametrisations.polynomials import ring, words
+from rdag_exact.parametrisations.polynomials import pay, ring
 
 _Row = dict[int, Any]
 
 # An entry of H is the number of a parameter, or this for the constant −1.
 MINUS_ONE = -1
-# FLINT multiplies about this many pairs of terms in one step.
-_TERMS_IN_A_STEP = 10
 
 
 def bordered_matrix(model: ColouredGraph) -> list[dict[int, int]]:
@@ -77,10 +75,10 @@ class SchurBlock:
     def is_zero(self) -> bool:
         """Whether the block vanishes identically, or raise `LimitError`."""
         variables = sorted({x for row in self._rows.values() for x in row.values()} - {MINUS_ONE})
-        polynomials, budget = ring(len(variables)), Budget(STEPS.most * _TERMS_IN_A_STEP, "this identity")
-        budget.spend(len(variables) ** 2)
+        polynomials, budget = ring(len(variables)), Budget(job="this identity")
+        pay(budget, len(variables), len(variables))
         entries = dict(zip(variables, polynomials.gens(), strict=True)) | {MINUS_ONE: polynomials.constant(-1)}
-        clear = partial(cleared, pay=lambda terms: budget.spend(terms * words(len(variables))))
+        clear = partial(cleared, pay=partial(pay, budget, variables=len(variables)))
         return self._is_zero(entries.__getitem__, clear)
 
     def _is_zero(self, entry: Callable[[int], Any], clear: Callable[[_Row, _Row, int], _Row]) -> bool:

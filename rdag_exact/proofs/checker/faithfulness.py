@@ -1,0 +1,69 @@
+"""Check a claim of `is_faithful`: that what the graph d-connects is dependent in the model, or one exception."""
+
+from itertools import combinations
+from typing import Any
+
+from flint import nmod_mat
+
+from .independence import bordered_matrix, reachable, read_point, read_statement, vanishes
+from .reading import Allowance, Model, fields, require
+
+_MOST_STEPS = 100_000_000
+
+# For each vertex and each edge at it: the other end, whether the edge has an arrowhead here and there, and its colour.
+_Ends = list[list[tuple[int, bool, bool, int]]]
+
+
+def check(model: Model, claim: Any, evidence: Any) -> str:
+    """Return what is proved, or raise `Rejected`."""
+    (holds,) = fields(claim, "is_faithful")
+    require(type(holds) is bool, "the answer must be true or false")
+    arrows = model.kind != "RCON"
+    edges = [(tail, head, False, arrows, colour) for tail, head, colour in model.edges]
+    edges += [(i, j, True, True, -1 - colour) for i, j, colour in model.covariances]
+    ends: _Ends = [[] for _ in model.labels]
+    for i, j, at_i, at_j, colour in edges:
+        ends[i].append((j, at_i, at_j, colour))
+        ends[j].append((i, at_j, at_i, colour))
+    if not holds:
+        first, second, given = read_statement(model, fields(evidence, "first", "second", "given"))
+        require(_connected(ends, first, given) & second, "the graph separates the two sets")
+        require(vanishes(model, first, second, given, None), "the conditional covariance is not identically zero")
+        return "The model has an independence that is no separation in its graph."
+    fields(evidence, "prime", "point")
+    left, allowance = set(range(len(ends)) if arrows else ()), Allowance(_MOST_STEPS)
+    while left:
+        left -= (part := reachable([left.pop()], lambda i: (end[0] for end in ends[i])))
+        colours = [end[3] for i in part for end in ends[i]]
+        is_tree, is_uncoloured = len(colours) == 2 * len(part) - 2, len(colours) == 2 * len(set(colours))
+        if not (is_tree or is_uncoloured):
+            allowance.spend((len(part) ** 2 << min(len(part), 60)) + len(edges) + len(ends))
+            _require_dependent(model, ends, sorted(part), read_point(model, evidence))
+    return "Every independence of the model is a separation in its graph."
+
+
+def _connected(ends: _Ends, sources: set[int], given: set[int]) -> set[int]:
+    """Return the ends of the walks on which a vertex is given exactly where it is a collider."""
+
+    def steps(state: tuple[int, bool]) -> list[tuple[int, bool]]:
+        vertex, at_head = state
+        return [(other, there) for other, here, there, _ in ends[vertex] if (at_head and here) == (vertex in given)]
+
+    return {vertex for vertex, _ in reachable(((i, False) for i in sources), steps)} - given
+
+
+def _require_dependent(model: Model, ends: _Ends, part: list[int], point: list[Any]) -> None:
+    """Reject unless each d-connected pair of a component has a nonzero conditional covariance at the point."""
+    matrix, prime, errors = bordered_matrix(model), point[0].modulus(), [len(ends) + i for i in part]
+    a, omega = (
+        nmod_mat([[point[matrix[i][j]] if j in matrix[i] else 0 for j in columns] for i in errors], prime)
+        for columns in (part, errors)
+    )
+    psi = (a.transpose() * omega.inv() * a).tolist()
+    for count in range(2, len(part) + 1):
+        for rest in combinations(range(len(part)), count):
+            given = set(part).difference(part[k] for k in rest)
+            conditional = nmod_mat([[psi[i][j] for j in rest] for i in rest], prime).inv().tolist()
+            for k, row in zip(rest, conditional, strict=True):
+                if zeros := {part[j] for j, x in zip(rest, row, strict=True) if j > k and x == 0}:
+                    require(not zeros & _connected(ends, {part[k]}, given), "a connected pair is independent there")
