@@ -105,8 +105,14 @@ def simulate(
         floats += values_by_colour(name, named[name], keys, partial(_float, positive=name == "variances"))
     # Drawn by observation, so that a smaller sample is the start of a larger one.
     noise = _generator(seed, _NOISE).standard_normal((n, size)).T
-    draw = _along_edges if isinstance(form, DirectedParametrisation) else _by_cholesky
-    return Sample.from_matrix(draw(form, floats, noise), point.variables, mean)
+    return Sample.from_matrix(from_noise(point, noise, floats), point.variables, mean)
+
+
+def from_noise(point: ModelPoint, noise: Array, floats: list[float] | None = None) -> Array:
+    """Turn columns of standard normal noise into draws from a point, or from other ``floats`` for its parameters."""
+    form = point.parametrisation
+    floats = floats or [_float(value, positive=False) for value in point.values]
+    return (_along_edges if isinstance(form, DirectedParametrisation) else _by_cholesky)(form, floats, noise)
 
 
 def _along_edges(form: Parametrisation, floats: list[float], noise: Array) -> Array:

@@ -20,6 +20,7 @@ from rdag_exact.errors.arguments import brief, instance
 from rdag_exact.estimation.estimator import mle
 from rdag_exact.estimation.fit import Fit
 from rdag_exact.inference.balls import Recomputed, accurate, as_real, bits_for
+from rdag_exact.inference.bootstrap.resampling import Bootstrap, parametric_bootstrap
 from rdag_exact.inference.laws.approximations import Approximations, chi_squared_tail
 from rdag_exact.inference.laws.box_law import BoxLaw
 from rdag_exact.inference.laws.null_laws import grounds_for_law, require_nested
@@ -29,7 +30,6 @@ from rdag_exact.models.invariant import InvariantModel
 from rdag_exact.proofs.verdict import Verdict
 
 from .ratios import determinant_ratio, statistic_of
-from .resampling import Bootstrap, parametric_bootstrap
 
 
 def lrt(null: ColouredGraph, alternative: ColouredGraph, sample: Sample, *, digits: int = 15) -> LikelihoodRatioTest:

@@ -1,0 +1,1 @@
+"""The parametric bootstrap, with all replicates fitted at once in floating point."""
