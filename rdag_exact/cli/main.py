@@ -10,7 +10,16 @@ import typer
 from rdag_exact import __version__
 from rdag_exact.errors import RdagError
 
-from . import census_command, mle_command, report_command, test_command, thresholds_command, verify_command
+from . import (
+    census_command,
+    equivalent_command,
+    independent_command,
+    mle_command,
+    report_command,
+    test_command,
+    thresholds_command,
+    verify_command,
+)
 from .flags import with_flags
 
 # The commands reach the library through `rd.`, which imports only what is used.
@@ -20,6 +29,8 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "verify": verify_command.command,
     "mle": mle_command.command,
     "test": test_command.command,
+    "equivalent": equivalent_command.command,
+    "independent": independent_command.command,
     "census": census_command.command,
 }
 

@@ -1,7 +1,7 @@
 import json
 import pickle
 import random
-from itertools import permutations
+from itertools import combinations, permutations
 
 import numpy as np
 import pytest
@@ -142,30 +142,37 @@ def test_nor_does_the_order_inside_symmetric_blocks():
     assert all(ball.overlaps(balls[0]) for ball in balls)
 
 
+def ordered_partitions(items):
+    for size in range(1, len(items) + 1):
+        for first in combinations(items, size):
+            rest = [x for x in items if x not in first]
+            yield from ([first, *others] for others in (ordered_partitions(rest) if rest else [[]]))
+
+
+def follows(model, blocks, strictly):
+    """Whether the edges run along the blocks, and the children of each edge colour lie in one block."""
+    step = {v: k for k, block in enumerate(blocks) for v in block}
+    return all(step[j] + strictly <= step[i] for j, i in model.edges) and all(
+        len({step[i] for _, i in edges}) == 1 for edges in model.edge_classes.values()
+    )
+
+
+def regression_orders(model):
+    for blocks in ordered_partitions(model.vertices):
+        if all(len({model.vertex_colours[v] for v in block}) == 1 for block in blocks) and follows(model, blocks, True):
+            yield blocks
+
+
 def meets_the_second_condition(null, alternative):
-    """Try every order of the null's colours, and every orientation that keeps the alternative as it is."""
-    home = null.vertex_colours
-    if any(len({home[v] for v in members}) > 1 for members in alternative.vertex_classes.values()):
-        return False
+    """Try every order of blocks, and every orientation that keeps the alternative as it is."""
     forms = [alternative]
     for order in permutations(alternative.vertices) if rd.equals_rcon(alternative) else ():
         edges = {tuple(sorted(edge, key=order.index)): t for edge, t in alternative.edge_colours.items()}
         forms += [form for form in [rd.RDAG(alternative.vertex_colours, edges)] if rd.equals_rcon(form)]
-    return any(
-        all(order.index(home[j]) < order.index(home[i]) for j, i in null.edges)
-        and all(order.index(home[j]) <= order.index(home[i]) for j, i in form.edges)
-        for order in permutations(null.vertex_classes)
-        for form in forms
-    )
+    return any(follows(form, blocks, False) for blocks in regression_orders(null) for form in forms)
 
 
 def test_a_law_is_given_exactly_under_the_two_conditions():
-    import networkx as nx
-
-    def is_acyclic(model):
-        colour = model.vertex_colours
-        return nx.is_directed_acyclic_graph(nx.DiGraph([(colour[j], colour[i]) for j, i in model.edges]))
-
     rng, seen = random.Random(0), set()
     for _ in range(1200):
         null = random_rdag(rng, 4)
@@ -176,7 +183,7 @@ def test_a_law_is_given_exactly_under_the_two_conditions():
         if null.dimension == alternative.dimension or not rd.is_submodel(null, alternative):
             continue
         first, second = bool(rd.equals_rcon(null)), meets_the_second_condition(null, alternative)
-        wanted = is_acyclic(null) and is_acyclic(alternative) and (first or second)
+        wanted = any(regression_orders(null)) and (first or second)
         assert rd.lrt(null, alternative, integer_sample(rng, order, 7)).proved == wanted
         seen.add((wanted, first, second))
     assert seen >= {(True, True, False), (True, False, True), (False, False, False)}
@@ -185,7 +192,7 @@ def test_a_law_is_given_exactly_under_the_two_conditions():
 @pytest.mark.parametrize(
     ("null", "alternative", "why"),
     [
-        ("s: 2, 3; a: 1 -> 2 -> 3", "1 -> 2 -> 3", "in a cycle, s -> s"),
+        ("s: 2, 3; a: 1 -> 2 -> 3", "1 -> 2 -> 3", "its own outcomes, through the edge 2 -> 3"),
         ("a: 1 -> 2, 1 -> 3", "1 -> 2, 1 -> 3", "not compatible"),
         ("1, 2, 3", "a: 1 -> 2, 1 -> 3", "alternative, as its colouring is not compatible"),
     ],
@@ -237,13 +244,13 @@ def test_nesting_needs_no_homomorphism():
 
 def test_refusals():
     heads, small, large = rd.frets_heads(), H.independence(SONS), H.saturated(HEADS)
-    square = rd.RCON.parse("l1 -- b1 -- b2 -- l2 -- l1")
     few = integer_sample(random.Random(0), HEADS, 4, "estimate")
     roots = rd.Sample.from_table({v: [sympy.sqrt(2), k, 1, k * k, k**3] for k, v in enumerate(HEADS)})
     for arguments, message in [
         ((large, small, heads), "give the smaller model first"),
         ((H.sphericity(HEADS[:2]), large, heads), "same variables"),
-        ((square, large, heads), "no orientation"),
+        ((small, large), "needs a sample"),
+        ((rd.parse_model("l1 <-> l2"), heads), "no path diagram"),
         ((small, large, few), "n = 4 there is none"),
         ((small, large, roots), "rational data"),
         ((small, large, np.eye(4)), "Sample"),

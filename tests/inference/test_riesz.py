@@ -136,7 +136,7 @@ def test_variances_between_the_thresholds():
         (lambda: rd.mle_law(FORK.most_symmetric(), 5, OMEGA), "not invariant"),
         (lambda: rd.mle_law(FORK, 5, POINT), "not in the model"),
         (lambda: rd.mle_law(FORK.to_rdag(), 5), "InvariantModel"),
-        (lambda: rd.variance_laws(rd.example("3.2"), 5), "blue -> blue"),
+        (lambda: rd.variance_laws(rd.RDAG.parse("s: 2, 3; a: 1 -> 2 -> 3"), 5), "its own outcomes"),
         (lambda: rd.variance_laws(FORK, 1), "from n = 2 on"),
     ],
 )

@@ -6,12 +6,12 @@ from typing import NamedTuple
 import sympy
 from flint import arb, ctx, fmpq, fmpq_poly
 
+from rdag_exact.algebra.accuracy import Real, accurate
 from rdag_exact.algebra.precision import working_precision
+from rdag_exact.algebra.quantiles import chi_squared_tail, increasing_root
 from rdag_exact.errors.limits import WORKING_BITS
-from rdag_exact.inference.balls import Real, accurate
 
 from .gamma_ratio import GammaFactor, GammaRatio, degrees_of_freedom
-from .quantiles import increasing_root
 
 
 class Approximations(NamedTuple):
@@ -30,17 +30,6 @@ class Approximations(NamedTuple):
     chi_squared: sympy.Float
     box: sympy.Float
     saddlepoint: sympy.Float
-
-
-def chi_squared_tail(df: int, point: Real, bits: int = 56, upper: bool = True) -> arb:
-    """Return a tail of the χ² law at a positive point."""
-
-    def tail() -> arb:
-        half = point() / 2
-        found: arb = (half.gamma_upper if upper else half.gamma_lower)(fmpq(df, 2), regularized=1)
-        return found
-
-    return accurate(tail, bits)
 
 
 def box_shift(factors: Sequence[GammaFactor]) -> fmpq:

@@ -10,15 +10,16 @@ from typing import Any
 import sympy
 from flint import arb, fmpq
 
+from rdag_exact.algebra.accuracy import Real, accurate, as_real, bits_for
 from rdag_exact.algebra.numbers import to_sympy
 from rdag_exact.algebra.precision import working_precision
+from rdag_exact.algebra.quantiles import chi_squared_tail, upper_quantile
 from rdag_exact.algebra.root_expression import to_float
 from rdag_exact.display.displayed import Displayed
 from rdag_exact.display.parts import Figure, Formula, Part, Plot, Report, Table
 from rdag_exact.errors import NotApplicableError
 from rdag_exact.errors.arguments import whole_number
 from rdag_exact.errors.limits import STEPS
-from rdag_exact.inference.balls import Real, accurate, as_real, bits_for
 from rdag_exact.inference.expressions import (
     Mean,
     exact,
@@ -30,13 +31,12 @@ from rdag_exact.inference.expressions import (
 )
 from rdag_exact.models.coloured_graph import ColouredGraph
 
-from .approximations import Approximations, box_shift, box_tail, chi_squared_tail, saddlepoint_tail
+from .approximations import Approximations, box_shift, box_tail, saddlepoint_tail
 from .critical_tables import CriticalValues, checked_level, chi_squared_critical_value, one_or_more
 from .densities import density_plot
 from .determinants import least_effective_size
 from .gamma_ratio import GammaFactor, GammaRatio, degrees_of_freedom
 from .inversion import probability
-from .quantiles import upper_quantile
 
 _MOST_FACTORS_IN_A_FORMULA = 6
 _MOST_FACTORS_IN_A_PLOT = 100

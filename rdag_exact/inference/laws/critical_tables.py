@@ -9,18 +9,16 @@ from typing import Any, Protocol
 import sympy
 from flint import arb, fmpq
 
+from rdag_exact.algebra.accuracy import Recomputed, bits_for
 from rdag_exact.algebra.numbers import to_fmpq, to_sympy
+from rdag_exact.algebra.quantiles import chi_squared_tail, upper_quantile
 from rdag_exact.display.displayed import Displayed
 from rdag_exact.display.numbers import decimal_value, short_text
 from rdag_exact.display.parts import Report, Table
 from rdag_exact.errors import ArgumentError
 from rdag_exact.errors.arguments import brief
-from rdag_exact.inference.balls import Recomputed, bits_for
 from rdag_exact.inference.expressions import exact, means_text
-from rdag_exact.models.invariant.block_graph import listed
-
-from .approximations import chi_squared_tail
-from .quantiles import upper_quantile
+from rdag_exact.models.symmetries import listed
 
 
 class _Law(Protocol):

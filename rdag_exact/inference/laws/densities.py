@@ -5,9 +5,8 @@ from itertools import pairwise
 
 from flint import arb
 
+from rdag_exact.algebra.quantiles import chi_squared_tail
 from rdag_exact.display.parts import Plot, Series
-
-from .approximations import chi_squared_tail
 
 _PLOT_STEPS = 72
 _COARSE_STEPS = 24

@@ -12,14 +12,12 @@ from rdag_exact.ranks.any_model import thresholds
 from rdag_exact.structure.jordan import simple_parts
 
 
-def gamma_sizes(model: ColouredGraph) -> list[tuple[int, int]] | str:
+def gamma_sizes(model: RDAG | RCON) -> list[tuple[int, int]] | str:
     """Return (α, β) for each factor, which has Nα − β degrees of freedom and the power α. Or say why none is proved."""
     if isinstance(model, RCON):
         if (parts := simple_parts(model)) is None:
             return "its vertex colours do not form a sequence of regressions with errors in Jordan algebras"
         return [(k, m + j * d) for r, d, k, m in parts for j in range(r)]
-    if not isinstance(model, RDAG):
-        return "it is a path diagram"
     graph = model.numbered
     sizes = [(len(own), len({t for v in own for t in graph.incoming[v].values()})) for own in graph.vertex_classes]
     return chi_squared_obstacle(model) or sizes
@@ -36,8 +34,7 @@ def chi_squared_obstacle(model: RDAG) -> str | None:
     for k, (tail, head) in enumerate(zip(graph.tails, graph.heads, strict=True)):
         if component[tail] == component[head]:
             return (
-                f"a regression that shared coefficients pool depends on its own outcomes, "
-                f"through the edge {model.edge_text(model.edges[k])}"
+                f"a pooled regression depends on its own outcomes, through the edge {model.edge_text(model.edges[k])}"
             )
     return None
 

@@ -9,9 +9,9 @@ import math
 
 from flint import acb, arb, ctx
 
+from rdag_exact.algebra.accuracy import Real, accurate
 from rdag_exact.algebra.precision import working_precision
 from rdag_exact.errors.limits import STEPS, WORKING_BITS
-from rdag_exact.inference.balls import Real, accurate
 
 from .gamma_ratio import GammaRatio
 

@@ -6,7 +6,6 @@ import networkx as nx
 import sympy
 
 from rdag_exact.errors import NotApplicableError
-from rdag_exact.errors.arguments import instance
 from rdag_exact.inference.expressions import Mean, lost_to
 from rdag_exact.models.coloured_graph import ColouredGraph
 from rdag_exact.models.directed import RDAG
@@ -14,6 +13,7 @@ from rdag_exact.models.undirected import RCON
 from rdag_exact.proofs.verdict import Verdict
 from rdag_exact.structure.containment.submodels import is_submodel
 from rdag_exact.structure.criteria.failures import rcon_failure
+from rdag_exact.structure.orientation import rdag_or_rcon
 from rdag_exact.structure.removal import ColourRemoval
 
 from .box_law import BoxLaw
@@ -55,7 +55,11 @@ def null_law(
     >>> law.tail(6).str(12, radius=False)
     '0.0907179532894'
     """
-    lost = lost_to(mean, groups)
+    lost, null, alternative = (
+        lost_to(mean, groups),
+        rdag_or_rcon(null, "null_law"),
+        rdag_or_rcon(alternative, "null_law"),
+    )
     factors, reason = grounds_for_law(null, alternative, require_nested(null, alternative))
     if factors is None:
         raise NotApplicableError(f"{reason} The asymptotic χ² value and a bootstrap come with lrt.")
@@ -71,7 +75,7 @@ class Grounds(NamedTuple):
 
 def require_nested(null: ColouredGraph, alternative: ColouredGraph) -> Verdict:
     """Return the verdict of `is_submodel`, or refuse models that are not nested."""
-    verdict = is_submodel(instance("null", null, ColouredGraph), instance("alternative", alternative, ColouredGraph))
+    verdict = is_submodel(null, alternative)
     if not verdict:
         swapped = null.dimension > alternative.dimension and is_submodel(alternative, null)
         hint = " The alternative lies in the null: give the smaller model first." if swapped else ""
@@ -79,7 +83,7 @@ def require_nested(null: ColouredGraph, alternative: ColouredGraph) -> Verdict:
     return verdict
 
 
-def grounds_for_law(null: ColouredGraph, alternative: ColouredGraph, nesting: Verdict) -> Grounds:
+def grounds_for_law(null: RDAG | RCON, alternative: RDAG | RCON, nesting: Verdict) -> Grounds:
     """Decide whether the likelihood ratio of two nested models is proved to have the Box-type law."""
     if not nesting.proved:
         return Grounds(None, "The nesting of the two models is not proved.")
@@ -101,13 +105,13 @@ def grounds_for_law(null: ColouredGraph, alternative: ColouredGraph, nesting: Ve
     )
 
 
-def _undirected(model: ColouredGraph) -> RCON | None:
-    if isinstance(model, RDAG):
-        return None if rcon_failure(model.numbered) else model.to_rcon()
-    return model if isinstance(model, RCON) else None
+def _undirected(model: RDAG | RCON) -> RCON | None:
+    if isinstance(model, RCON):
+        return model
+    return None if rcon_failure(model.numbered) else model.to_rcon()
 
 
-def _has_common_order(null: RDAG, alternative: ColouredGraph) -> bool:
+def _has_common_order(null: RDAG, alternative: RDAG | RCON) -> bool:
     """Whether both models factorise along blocks, each of which is one regression of the null with one variance."""
     own, other, undirected = null.numbered, alternative.numbered, _undirected(alternative)
     place = [null.position[vertex] for vertex in alternative.vertices]

@@ -9,37 +9,41 @@ from typing import Any
 import sympy
 from flint import arb
 
+from rdag_exact.algebra.accuracy import Recomputed, accurate, as_real, bits_for
+from rdag_exact.algebra.balls import sign
 from rdag_exact.algebra.number_records import NumberWriter
-from rdag_exact.algebra.root_expression import to_float
-from rdag_exact.data.sample import MEAN_TEXT, Sample, checked_sample
+from rdag_exact.algebra.numbers import to_fmpq, to_sympy
+from rdag_exact.algebra.quantiles import chi_squared_tail
+from rdag_exact.algebra.root_expression import AlgebraicRoot, to_float
+from rdag_exact.data.sample import Sample, checked_sample
 from rdag_exact.display.displayed import Displayed
 from rdag_exact.display.numbers import short_text
 from rdag_exact.display.parts import Figure, Formula, Part, Report, Table, WithDecimal
-from rdag_exact.errors import NoEstimateError, NotApplicableError
+from rdag_exact.errors import ArgumentError, NoEstimateError, NotApplicableError, UndecidedError
 from rdag_exact.errors.arguments import brief, instance
 from rdag_exact.estimation.estimator import mle
 from rdag_exact.estimation.fit import Fit
-from rdag_exact.inference.balls import Recomputed, accurate, as_real, bits_for
 from rdag_exact.inference.bootstrap.resampling import Bootstrap, parametric_bootstrap
-from rdag_exact.inference.laws.approximations import Approximations, chi_squared_tail
+from rdag_exact.inference.expressions import means_text
+from rdag_exact.inference.laws.approximations import Approximations
 from rdag_exact.inference.laws.box_law import BoxLaw
 from rdag_exact.inference.laws.null_laws import grounds_for_law, require_nested
 from rdag_exact.models.coloured_graph import ColouredGraph
 from rdag_exact.models.colouring import Label
+from rdag_exact.models.hypotheses import saturated
 from rdag_exact.models.invariant import InvariantModel
 from rdag_exact.proofs.verdict import Verdict
+from rdag_exact.structure.orientation import rdag_or_rcon
 
-from .ratios import determinant_ratio, statistic_of
 
-
-def lrt(null: ColouredGraph, alternative: ColouredGraph, sample: Sample, *, digits: int = 15) -> LikelihoodRatioTest:
+def lrt(null: ColouredGraph, alternative: Any = None, sample: Any = None, *, digits: int = 15) -> LikelihoodRatioTest:
     """Test a model against a larger one, with the exact p-value wherever the null law is proved.
 
     Parameters
     ----------
     null, alternative : InvariantModel, RDAG or RCON
-        On the same variables. An RCON model must have an orientation that gives the same model.
-    sample : Sample
+        On the same variables. ``lrt(null, sample)`` tests against the saturated model.
+    sample : Sample or data frame
         Of rational numbers.
     digits : int
         The number of correct digits in the p-value.
@@ -50,19 +54,34 @@ def lrt(null: ColouredGraph, alternative: ColouredGraph, sample: Sample, *, digi
         If the null does not lie in the alternative.
     NoEstimateError
         If the alternative has no unique MLE for this sample.
+    UndecidedError
+        If the global maximum in either model is not proved.
     """
     bits_for(digits)
-    checked_sample(sample)
-    nesting = require_nested(null, alternative)
-    alternative_fit = mle(alternative, sample)
-    if not alternative_fit.is_rational:
-        raise NotApplicableError("lrt needs rational data, not symbols, roots or complex numbers")
+    if sample is None:
+        if alternative is None or isinstance(alternative, ColouredGraph):
+            raise ArgumentError("lrt needs a sample; the law without data comes from null_law")
+        alternative, sample = None, alternative
+    small, sample = rdag_or_rcon(null, "lrt"), checked_sample(sample)
+    large = saturated(small.vertices) if alternative is None else rdag_or_rcon(alternative, "lrt")
+    nesting = require_nested(small, large)
+    alternative_fit = _proved_fit(large, sample, "alternative")
     _require_unique(alternative_fit)
-    factors, reason = grounds_for_law(null, alternative, nesting)
+    factors, reason = grounds_for_law(small, large, nesting)
     # An MLE that is unique for one sample is so for almost all, so n is large enough for the law.
     lost = alternative_fit.moments.estimated_means
-    law = None if factors is None else BoxLaw(factors, alternative_fit.n, lost, alternative)
-    return LikelihoodRatioTest(mle(null, sample), alternative_fit, nesting, law, reason, digits)
+    law = None if factors is None else BoxLaw(factors, alternative_fit.n, lost, large)
+    return LikelihoodRatioTest(_proved_fit(small, sample, "null model"), alternative_fit, nesting, law, reason, digits)
+
+
+def _proved_fit(model: ColouredGraph, sample: Sample, name: str) -> Fit:
+    if sample.moments(model.vertices).ring:
+        raise NotApplicableError("lrt needs rational data, not symbols, roots or complex numbers")
+    if not (fit := mle(model, sample)).proved:
+        raise UndecidedError(
+            f"lrt needs the global maximum in the {name}, but mle has only its best_found; more_work extends the search"
+        )
+    return fit
 
 
 def _require_unique(fit: Fit) -> None:
@@ -114,12 +133,23 @@ class LikelihoodRatioTest(Recomputed, Displayed):
     @cached_property
     def ratio(self) -> sympy.Expr:
         """R = det Σ̂/det Σ̂₀, exactly. The likelihood ratio is Q = R^(n/2)."""
-        return determinant_ratio(self.null_fit, self.alternative_fit) if self.df else sympy.S.One
+        if not self.df:
+            return sympy.S.One
+        above, below = self.alternative_fit.determinant, self.null_fit.determinant
+        if above.is_Rational and below.is_Rational:
+            return to_sympy(to_fmpq(above) / to_fmpq(below))
+        if not sign(above - below):
+            return sympy.S.One
+        ratio = above / below
+        if not ratio.has(AlgebraicRoot) and len({x for x in ratio.atoms(sympy.Pow) if not x.exp.is_Integer}) == 1:
+            return sympy.expand(sympy.radsimp(sympy.expand(above) / sympy.expand(below)))
+        return ratio
 
     @cached_property
     def statistic(self) -> sympy.Expr:
         """W = −2 log Q = −n log R, exactly."""
-        return statistic_of(self.ratio, self.n)
+        # Left to itself, sympy would test a long R for being a perfect power.
+        return -self.n * sympy.log(self.ratio, evaluate=self.ratio is sympy.S.One)
 
     @cached_property
     def statistic_ball(self) -> arb:
@@ -134,7 +164,7 @@ class LikelihoodRatioTest(Recomputed, Displayed):
     @cached_property
     def chi_squared_p_value(self) -> sympy.Float:
         """The asymptotic χ² approximation to the p-value. In small samples it can be far too small."""
-        if self.ratio == 1:
+        if self.ratio is sympy.S.One:
             return sympy.Float(1)
         return to_float(chi_squared_tail(self.df, as_real("statistic", self.statistic)))
 
@@ -159,7 +189,7 @@ class LikelihoodRatioTest(Recomputed, Displayed):
         """Describe the test as plain data."""
         freedom = f"{self.df:,} degree{'' if self.df == 1 else 's'} of freedom"
         parts: list[Part] = [
-            f"n = {self.n:,}, {MEAN_TEXT[self.mean]}; {freedom}.",
+            f"n = {self.n:,}, {means_text(self.null_fit.moments.estimated_means)}; {freedom}.",
             Formula("R = det Σ̂ / det Σ̂₀", WithDecimal(self.ratio)),
             f"Statistic −2 log Q = −n log R ≈ {short_text(self.statistic_ball)}",
         ]
@@ -189,8 +219,10 @@ class LikelihoodRatioTest(Recomputed, Displayed):
         return {
             "n": self.n,
             "mean": self.mean,
+            "estimated_means": self.null_fit.moments.estimated_means,
             "df": self.df,
             "ratio": NumberWriter().exact(self.ratio),
+            "ratio_decimal": str(self.ratio.evalf(self.digits)),
             "statistic": self.statistic_ball.str(self.digits, radius=False),
             "proved": self.proved,
             "reason": self.reason,

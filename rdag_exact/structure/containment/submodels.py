@@ -5,13 +5,14 @@ from functools import partial
 from typing import Any
 
 from rdag_exact.errors import NotApplicableError
-from rdag_exact.errors.arguments import brief, instance
+from rdag_exact.errors.arguments import brief
 from rdag_exact.models.coloured_graph import ColouredGraph
 from rdag_exact.models.directed import RDAG
 from rdag_exact.models.undirected import RCON
 from rdag_exact.proofs.provable import ERROR_BITS, RANDOM_POINTS
 from rdag_exact.proofs.verdict import Verdict
 from rdag_exact.structure.certificates import submodel_certificate
+from rdag_exact.structure.orientation import rdag_or_rcon
 from rdag_exact.structure.wording import condition_text, matrix_parts
 
 from .identities import decide
@@ -36,7 +37,8 @@ def is_submodel(small: ColouredGraph, large: ColouredGraph) -> Verdict:
         ``small.vertices``. For a proved yes, it is ``{symbol of large: its value in the symbols of small}``.
         That map can be far larger than the proof, and raises `LimitError` if it is too large to expand.
     """
-    large = _aligned(instance("large", large, ColouredGraph), instance("small", small, ColouredGraph))
+    small = rdag_or_rcon(small, "is_submodel")
+    large = _aligned(rdag_or_rcon(large, "is_submodel"), small)
     return _verdict(small, large, "first", "second")
 
 
@@ -54,7 +56,8 @@ def is_same_model(first: ColouredGraph, second: ColouredGraph) -> Verdict:
         With the witness and the certificate of `is_submodel` for the one containment that decides it. A matrix has
         its rows in the order of ``first.vertices``.
     """
-    second = _aligned(instance("second", second, ColouredGraph), instance("first", first, ColouredGraph))
+    first = rdag_or_rcon(first, "is_same_model")
+    second = _aligned(rdag_or_rcon(second, "is_same_model"), first)
     if first.dimension < second.dimension:
         verdict = _verdict(second, first, "second", "first")
     else:

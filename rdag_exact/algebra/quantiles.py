@@ -5,11 +5,24 @@ from typing import TypeAlias
 
 from flint import arb, fmpq
 
-from rdag_exact.algebra.precision import working_precision
 from rdag_exact.errors.limits import WORKING_BITS
+
+from .accuracy import Real, accurate
+from .precision import working_precision
 
 # (point, bits, upper) gives the upper or the lower tail at an exact positive point, with that relative accuracy.
 Tails: TypeAlias = Callable[[arb, int, bool], arb]
+
+
+def chi_squared_tail(df: int, point: Real, bits: int = 56, upper: bool = True) -> arb:
+    """Return a tail of the χ² law at a positive point."""
+
+    def tail() -> arb:
+        half = point() / 2
+        found: arb = (half.gamma_upper if upper else half.gamma_lower)(fmpq(df, 2), regularized=1)
+        return found
+
+    return accurate(tail, bits)
 
 
 def increasing_root(function: Callable[[arb], arb], start: arb, stride: arb, bits: int) -> arb:

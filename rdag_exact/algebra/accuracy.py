@@ -8,12 +8,13 @@ from typing import Any, TypeAlias
 import sympy
 from flint import arb
 
-from rdag_exact.algebra.balls import to_ball
-from rdag_exact.algebra.numbers import to_fmpq
-from rdag_exact.algebra.precision import working_precision
 from rdag_exact.errors import ArgumentError
 from rdag_exact.errors.arguments import brief, whole_number
 from rdag_exact.errors.limits import DIGITS, WORKING_BITS
+
+from .balls import to_ball
+from .numbers import to_fmpq
+from .precision import working_precision
 
 # A real number: each call encloses it at the working precision.
 Real: TypeAlias = Callable[[], arb]
