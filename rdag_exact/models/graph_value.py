@@ -152,7 +152,7 @@ class GraphValue:
     def _value(self) -> tuple[frozenset[Any], frozenset[Any]]:
         edges: Iterable[Any] = self.edge_colours.items()
         if self.kind == "RCON":
-            edges = ((frozenset(edge), frozenset(key) if key in self.edge_colours else key) for edge, key in edges)
+            edges = ((frozenset(edge), frozenset(key) if key in (edge, edge[::-1]) else key) for edge, key in edges)
         return frozenset(self.vertex_colours.items()), frozenset(edges)
 
     def __eq__(self, other: object) -> bool:
