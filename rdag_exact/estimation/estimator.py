@@ -1,12 +1,19 @@
 """`mle`: the exact maximum likelihood estimate (Makam, Reichenbach and Seigal, Algorithm 1 and Theorem 4.4)."""
 
+from contextlib import suppress
+
 from rdag_exact.data.moments import Moments
 from rdag_exact.data.rounding import check_rounding
 from rdag_exact.data.sample import Sample, checked_sample
+from rdag_exact.errors.arguments import instance
 from rdag_exact.models.coloured_graph import ColouredGraph
 from rdag_exact.models.directed import RDAG
-from rdag_exact.structure.orientation import directed_form
+from rdag_exact.models.undirected import RCON
+from rdag_exact.structure.jordan import block_order
+from rdag_exact.structure.orientation import directed_form, find_orientation
 
+from .convex.iterative import Iterative
+from .convex.rational import Indefinite, Rational
 from .fit import Fit
 from .least_squares import LeastSquares
 from .method import Method
@@ -19,11 +26,11 @@ def mle(model: ColouredGraph, sample: Sample) -> Fit:
 
     For a compatible colouring each vertex colour is one least squares problem (Algorithm 1). Otherwise the score
     equations of each linked group of colours are solved in algebraic numbers, and all their real solutions compared.
+    An RCON model has at most one MLE. It is rational where a formula gives it, and otherwise has any number of digits.
 
     Parameters
     ----------
     model : RDAG, InvariantModel or RCON
-        An RCON model must have an orientation that gives the same model.
     sample : Sample
         It needs a variable for each vertex, and may have others.
 
@@ -32,12 +39,26 @@ def mle(model: ColouredGraph, sample: Sample) -> Fit:
     DataError
         If a variable is absent, or one of its values is missing or unreadable. Also if columns of floats are dependent
         up to rounding, unless the sample was built with ``literal=True``.
+    UndecidedError
+        For an RCON model, if neither an MLE nor a rational proof that there is none is found.
     LimitError
         If a linked group of colours is too large to solve. A local optimum is never returned in its place.
     """
-    rdag = directed_form(model, "mle")
+    instance("model", model, ColouredGraph)
     sample = checked_sample(sample)
-    return Fit(_regressed(model, rdag, sample, sample.moments(model.vertices)))
+    moments = sample.moments(model.vertices)
+    if isinstance(model, RCON):
+        return Fit(_undirected(model, sample, moments))
+    return Fit(_regressed(model, directed_form(model, "mle"), sample, moments))
+
+
+def _undirected(model: RCON, sample: Sample, moments: Moments) -> Method:
+    if (order := block_order(model)) is not None:
+        if orientation := find_orientation(model):
+            return _regressed(model, orientation.witness, sample, moments)
+        with suppress(Indefinite):
+            return Rational(model, sample, moments, order)
+    return Iterative(model, sample, moments)
 
 
 def _regressed(model: ColouredGraph, rdag: RDAG, sample: Sample, moments: Moments) -> Method:

@@ -11,6 +11,7 @@ from rdag_exact.algebra.numbers import as_sympy, to_fmpq, to_sympy
 from rdag_exact.errors.limits import EXACT_BITS, Budget
 
 from .arithmetic import Arithmetic, Pairs, SparseRows
+from .enclosed_matrices import enclosed_determinant, enclosed_inverse
 
 _LONGEST_EXPANDED = 200
 _STEPS_FOR_A_TERM = 200
@@ -60,12 +61,20 @@ class Expressions(Arithmetic):
         return value.xreplace(self._conjugates) if self._conjugates else value
 
     def inverse(self, rows: SparseRows) -> SparseRows:
+        if numbers := self._real_numbers(rows):
+            return enclosed_inverse(numbers)
         adjugate, determinant = (matrix := self._matrix(rows)).inv_den()
         below = matrix.domain.to_sympy(determinant)
         return [{j: x / below for j, x in enumerate(row)} for row in adjugate.to_Matrix().tolist()]
 
     def determinant(self, rows: SparseRows) -> Any:
+        if numbers := self._real_numbers(rows):
+            return enclosed_determinant(numbers)
         return (matrix := self._matrix(rows)).domain.to_sympy(matrix.det())
+
+    def _real_numbers(self, rows: SparseRows) -> SparseRows | None:
+        values = [{j: sympy.sympify(x, strict=True).xreplace(self._meaning) for j, x in row.items()} for row in rows]
+        return values if all(x.is_number and not x.has(sympy.I) for row in values for x in row.values()) else None
 
     def _matrix(self, rows: SparseRows) -> DomainMatrix:
         self._budget.spend(_STEPS_FOR_A_TERM * 6 ** len(rows))
@@ -73,6 +82,8 @@ class Expressions(Arithmetic):
 
     def expression(self, value: Any) -> sympy.Expr:
         """Return a result with the values in their places."""
+        if value.is_Atom and not (value := self._meaning.get(value, value)).args:
+            return value
         short = sympy.count_ops(value) <= _LONGEST_EXPANDED
         value = value.xreplace(self._meaning)
         powers = value.atoms(sympy.Pow)

@@ -15,6 +15,7 @@ _CHECKERS = {
     ("RDAG", "is_submodel"): "submodel",
     ("RDAG", "mle"): "estimate",
     ("RCON", "weak"): "rcon_thresholds",
+    ("RCON", "mle"): "undirected_estimate",
     ("RCON", "is_submodel"): "submodel",
 }
 

@@ -1,6 +1,7 @@
 """Whether a given matrix lies in a model, and exact conversion between the ways to give a distribution."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from functools import partial
 from operator import mul
 from typing import Any
@@ -8,19 +9,21 @@ from typing import Any
 import sympy
 from flint import fmpq, fmpq_mat
 
-from rdag_exact.algebra.balls import sign, to_algebraic
+from rdag_exact.algebra.balls import sign, to_algebraic, to_ball
 from rdag_exact.algebra.definite import is_definite
 from rdag_exact.algebra.numbers import as_sympy, to_fmpq
+from rdag_exact.algebra.precision import working_precision
 from rdag_exact.algebra.root_expression import algebraic_expression
 from rdag_exact.data.symmetric import read_symmetric, square_entries
 from rdag_exact.display.numbers import short_text
-from rdag_exact.errors import ArgumentError, NotApplicableError
+from rdag_exact.errors import ArgumentError, NotApplicableError, UndecidedError
 from rdag_exact.errors.arguments import brief, instance
-from rdag_exact.errors.limits import OPERATIONS, STEPS
+from rdag_exact.errors.limits import OPERATIONS
 from rdag_exact.models.coloured_graph import ColouredGraph
 from rdag_exact.models.colouring import Colour
 from rdag_exact.parametrisations.arguments import require_directed, values_by_colour
 from rdag_exact.parametrisations.arithmetic import Arithmetic, SparseRows
+from rdag_exact.parametrisations.enclosed_matrices import inverted_from
 from rdag_exact.parametrisations.points import ModelPoint
 from rdag_exact.parametrisations.products import Failure
 from rdag_exact.proofs.verdict import Verdict
@@ -29,6 +32,7 @@ from .patterns import Reading, rows_to_read
 from .wording import condition_text, witness_parts
 
 _STATEMENT = "The matrix does not lie in the model"
+_ZERO = fmpq(0)
 
 
 class _Outside(Exception):
@@ -76,21 +80,23 @@ def model_point(
 ) -> ModelPoint:
     """Convert exactly between (Λ, Ω), the Cholesky factor, Ψ and Σ. Give one of the four and read off the others.
 
-    Parameters
-    ----------
-    model : RDAG or RCON
-        A point of an RCON model is given by Ψ or Σ.
-    variances, coefficients : mapping
-        ω and λ by colour, as numbers or sympy expressions.
-    cholesky : matrix
-        A matrix a with Ψ = aᵀa and the zeros of the graph.
-    concentration, covariance : matrix
-        As for `is_member`.
+        Parameters
+        ----------
+        model : RDAG or RCON
+            A point of an RCON model is given by Ψ or Σ.
+        variances, coefficients : mapping
+            ω and λ by colour, as numbers or sympy expressions.
+        cholesky : matrix
+            A matrix a with Ψ = aᵀa and the zeros of the graph.
+        concentration, covariance : matrix
+            As for `is_member`.
 
-    Raises
-    ------
-    NotApplicableError
-        With the reason, if the matrix is not in the model.
+        Raises
+        ------
+        NotApplicableError, UndecidedError
+    from rdag_exact.algebra.precision import working_precision
+    from rdag_exact.parametrisations.enclosed_matrices import inverted_from
+            With the reason, if the matrix is not in the model.
     """
     name, given = _one_of(variances=variances, cholesky=cholesky, concentration=concentration, covariance=covariance)
     if name in ("variances", "cholesky"):
@@ -126,28 +132,45 @@ def _value(given: Any) -> Any:
 
 def _in_a_field(rows: SparseRows) -> SparseRows:
     """Return rows with each entry as a FLINT rational or a `RealAlgebraic`."""
-    return [{j: x if isinstance(x, fmpq) else to_algebraic(x) for j, x in row.items()} for row in rows]
+    return [
+        {j: to_fmpq(x) if isinstance(x, fmpq | sympy.Rational) else to_algebraic(x) for j, x in row.items()}
+        for row in rows
+    ]
 
 
 def _out_of_field(value: Any) -> Any:
-    return value if isinstance(value, fmpq) else algebraic_expression(value)
+    return value if isinstance(value, fmpq | sympy.Expr) else algebraic_expression(value)
 
 
 def _values(model: ColouredGraph, name: str, matrix: Any) -> tuple[Any, ...]:
     if name == "cholesky":
         return _read(model, enumerate(_in_a_field(_cholesky_rows(model, matrix))))
-    rows = _in_a_field(read_symmetric(matrix, name, model.vertices).rows)
+    rows = read_symmetric(matrix, name, model.vertices).rows
+    if not _is_rational(rows):
+        numbers = [{j: as_sympy(x) for j, x in row.items()} for row in rows]
+        if inverse := inverted_from(numbers):
+            name, numbers = "covariance" if name == "concentration" else "concentration", inverse
+        # The entries of a fit may lie in too large a field to compute in, but those of one colour are one object.
+        if name == "concentration" and not model.directed and _is_clearly_definite(numbers):
+            with suppress(UndecidedError):
+                return _read(model, enumerate(numbers), sympy.S.Zero)
+        rows = _in_a_field(numbers)
     try:
         if name == "covariance" and model.directed:
             return _read(model, _regressions(model, rows))
         if name == "covariance":
-            rows = Arithmetic().inverse(rows) if _is_rational(rows) else _swept(rows)
+            rows = Arithmetic().inverse(rows)
     except ZeroDivisionError:
         raise _Outside from None
     values = _read(model, rows_to_read(model, rows))
     if not model.directed and not is_definite(rows):
         raise _Outside
     return values
+
+
+def _is_clearly_definite(rows: SparseRows) -> bool:
+    with working_precision(128 + len(rows)):
+        return is_definite([{j: to_ball(x) for j, x in row.items()} for row in rows])
 
 
 def _cholesky_rows(model: ColouredGraph, matrix: Any) -> SparseRows:
@@ -167,7 +190,7 @@ def _cholesky_rows(model: ColouredGraph, matrix: Any) -> SparseRows:
     return rows
 
 
-def _read(model: ColouredGraph, rows: Iterable[tuple[int, dict[int, Any]]]) -> tuple[Any, ...]:
+def _read(model: ColouredGraph, rows: Iterable[tuple[int, dict[int, Any]]], zero: Any = _ZERO) -> tuple[Any, ...]:
     reading = Reading(model)
 
     def parameter(value: Any, *, on_diagonal: bool) -> Any:
@@ -176,7 +199,7 @@ def _read(model: ColouredGraph, rows: Iterable[tuple[int, dict[int, Any]]]) -> t
     for vertex, row in rows:
         if row.get(vertex, 0) <= 0:
             raise _Outside
-        if failure := reading.failure_in(vertex, row, fmpq(0)):
+        if failure := reading.failure_in(vertex, row, zero):
             condition = f"The model requires {condition_text(model, failure, linear=not model.directed)}"
             if model.directed and failure.other is None:
                 raise _Outside(f"{condition}, which the matrix breaks.", failure)
@@ -198,7 +221,9 @@ def _regressions(model: ColouredGraph, covariance: SparseRows) -> Iterator[tuple
             square = fmpq_mat([list(row.values()) for row in block])
             slopes = square.solve(fmpq_mat(len(parents), 1, list(target.values()))).entries()
         else:
-            slopes = [sum(map(mul, row.values(), target.values())) for row in _swept(block)]
+            slopes = (
+                [sum(map(mul, row.values(), target.values())) for row in Arithmetic().inverse(block)] if parents else []
+            )
         residual = {vertex: fmpq(0)} | covariance[vertex]
         for parent, slope in zip(parents, slopes, strict=True):
             for j in covariance[parent].keys() & earlier | {vertex}:
@@ -210,15 +235,3 @@ def _regressions(model: ColouredGraph, covariance: SparseRows) -> Iterator[tuple
 
 def _is_rational(rows: SparseRows) -> bool:
     return all(isinstance(x, fmpq) for row in rows for x in row.values())
-
-
-def _swept(given: SparseRows) -> SparseRows:
-    """Invert a matrix over any field by Gauss-Jordan elimination. A definite one needs no exchange of rows."""
-    STEPS.check(200 * len(given) ** 3, "inverting a matrix of algebraic numbers")
-    rows = [{j: row.get(j, fmpq(0)) for j in range(len(given))} for row in given]
-    for k in range(len(rows)):
-        pivot = rows[k][k]
-        top = {j: x / pivot for j, x in (rows[k] | {k: fmpq(1)}).items()}
-        rows = [{j: x - row[k] * top[j] for j, x in (row | {k: fmpq(0)}).items()} for row in rows]
-        rows[k] = top
-    return rows

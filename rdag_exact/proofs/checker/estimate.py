@@ -96,7 +96,7 @@ def _square(gram: Gram, vector: Vector) -> Any:
 
 def _grams(model: Model, data: Any) -> tuple[list[Gram], int, str]:
     """Return M Mᵀ for each vertex colour, the number of observations, and the sample in words."""
-    products, n, sample = _read_data(data, len(model.labels))
+    products, n, sample = read_data(data, len(model.labels))
     rows: list[dict[int, list[int]]] = [{_TOP: [vertex]} for vertex in range(len(model.labels))]
     for parent, child, colour in model.edges:
         rows[child].setdefault(colour, []).append(parent)
@@ -111,7 +111,8 @@ def _grams(model: Model, data: Any) -> tuple[list[Gram], int, str]:
     return grams, n, sample
 
 
-def _read_data(data: Any, size: int) -> tuple[Products, int, str]:
+def read_data(data: Any, size: int) -> tuple[Products, int, str]:
+    """Return the products of a claim's data, the number of observations, and the sample in words."""
     if isinstance(data, dict) and "scatter" in data:
         triangle, n = fields(data, "scatter", "n")
         require(isinstance(triangle, list) and len(triangle) == size, "the scatter matrix needs a row for each vertex")

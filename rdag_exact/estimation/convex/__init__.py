@@ -1,0 +1,1 @@
+"""Fit any RCON model. Its likelihood is concave in K = Ψ; see docs/mathematics/undirected-models.md."""

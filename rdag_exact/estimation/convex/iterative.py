@@ -1,0 +1,78 @@
+"""The fit of any RCON model: Newton's method finds the MLE, and the likelihood's duality gap proves it."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
+
+from flint import fmpq
+
+from rdag_exact.algebra.enclosures import enclosed_numbers
+from rdag_exact.algebra.numbers import as_sympy, to_sympy
+from rdag_exact.data.moments import Moments
+from rdag_exact.data.rounding import check_fitted_rounding, check_rounding
+from rdag_exact.data.sample import Sample
+from rdag_exact.errors import LimitError, UndecidedError
+from rdag_exact.errors.limits import STEPS, Budget
+from rdag_exact.models.undirected import RCON
+from rdag_exact.parametrisations.arithmetic import Entry, SparseRows
+from rdag_exact.parametrisations.enclosed_matrices import enclosed_inverse
+from rdag_exact.parametrisations.kinds import UndirectedParametrisation
+
+from .method import ConvexMethod
+from .optimum import JOB, Optimum
+from .space import Space
+from .stresses import Search, find_stress
+from .witnesses import Witness
+
+_CERTIFIED_BITS = 64
+
+
+class Iterative(ConvexMethod):
+    """Floats are tried first. Only where they fail is there a search for a stress, and then more precision."""
+
+    def __init__(self, model: RCON, sample: Sample, moments: Moments) -> None:
+        super().__init__(model, sample, moments)
+        space = Space(model.numbered)
+        numerators = space.totals(moments.product_array(space.rows, space.columns).astype(object))
+        self._optimum = Optimum(model.numbered, tuple(map(int, numerators)), int(moments.scale * moments.n), space)
+        if not self._optimum.prove_in_floats():
+            check_rounding(moments)
+            self._decide(moments)
+        if self.exists and (theta := self._optimum.progress.theta):
+            check_fitted_rounding(moments, map(theta.__getitem__, model.numbered.vertex_colour))
+
+    def _decide(self, moments: Moments) -> None:
+        optimum, search, cause = self._optimum, Search(None, is_complete=False), "no rational stress was found"
+        try:
+            search = find_stress(optimum.space, moments, optimum.numerators, optimum.progress.theta)
+        except LimitError as error:
+            cause = str(error)
+        self.stress = search.stress
+        if search.stress is None:
+            if search.is_complete:
+                optimum.witness(2)
+                return
+            with suppress(LimitError):
+                optimum.witness(2, Budget(STEPS.most // 10, JOB))
+                return
+            raise UndecidedError(
+                "whether the MLE exists is undecided: Newton's method did not reach one, which proves nothing, and no "
+                f"proof that there is none is at hand ({cause})"
+            )
+
+    def concentrations(self) -> Sequence[Any]:
+        return enclosed_numbers(self._optimum)
+
+    def covariance(self, values: Sequence[Any]) -> SparseRows:
+        # By the score equations, Σ agrees with S at an entry that has a colour to itself.
+        optimum, space = self._optimum, self._optimum.space
+        known: dict[Entry, Any] = {}
+        for c, k in enumerate(space.starts.tolist()):
+            if space.counts[c] == space.weights[k]:
+                i, j, weight = int(space.rows[k]), int(space.columns[k]), int(space.weights[k])
+                known[i, j] = known[j, i] = to_sympy(fmpq(optimum.numerators[c], optimum.denominator * weight))
+        rows = UndirectedParametrisation(self.model).concentration(list(map(as_sympy, values)))
+        return enclosed_inverse(rows, known)
+
+    def witness(self) -> tuple[Witness, fmpq]:
+        return self._optimum.witness(_CERTIFIED_BITS + 1), fmpq(1, 2**_CERTIFIED_BITS)

@@ -1,0 +1,112 @@
+"""The concentrations of an MLE as algebraic numbers, which can be enclosed to any precision."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from flint import arb, fmpq
+
+from rdag_exact.algebra.definite import is_definite
+from rdag_exact.algebra.enclosures import Enclosure
+from rdag_exact.algebra.precision import working_precision
+from rdag_exact.algebra.real_algebraic import RealAlgebraic, precisions
+from rdag_exact.errors.limits import STEPS, WORKING_BITS, Budget
+from rdag_exact.models.numbered import Numbered
+from rdag_exact.parametrisations.arithmetic import Arithmetic
+from rdag_exact.parametrisations.kinds import pattern_of
+
+from .float_proof import FloatProof, prove
+from .newton import BallNewton, FloatNewton, Solver, float_solver, midpoints
+from .space import Space
+from .witnesses import Witness, exact_midpoint, near_witness
+
+JOB = "this fit in high precision"
+
+_MOST_FLOAT_STEPS = 100
+# With a Hessian in floats, each step gains a dozen digits. For few colours, doubling them by exact Hessians is quicker.
+_FEW_COLOURS = 30
+
+
+@dataclass
+class _Progress:
+    """The best point so far, as exact numbers, its proof if floats gave one, and the precision that rounding costs."""
+
+    theta: Sequence[Any] | None = None
+    proof: FloatProof | None = None
+    extra_bits: int = 64
+
+
+@dataclass(frozen=True)
+class Optimum(Enclosure):
+    """The minimiser θ of f, for the statistics tr(B_c S) = ``numerators[c] / denominator``."""
+
+    graph: Numbered
+    numerators: tuple[int, ...]
+    denominator: int
+    space: Space = field(compare=False, repr=False)
+    progress: _Progress = field(default_factory=_Progress, compare=False, repr=False)
+
+    def prove_in_floats(self) -> bool:
+        """Try to prove that the minimiser exists. A failure proves nothing, but leaves its last point."""
+        progress = self.progress
+        with np.errstate(all="ignore"), suppress(OverflowError):
+            newton = FloatNewton(self.space, np.array([x / self.denominator for x in self.numerators]))
+            with suppress(np.linalg.LinAlgError, ValueError):
+                if newton.converge(1e-15, _MOST_FLOAT_STEPS):
+                    progress.proof = prove(newton, self.numerators, self.denominator)
+            theta = newton.theta if progress.proof else newton.last_definite
+            progress.theta = theta.tolist() if np.isfinite(theta).all() else None
+        return progress.proof is not None
+
+    def witness(self, bits: int, budget: Budget | None = None) -> Witness:
+        """Return a witness with δ = 2^-bits. Where there is no minimiser, this ends with the budget."""
+        budget = budget or Budget(5 * STEPS.most, JOB)
+        for extra in precisions(self.progress.extra_bits):
+            WORKING_BITS.check(bits + extra, JOB)
+            with working_precision(bits + extra):
+                if found := self._attempt(bits, extra, budget):
+                    break
+        self.progress.extra_bits = extra
+        return found
+
+    def _attempt(self, bits: int, extra: int, budget: Budget) -> Witness | None:
+        space, progress, found = self.space, self.progress, None
+        solver = self._solver() if progress.proof and space.dimension > _FEW_COLOURS and extra <= 128 else None
+        statistics = np.array([arb(fmpq(x, self.denominator)) for x in self.numerators], object)
+        start = None if progress.theta is None else midpoints(np.array(progress.theta, object))
+        newton = BallNewton(space, statistics, start, budget, solver)
+        if not progress.proof and not newton.value(newton.theta).is_finite():
+            newton = BallNewton(space, statistics, None, budget, None)
+        # The last step squares the error, or with a Hessian in floats gains some forty bits.
+        tolerance = arb(2) ** -(2 * bits + extra - 80 if solver else bits + extra // 2)
+        with suppress(ZeroDivisionError):
+            if newton.converge(tolerance, bits + extra):
+                point = newton.theta, newton.covariance()
+                found = near_witness(space, self.numerators, self.denominator, point, bits, budget)
+        progress.theta = [exact_midpoint(x) for x in (newton.theta if found else newton.last_definite)]
+        return found
+
+    def _solver(self) -> Solver:
+        concentration = self.space.matrix(np.array(self.progress.proof and self.progress.proof.theta))
+        return float_solver(self.space, concentration, np.linalg.inv(concentration))
+
+    def enclose(self, bits: int) -> Sequence[arb]:
+        if (proof := self.progress.proof) and proof.delta < 2.0**-bits:
+            return [
+                x + arb(y, radius) for x, y, radius in zip(proof.theta, proof.correction, proof.radius, strict=True)
+            ]
+        theta, space = self.witness(bits + 1).concentrations, self.space
+        roots = np.array([arb(theta[s]).sqrt() for s in self.graph.vertex_colour], object)
+        lengths = roots[space.rows[space.starts]] * roots[space.columns[space.starts]]
+        return [x + arb(0, 1) * length / 2**bits for x, length in zip(theta, lengths, strict=True)]
+
+    def confirms(self, values: Sequence[RealAlgebraic]) -> bool:
+        """A positive definite solution of the score equations is the minimiser."""
+        rows = [{j: values[k] for j, k in row.items()} for row in pattern_of(self.graph, symmetric=True)]
+        if not is_definite(rows):
+            return False
+        sigma, space = Arithmetic().inverse(rows), self.space
+        entries = np.array([sigma[i][j] for i, j in zip(space.rows, space.columns, strict=True)], object)
+        return all(x * self.denominator == y for x, y in zip(space.totals(entries), self.numerators, strict=True))

@@ -1,0 +1,81 @@
+"""The linear space L of an RCON model, on numpy arrays of floats, integers or balls."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from rdag_exact.algebra.decimals import Array
+from rdag_exact.models.numbered import Numbered
+
+# The entries of one temporary array, which should fit in the cache.
+_WORKSPACE = 1 << 15
+
+
+class Space:
+    """The entries of one triangle of K, sorted by colour: entry k is (``rows[k]``, ``columns[k]``).
+
+    B_c is the matrix with 1 at the entries of the colour c, and K = ∑ θ_c B_c. The vertex colours come first.
+    """
+
+    def __init__(self, graph: Numbered) -> None:
+        self.size, self.split, every = graph.size, graph.vertex_colour_count, range(graph.size)
+        entries = np.array([[*every, *graph.tails], [*every, *graph.heads], graph.vertex_colour + graph.edge_colour])
+        entries[2, self.size :] += self.split
+        self.rows, self.columns, self.colours = entries.take(entries[2].argsort(kind="stable"), axis=1)
+        self.dimension = self.split + graph.edge_colour_count
+        self.bounds = self.colours.searchsorted(np.arange(self.dimension + 1))
+        self.starts = self.bounds[:-1]
+        self.weights = 2 - (self.rows == self.columns)
+        self._places = self.rows * self.size + self.columns
+
+    @cached_property
+    def counts(self) -> Array:
+        """The number of entries of each B_c."""
+        return self.totals(1)
+
+    @cached_property
+    def pattern(self) -> Array:
+        """The colour of each entry of K, or ``dimension`` where K is zero."""
+        pattern = np.full((self.size, self.size), self.dimension)
+        pattern[self.rows, self.columns] = pattern[self.columns, self.rows] = self.colours
+        return pattern
+
+    def matrix(self, theta: Array) -> Array:
+        """Return K."""
+        padded = np.zeros(self.dimension + 1, theta.dtype)
+        padded[:-1] = theta
+        return padded.take(self.pattern)
+
+    def entries(self, matrix: Array) -> Array:
+        """Return a matrix at the entries of the model."""
+        return matrix.take(self._places)
+
+    def totals(self, entries: Any) -> Array:
+        """Return tr(B_c M) for each colour, from the `entries` of a symmetric matrix M."""
+        return np.add.reduceat(self.weights * entries, self.starts)
+
+    def hessian(self, sigma: Array) -> Array:
+        """Return tr(Σ B_c Σ B_d), the Hessian of −log det K at K = Σ⁻¹."""
+        left, right = sigma.take(self.rows, axis=1), sigma.take(self.columns, axis=1) * self.weights
+        hessian = np.zeros((self.dimension, self.dimension), sigma.dtype)
+        for start, end in self._stretches():
+            # The matrix is symmetric, so only the colours from the first in this stretch on are formed.
+            first, last = self.colours[start], self.colours[end - 1] + 1
+            i, j, origin = self.rows[start:end], self.columns[start:end], self.starts[first]
+            pairs = left[i, origin:] * right[j, origin:]
+            pairs += left[j, origin:] * right[i, origin:]
+            summed = np.add.reduceat(pairs, self.starts[first:] - origin, axis=1)
+            hessian[first:last, first:] += np.add.reduceat(summed, np.maximum(self.starts[first:last] - start, 0))
+        hessian[: self.split] /= 2
+        return np.where(self._upper, hessian, hessian.T)
+
+    @cached_property
+    def _upper(self) -> Array:
+        return (order := np.arange(self.dimension))[:, None] <= order
+
+    def _stretches(self) -> Iterator[tuple[int, int]]:
+        count = len(self.rows)
+        return pairwise([*range(0, count, max(_WORKSPACE // count, 8)), count])

@@ -1,0 +1,97 @@
+"""The inverse and the determinant of a matrix of real algebraic numbers, as numbers that are enclosed on demand."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+import sympy
+from flint import arb
+
+from rdag_exact.algebra.balls import to_ball
+from rdag_exact.algebra.components import connected_components
+from rdag_exact.algebra.enclosures import EnclosedReal, Enclosure, enclosed_numbers
+from rdag_exact.algebra.precision import working_precision
+from rdag_exact.algebra.real_algebraic import precisions
+from rdag_exact.errors.limits import WORKING_BITS
+
+from .arithmetic import Arithmetic, Entry, SparseRows
+
+
+@dataclass(frozen=True)
+class _Determinant(Enclosure):
+    """The determinant of a nonsingular matrix. Row i has ``inputs[k]`` in column j for (j, k) in ``pattern[i]``."""
+
+    inputs: tuple[sympy.Expr, ...]
+    pattern: tuple[tuple[tuple[int, int], ...], ...]
+
+    def rows(self, values: Sequence[Any]) -> SparseRows:
+        return [{j: values[k] for j, k in row} for row in self.pattern]
+
+    def exactly(self, values: Sequence[Any]) -> Sequence[Any]:
+        return [Arithmetic().determinant(self.rows(values))]
+
+    def enclose(self, bits: int) -> Sequence[arb]:
+        for extra in precisions(64):
+            WORKING_BITS.check(extra, "inverting a matrix that is nearly singular")
+            with working_precision(bits + extra), suppress(ZeroDivisionError):
+                balls = self.exactly(list(map(to_ball, self.inputs)))
+                if all(ball.is_finite() for ball in balls):
+                    break
+        return balls
+
+
+@dataclass(frozen=True)
+class _Inverse(_Determinant):
+    """The entries of the inverse at ``places``. The others are ``known``, or their mirror image, or zero."""
+
+    places: tuple[Entry, ...]
+    known: tuple[tuple[Entry, sympy.Expr], ...]
+    is_symmetric: bool
+
+    def exactly(self, values: Sequence[Any]) -> Sequence[Any]:
+        inverse = Arithmetic().inverse(self.rows(values))
+        return [inverse[i][j] for i, j in self.places]
+
+    def whole(self, entries: Sequence[Any]) -> SparseRows:
+        rows: SparseRows = [{} for _ in self.pattern]
+        for (i, j), x in (*zip(self.places, entries, strict=True), *self.known):
+            if x is not sympy.S.Zero:
+                rows[i][j] = x
+                if self.is_symmetric:
+                    rows[j][i] = x
+        return rows
+
+
+def _numbered(rows: SparseRows) -> tuple[Any, Any]:
+    numbers: dict[sympy.Expr, int] = {}
+    pattern = tuple(tuple((j, numbers.setdefault(x, len(numbers))) for j, x in row.items()) for row in rows)
+    return tuple(numbers), pattern
+
+
+def enclosed_determinant(rows: SparseRows) -> sympy.Expr:
+    """Return the determinant of a nonsingular matrix of sympy numbers."""
+    return enclosed_numbers(_Determinant(*_numbered(rows)))[0]
+
+
+def enclosed_inverse(rows: SparseRows, known: Mapping[Entry, sympy.Expr] | None = None) -> SparseRows:
+    """Return the inverse of a nonsingular matrix of sympy numbers, of which some entries may be known."""
+    (inputs, pattern), known = _numbered(rows), known or {}
+    numbers = {(i, j): k for i, row in enumerate(pattern) for j, k in row}
+    symmetric = all(numbers.get((j, i)) == k for (i, j), k in numbers.items())
+    components = connected_components({i: [i, *row] for i, row in enumerate(rows)})
+    places = [
+        (i, j) for own in components for i in own for j in own if (i <= j or not symmetric) and (i, j) not in known
+    ]
+    source = _Inverse(inputs, pattern, tuple(places), tuple(known.items()), symmetric)
+    return source.whole(enclosed_numbers(source) if places else ())
+
+
+def inverted_from(rows: SparseRows) -> SparseRows | None:
+    """Return the matrix that `enclosed_inverse` was given, if it returned these rows."""
+    numbers = [{j: getattr(x, "number", x) for j, x in row.items()} for row in rows]
+    first = next((x for row in numbers for x in row.values() if isinstance(x, EnclosedReal)), None)
+    if first is None or not isinstance(source := first.vector.source, _Inverse):
+        return None
+    expected = source.whole([EnclosedReal(first.vector, k) for k in range(len(source.places))])
+    return source.rows(source.inputs) if numbers == expected else None
