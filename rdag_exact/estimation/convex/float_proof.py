@@ -2,7 +2,7 @@
 
 For K positive definite in L and Σ − S orthogonal to L, δ = ‖I − KΣ‖ < 1 bounds the distance to the MLE. K and Σ are
 each a short part plus a tiny correction. The short parts are cut into two limbs, whose products BLAS forms exactly.
-All norms are Frobenius norms. docs/mathematics/undirected-models.md derives the bounds.
+Norms are Frobenius norms. docs/mathematics/undirected-models.md derives the bounds.
 """
 
 from collections.abc import Sequence
@@ -57,20 +57,24 @@ def prove(newton: FloatNewton, numerators: Sequence[int], denominator: int) -> F
             for (start, end), numerator in zip(pairwise(space.bounds.tolist()), numerators, strict=True)
         ]
     )
-    correction = newton.solve(excess + space.totals(space.entries(s_short @ (residual - k_rest @ s_short)) * scales))
-    k_rest += space.matrix(correction) * scale
-    moved = residual - k_rest @ s_short
-    s_rest = s_short @ moved
+    error = residual - k_rest @ s_short
+    s_rest = s_short @ (error + error @ error)
+    correction = newton.solve(excess + space.totals(space.entries(s_rest + s_rest.T) * scales) / 2)
+    change = space.matrix(correction) * scale
+    k_rest += change
+    s_rest -= s_short @ change @ s_short
     s_rest = (s_rest + s_rest.T) / 2
 
     # Σ needs one more change, of norm at most η, for Σ − S to be exactly orthogonal to L.
     entries = space.entries(s_rest) * scales
-    slack = abs(excess) + _EPSILON * abs(newton.statistics) + (len(entries) + 2) * space.totals(abs(entries))
+    slack = abs(excess) + _EPSILON * abs(newton.statistics) + (space.counts + 2) * space.totals(abs(entries))
     eta = _norm((abs(excess + space.totals(entries)) + 2 * _EPSILON * slack) / np.sqrt(space.totals(scales**2)))
-    k, s, rho, tau = map(_norm, (k_short, s_short, k_rest, s_rest))
-    rounding = (size + 4) * _EPSILON * (_norm(finer) + _norm(residual) + k * tau + rho * s)
-    delta = 1.01 * (_norm(moved - k_short @ s_rest) + rounding + k * eta + rho * (tau + eta)) + _UNDERFLOW
-    if not (delta < 0.25 and _norm(coarse) < 0.25 and _exceeds(k_short, 0.5 / s, 1.01 * rho, identity)):
+    # Row sums bound the spectral norms, and a zero of K adds no rounding error to a product.
+    k, rho, s, tau = _row_sum(k_short), _row_sum(k_rest), _norm(s_short), _norm(s_rest)
+    rounding = (space.longest_row + 4) * _EPSILON * (_norm(finer) + _norm(residual) + (k + rho) * tau + rho * s)
+    computed = _norm(residual - k_rest @ s_short - (k_short + k_rest) @ s_rest)
+    delta = 1.01 * (computed + rounding + (k + rho) * eta) + _UNDERFLOW
+    if not (delta < 0.25 and _norm(coarse) < 0.25 and _exceeds(k_short, 0.5 / s, rho, identity)):
         return None
     diagonal = np.sqrt(space.matrix(theta + correction).diagonal())
     lengths = np.minimum.reduceat(diagonal[space.rows] * diagonal[space.columns], space.starts)
@@ -92,6 +96,10 @@ def _two_floats(numerator: int, denominator: int) -> tuple[float, float]:
 
 def _norm(array: Array) -> float:
     return sqrt(np.vdot(array, array))
+
+
+def _row_sum(matrix: Array) -> float:
+    return float(abs(matrix).sum(axis=1).max())
 
 
 def _exceeds(matrix: Array, shift: float, margin: float, identity: Array) -> bool:

@@ -25,6 +25,8 @@ from .stresses import Search, find_stress
 from .witnesses import Witness
 
 _CERTIFIED_BITS = 64
+# In each round, the search for a stress gets this part of the steps, and Newton's method this precision.
+_ROUNDS = (100, 192), (20, 384), (1, 768)
 
 
 class Iterative(ConvexMethod):
@@ -42,23 +44,26 @@ class Iterative(ConvexMethod):
             check_fitted_rounding(moments, map(theta.__getitem__, model.numbered.vertex_colour))
 
     def _decide(self, moments: Moments) -> None:
-        optimum, search, cause = self._optimum, Search(None, is_complete=False), "no rational stress was found"
-        try:
-            search = find_stress(optimum.space, moments, optimum.numerators, optimum.progress.theta)
-        except LimitError as error:
-            cause = str(error)
-        self.stress = search.stress
-        if search.stress is None:
+        """Seek a stress and the MLE by turns. The further Newton's method has diverged, the better it shows a stress."""
+        optimum = self._optimum
+        for share, bits in _ROUNDS:
+            search, cause = Search(None, is_complete=False), "no rational stress was found"
+            try:
+                search = find_stress(optimum, moments, Budget(STEPS.most // share, "the search for a stress"))
+            except LimitError as error:
+                cause = str(error)
             if search.is_complete:
-                optimum.witness(2)
+                self.stress = search.stress
+                if self.exists:
+                    optimum.witness(2)
                 return
             with suppress(LimitError):
-                optimum.witness(2, Budget(STEPS.most // 10, JOB))
-                return
-            raise UndecidedError(
-                "whether the MLE exists is undecided: Newton's method did not reach one, which proves nothing, and no "
-                f"proof that there is none is at hand ({cause})"
-            )
+                if optimum.attempt(2, bits, Budget(job=JOB)):
+                    return
+        raise UndecidedError(
+            "whether the MLE exists is undecided: Newton's method did not reach one, which proves nothing, and no "
+            f"proof that there is none is at hand ({cause})"
+        )
 
     def concentrations(self) -> Sequence[Any]:
         return enclosed_numbers(self._optimum)

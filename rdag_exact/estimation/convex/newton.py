@@ -99,8 +99,11 @@ class FloatNewton(Newton):
         return step, float(step @ gradient)
 
 
-def float_solver(space: Space, concentration: Array, sigma: Array) -> Solver:
-    """Factor the Hessian or, where the graph is too dense for that to be quick, only multiply by it."""
+def float_solver(space: Space, concentration: Array, sigma: Array, roughest: float = 1e-3) -> Solver:
+    """Factor the Hessian or, where the graph is too dense for that to be quick, only multiply by it.
+
+    Conjugate gradients then stop at a squared relative error that falls with the gradient, from ``roughest``.
+    """
     work = len(space.rows) ** 2 + space.dimension**3 // 500
     if space.dimension <= _MOST_COLOURS_FACTORED and work < 10 * space.size**3 + 10**7:
         return partial(np.linalg.solve, space.hessian(sigma))
@@ -114,7 +117,7 @@ def float_solver(space: Space, concentration: Array, sigma: Array) -> Solver:
             # On all symmetric matrices, M ↦ KMK is the inverse of the Hessian M ↦ ΣMΣ.
             guess = conjugated(concentration, residual / space.counts) / space.counts
             length = guess @ residual
-            if not length > (first := first or length) * min(max(first, 1e-20), 1e-3):
+            if not length > (first := first or length) * min(max(first, 1e-24), roughest):
                 break
             direction, previous = guess + length / previous * direction, length
             image = conjugated(sigma, direction)

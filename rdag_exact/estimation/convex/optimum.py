@@ -56,8 +56,10 @@ class Optimum(Enclosure):
             with suppress(np.linalg.LinAlgError, ValueError):
                 if newton.converge(1e-15, _MOST_FLOAT_STEPS):
                     progress.proof = prove(newton, self.numerators, self.denominator)
-            theta = newton.theta if progress.proof else newton.last_definite
-            progress.theta = theta.tolist() if np.isfinite(theta).all() else None
+            if progress.proof:
+                progress.theta = progress.proof.theta
+            elif np.isfinite(newton.last_definite).all():
+                progress.theta = [fmpq(*x.as_integer_ratio()) for x in newton.last_definite.tolist()]
         return progress.proof is not None
 
     def witness(self, bits: int, budget: Budget | None = None) -> Witness:
@@ -65,10 +67,15 @@ class Optimum(Enclosure):
         budget = budget or Budget(5 * STEPS.most, JOB)
         for extra in precisions(self.progress.extra_bits):
             WORKING_BITS.check(bits + extra, JOB)
-            with working_precision(bits + extra):
-                if found := self._attempt(bits, extra, budget):
-                    break
-        self.progress.extra_bits = extra
+            if found := self.attempt(bits, extra, budget):
+                break
+        return found
+
+    def attempt(self, bits: int, extra: int, budget: Budget) -> Witness | None:
+        """Seek such a witness with some extra bits of precision."""
+        with working_precision(bits + extra):
+            if found := self._attempt(bits, extra, budget):
+                self.progress.extra_bits = extra
         return found
 
     def _attempt(self, bits: int, extra: int, budget: Budget) -> Witness | None:
@@ -81,16 +88,18 @@ class Optimum(Enclosure):
             newton = BallNewton(space, statistics, None, budget, None)
         # The last step squares the error, or with a Hessian in floats gains some forty bits.
         tolerance = arb(2) ** -(2 * bits + extra - 80 if solver else bits + extra // 2)
-        with suppress(ZeroDivisionError):
-            if newton.converge(tolerance, bits + extra):
-                point = newton.theta, newton.covariance()
-                found = near_witness(space, self.numerators, self.denominator, point, bits, budget)
-        progress.theta = [exact_midpoint(x) for x in (newton.theta if found else newton.last_definite)]
+        try:
+            with suppress(ZeroDivisionError):
+                if newton.converge(tolerance, bits + extra):
+                    point = newton.theta, newton.covariance()
+                    found = near_witness(space, self.numerators, self.denominator, point, bits, budget)
+        finally:
+            progress.theta = [exact_midpoint(x) for x in (newton.theta if found else newton.last_definite)]
         return found
 
     def _solver(self) -> Solver:
         concentration = self.space.matrix(np.array(self.progress.proof and self.progress.proof.theta))
-        return float_solver(self.space, concentration, np.linalg.inv(concentration))
+        return float_solver(self.space, concentration, np.linalg.inv(concentration), roughest=1e-24)
 
     def enclose(self, bits: int) -> Sequence[arb]:
         if (proof := self.progress.proof) and proof.delta < 2.0**-bits:

@@ -43,6 +43,11 @@ class Space:
         pattern[self.rows, self.columns] = pattern[self.columns, self.rows] = self.colours
         return pattern
 
+    @property
+    def longest_row(self) -> int:
+        """The most entries that K has in one row."""
+        return int((self.pattern < self.dimension).sum(axis=1).max())
+
     def matrix(self, theta: Array) -> Array:
         """Return K."""
         padded = np.zeros(self.dimension + 1, theta.dtype)

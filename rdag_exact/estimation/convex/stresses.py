@@ -8,17 +8,17 @@ from flint import fmpq, fmpq_mat, fmpz_mat, nmod_mat
 
 from rdag_exact.algebra.decimals import Array
 from rdag_exact.algebra.definite import semidefinite_rank
+from rdag_exact.algebra.integer_matrices import scaled_floats
 from rdag_exact.algebra.psd_members import psd_face
 from rdag_exact.algebra.semidefinite import least_squares
 from rdag_exact.algebra.univariate import word_primes
 from rdag_exact.data.moments import Moments
 from rdag_exact.errors.limits import DENSE_ROWS, Budget
 
+from .optimum import Optimum
 from .space import Space
 
 _JOB = "deciding whether the MLE exists"
-# Where Newton's method diverges, K grows far past this multiple of 1/S on the vertices of a stress.
-_DIVERGING = 1e5
 
 
 class Search(NamedTuple):
@@ -28,12 +28,12 @@ class Search(NamedTuple):
     is_complete: bool = True
 
 
-def find_stress(space: Space, moments: Moments, numerators: Sequence[int], last: Sequence[float] | None) -> Search:
-    """Look first where ``last``, the point at which Newton's method gave up, has grown, and then in all of L."""
+def find_stress(optimum: Optimum, moments: Moments, budget: Budget) -> Search:
+    """Look first where the last point of Newton's method has grown, and then in all of L."""
+    space, numerators, last = optimum.space, optimum.numerators, optimum.progress.theta
     if constant := [s for s in range(space.split) if numerators[s] <= 0]:
         return Search([int(c in constant) for c in range(space.dimension)])
-    budget, found = Budget(job=_JOB), Search(None)
-    for colours in _supports(space, numerators, moments.scale * moments.n, last):
+    for colours in _supports(optimum):
         found = _among(space, moments, colours, last, budget)
         # A covariance of floats that is taken literally may be slightly indefinite.
         if found.stress and sum(x * y for x, y in zip(found.stress, numerators, strict=True)) <= 0:
@@ -41,9 +41,13 @@ def find_stress(space: Space, moments: Moments, numerators: Sequence[int], last:
     return Search(None, found.is_complete and not found.stress)
 
 
-def _supports(space: Space, numerators: Sequence[int], denominator: int, last: Any) -> Iterator[list[int]]:
-    if last is not None:
-        grown = np.array([last[s] * (numerators[s] / denominator) > _DIVERGING for s in space.pattern.diagonal()])
+def _supports(optimum: Optimum) -> Iterator[list[int]]:
+    space = optimum.space
+    if (last := optimum.progress.theta) is not None:
+        # K_ii S_ii stays bounded away from the vertices of a stress.
+        growth = [last[s] * fmpq(optimum.numerators[s], optimum.denominator) for s in optimum.graph.vertex_colour]
+        most = max(growth)
+        grown = np.array([x**2 > most for x in growth])
         inside = np.logical_and.reduceat(grown[space.rows] & grown[space.columns], space.starts)
         if inside.any() and not inside.all():
             yield inside.nonzero()[0].tolist()
@@ -69,14 +73,20 @@ def _among(space: Space, moments: Moments, colours: list[int], last: Any, budget
         return fmpz_mat(np.array([*fmpq_mat([theta]).numer_denom()[0].entries(), 0], object)[pattern].tolist())
 
     # The iterates point into the relative interior of the stresses that are semidefinite.
-    guess = fmpq_mat([[fmpq(*last[colours[k]].as_integer_ratio()) if last else 1 for k in directions]]) * kernel
+    guess = fmpq_mat([[last[colours[k]] if last else 1 for k in directions]]) * kernel
     member: fmpz_mat | None = matrix(guess.entries())
-    if member is None or not semidefinite_rank(member.tolist()):
+    if member is None or not _is_semidefinite(member):
         face = psd_face(list(map(matrix, kernel.tolist())), budget)
         if (member := face.member) is None:
             return Search(None, not face.basis)
     values = dict(zip(pattern.ravel().tolist(), member.entries(), strict=True))
     return Search([values[k] if k < count else 0 for k in numbers[:-1].tolist()])
+
+
+def _is_semidefinite(matrix: fmpz_mat) -> bool:
+    """Floats refute most guesses, which exact elimination is slow to do."""
+    values = np.linalg.eigvalsh(scaled_floats(matrix.entries())[0].reshape(matrix.nrows(), -1))
+    return bool(values[0] > -1e-14 * len(values) * values[-1] and semidefinite_rank(matrix.tolist()))
 
 
 def _gram(moments: Moments, vertices: Array, pattern: Array, count: int, budget: Budget) -> list[list[int]]:
