@@ -44,7 +44,7 @@ class Iterative(ConvexMethod):
             check_fitted_rounding(moments, map(theta.__getitem__, model.numbered.vertex_colour))
 
     def _decide(self, moments: Moments) -> None:
-        """Seek a stress and the MLE by turns. The further Newton's method has diverged, the better it shows a stress."""
+        """Seek a stress and the MLE by turns. The further Newton has diverged, the better it shows a stress."""
         optimum = self._optimum
         for share, bits in _ROUNDS:
             search, cause = Search(None, is_complete=False), "no rational stress was found"
