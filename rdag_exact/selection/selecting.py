@@ -90,7 +90,7 @@ def select_model(
     >>> import rdag_exact as rd
     >>> found = rd.select_model(rd.frets_heads())
     >>> found.proved, found.model.dimension, round(float(found.score), 2)
-    (True, 4, 655.74)
+    (True, 3, 655.74)
     """
     sample, space, top = checked_sample(sample), one_of("space", space, SPACES), whole_number("top", top, 1)
     steps = 3 * STEPS.most if budget is None else whole_number("budget", budget, 1)

@@ -42,7 +42,7 @@ def test_every_leaf_is_a_lower_bound(digits):
     edges = list(map(tuple, tree.edges(0).tolist()))
     for leaves in tree.leaves():
         for bound, colours in zip(leaves.residual, leaves.colours.T, strict=True):
-            vectors = [[edges[k] for k in np.flatnonzero(colours == c + 1)] for c in range(leaves.count)]
+            vectors = [[edges[k] for k in np.flatnonzero(colours == c + 1)] for c in range(leaves.colour_count)]
             check(bound, problem.scatter, [*vectors, [(2, 2), (3, 3)]], digits)
             count += 1
     assert count == 203  # the Bell number of 5 edges and the block of deleted ones
