@@ -11,9 +11,10 @@ from math import prod
 from typing import Any
 
 import sympy
-from flint import fmpq_poly, fmpz_mat
+from flint import arb, fmpq_poly, fmpz_mat
 
 from rdag_exact.algebra.numbers import to_sympy
+from rdag_exact.algebra.precision import working_precision
 from rdag_exact.algebra.real_algebraic import RealAlgebraic
 from rdag_exact.algebra.real_roots import RealRoot, real_roots
 from rdag_exact.algebra.root_expression import algebraic_expression
@@ -25,6 +26,7 @@ from rdag_exact.proofs.certificate import Certificate
 
 from ..solution import Solution
 from .diagram_method import DiagramMethod
+from .local_minimum import exact_midpoint
 
 _ONE = fmpq_poly([1])
 
@@ -34,7 +36,7 @@ class OneSlope(DiagramMethod):
 
     def fit(self) -> None:
         self._critical: list[tuple[RealRoot, bool]] = []
-        self._is_constant, self.is_bounded = False, False
+        self._is_constant = self._ties_with_limit = False
         determinant, residuals = self._polynomials()
         if not all(residuals):
             return
@@ -55,9 +57,10 @@ class OneSlope(DiagramMethod):
             values = [RealAlgebraic(root, top, bottom) for root in roots]
             at_infinity = top[bottom.degree()] / bottom.leading_coefficient()
             best = max([*values, RealAlgebraic.of(at_infinity)])
-            pairs = ((root, x == best) for root, x in zip(roots, values, strict=True))
+            pairs = [(root, x == best) for root, x in zip(roots, values, strict=True)]
             admissible = (pair for pair in pairs if not divides(pair[0].polynomial, determinant))
             self._critical = sorted(admissible, key=lambda pair: RealAlgebraic.of_root(pair[0]))
+            self._ties_with_limit = best == at_infinity or sum(x for _, x in pairs) > self.count(only_maxima=True)
 
     def _polynomials(self) -> tuple[fmpq_poly, list[fmpq_poly]]:
         """Return det(I − Λ), and ζ for each vertex colour."""
@@ -97,9 +100,14 @@ class OneSlope(DiagramMethod):
                 )
 
     def certificate(self) -> Certificate | None:
-        roots = [root for root, is_best in self._critical if is_best]
-        slopes = [[list(map(str, root.polynomial.coeffs())), str(root.low), str(root.high)] for root in roots]
-        return self.certified({"best_slopes": slopes}, None) if slopes else None
+        """Give each slope's interval. A maximum that only ties with a limit has no certificate."""
+        intervals = []
+        for root in (root for root, is_best in self._critical if is_best and not self._ties_with_limit):
+            with working_precision(256):
+                ball = RealAlgebraic.of_root(root).ball(200)
+                margin = 2.0**-150 * (arb(1) if ball.is_zero() else ball.abs_upper())
+                intervals.append([str(exact_midpoint(ball - margin)), str(exact_midpoint(ball + margin))])
+        return self.certified({"best_slopes": intervals}, None) if intervals else None
 
     def no_mle_text(self) -> str:
         if self.is_bounded:

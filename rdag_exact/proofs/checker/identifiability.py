@@ -30,9 +30,9 @@ def check(model: Model, claim: Any, evidence: Any) -> str:
         require(model.kind == "PathDiagram", "only a path diagram takes evidence")
         prime, values, parts, rounds = fields(evidence, "prime", "point", "kernel", "rounds")
         require(len(values) == count, "the point needs a value for each parameter")
-        point = _Point(model, word_prime(prime), list(map(whole, values)))
+        point = DiagramPoint(model, word_prime(prime), list(map(whole, values)))
         nullity, moved = _check_kernel(point, parts)
-        determined = _check_rounds(point, rounds)
+        determined = check_rounds(point, rounds)
     require(integer(dimension) == count - nullity, "the dimension is not the rank of the Jacobian")
     require(positions(local, count) == sorted(set(range(count)) - moved), "other parameters are locally identifiable")
     require(positions(rational, count) == sorted(determined), "other parameters are shown to be rational")
@@ -42,7 +42,7 @@ def check(model: Model, claim: Any, evidence: Any) -> str:
     )
 
 
-class _Point:
+class DiagramPoint:
     """The matrices at a point modulo a prime, and the entries of G and Σ that the graph does not force to be zero."""
 
     def __init__(self, model: Model, prime: int, values: list[int]) -> None:
@@ -80,7 +80,7 @@ class _Point:
         return self.matrix([{place[key]: x for key, x in row.items()} for row in rows], len(place)).rank(), set(place)
 
 
-def _check_kernel(point: _Point, parts: Any) -> tuple[int, set[int]]:
+def _check_kernel(point: DiagramPoint, parts: Any) -> tuple[int, set[int]]:
     """Return the generic nullity of the Jacobian, and the parameters that its kernel moves."""
     entries: dict[tuple[int, int], Counter[int]] = defaultdict(Counter)  # of XG + GᵀXᵀ + W
     for i in range(point.size):
@@ -106,7 +106,7 @@ def _check_kernel(point: _Point, parts: Any) -> tuple[int, set[int]]:
     return nullity, moved
 
 
-def _check_tangent(point: _Point, terms: Any, parameters: set[int]) -> dict[tuple[int, int], int]:
+def _check_tangent(point: DiagramPoint, terms: Any, parameters: set[int]) -> dict[tuple[int, int], int]:
     """Check that X = ZA and W = −ZΩ − ΩZᵀ change only these parameters, by colour. Return Z at the point."""
     x: PolynomialMatrix = defaultdict(Counter)
     w: PolynomialMatrix = defaultdict(Counter)
@@ -134,7 +134,7 @@ def _check_tangent(point: _Point, terms: Any, parameters: set[int]) -> dict[tupl
     return z
 
 
-def _check_rounds(point: _Point, rounds: Any) -> set[int]:
+def check_rounds(point: DiagramPoint, rounds: Any) -> set[int]:
     """Return the parameters that are constant on the generic fibre."""
     known: set[int] = set()
     first_entry: dict[int, tuple[int, int]] = {}
@@ -167,7 +167,7 @@ def _check_rounds(point: _Point, rounds: Any) -> set[int]:
     return known | {v for i, row in enumerate(point.errors) for j, v in row.items() if settled[i] and settled[j]}
 
 
-def _change_of_error(point: _Point, i: int, j: int) -> list[tuple[tuple[int, ...], Any]]:
+def _change_of_error(point: DiagramPoint, i: int, j: int) -> list[tuple[tuple[int, ...], Any]]:
     """Return the terms of (XG + GᵀXᵀ − XΣXᵀ)_ij that the graph does not force to be zero."""
     ours, theirs = point.slopes[i].items(), point.slopes[j].items()
     point.allowance.spend((1 + len(ours)) * (1 + len(theirs)))
