@@ -19,7 +19,7 @@ def command(
     witnesses: Annotated[bool, typer.Option("--witnesses", help="Print identities and matrices too.")] = False,
     as_json: JsonOption = False,
 ) -> None:
-    """Print a model's compatibility, thresholds, RCON equality and group property, with reasons."""
+    """Print a model's compatibility, thresholds, RCON equality and group property, or its identifiability."""
     given = load_model(model)
     results = _results(given, mean, characteristic)
     if as_json:
@@ -30,8 +30,10 @@ def command(
         typer.echo(f"\n{replace(result, details=None) if isinstance(result, rd.Verdict) and not witnesses else result}")
 
 
-def _results(model: rd.RDAG | rd.RCON, mean: Literal["zero", "estimate"], characteristic: int) -> dict[str, Any]:
+def _results(model: Any, mean: Literal["zero", "estimate"], characteristic: int) -> dict[str, Any]:
     results = {"thresholds": rd.thresholds(model, mean, characteristic=characteristic)}
+    if model.kind == "PathDiagram":
+        return {"identifiability": rd.identifiability(model), **results}
     if model.kind == "RCON":
         results = {"has_orientation": rd.find_orientation(model), **results}
     if model.kind != "RDAG" and not results.get("has_orientation"):
@@ -48,7 +50,7 @@ def _results(model: rd.RDAG | rd.RCON, mean: Literal["zero", "estimate"], charac
     return results
 
 
-def _record(model: rd.RDAG | rd.RCON, results: dict[str, Any]) -> dict[str, Any]:
+def _record(model: Any, results: dict[str, Any]) -> dict[str, Any]:
     thresholds = results["thresholds"].to_dict()
     is_unoriented = model.kind == "RCON" and not results["has_orientation"]
     verdicts = {name: results[name] for name in _VERDICTS if name in results}
@@ -58,6 +60,7 @@ def _record(model: rd.RDAG | rd.RCON, results: dict[str, Any]) -> dict[str, Any]
         "edges": len(model.edges),
         "dimension": model.dimension,
         **thresholds,
+        **({"identifiability": results["identifiability"].to_dict()} if "identifiability" in results else {}),
         "upper_bound": thresholds["existence_upper_bound"] if is_unoriented else None,
         **{name: verdicts[name].holds if name in verdicts else None for name in _VERDICTS},
         "reasons": {name: verdict.reason for name, verdict in verdicts.items()},

@@ -8,6 +8,7 @@ from rdag_exact.data.sample import Sample, checked_sample
 from rdag_exact.errors.arguments import instance
 from rdag_exact.models.coloured_graph import ColouredGraph
 from rdag_exact.models.directed import RDAG
+from rdag_exact.models.path_diagram import PathDiagram
 from rdag_exact.models.undirected import RCON
 from rdag_exact.structure.jordan import block_order
 from rdag_exact.structure.orientation import directed_form, find_orientation
@@ -30,7 +31,8 @@ def mle(model: ColouredGraph, sample: Sample) -> Fit:
 
     Parameters
     ----------
-    model : RDAG, InvariantModel or RCON
+    model : RDAG, InvariantModel, RCON or PathDiagram
+        For a general path diagram only ``best_found``, a local maximum, is proved.
     sample : Sample
         It needs a variable for each vertex, and may have others.
 
@@ -40,7 +42,8 @@ def mle(model: ColouredGraph, sample: Sample) -> Fit:
         If a variable is absent, or one of its values is missing or unreadable. Also if columns of floats are dependent
         up to rounding, unless the sample was built with ``literal=True``.
     UndecidedError
-        For an RCON model, if neither an MLE nor a rational proof that there is none is found.
+        For an RCON model, if neither an MLE nor a rational proof that there is none is found. For a path diagram, if
+        no local maximum is found.
     LimitError
         If a linked group of colours is too large to solve. A local optimum is never returned in its place.
     """
@@ -49,7 +52,18 @@ def mle(model: ColouredGraph, sample: Sample) -> Fit:
     moments = sample.moments(model.vertices)
     if isinstance(model, RCON):
         return Fit(_undirected(model, sample, moments))
-    return Fit(_regressed(model, directed_form(model, "mle"), sample, moments))
+    if isinstance(model, PathDiagram) and (model.covariances or not model.is_acyclic):
+        return Fit(_of_diagram(model, sample, moments))
+    return Fit(_regressed(rdag := directed_form(model, "mle"), rdag, sample, moments))
+
+
+def _of_diagram(model: PathDiagram, sample: Sample, moments: Moments) -> Method:
+    from .diagrams.as_rdag import AsRDAG
+    from .diagrams.choice import diagram_method
+
+    if (rdag := model.equivalent_rdag) is None or moments.is_complex:
+        return diagram_method(model, sample, moments)
+    return AsRDAG(model, _regressed(rdag, rdag, sample, moments))
 
 
 def _undirected(model: RCON, sample: Sample, moments: Moments) -> Method:

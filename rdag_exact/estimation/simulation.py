@@ -21,7 +21,7 @@ from rdag_exact.models.colouring import Colour
 from rdag_exact.models.directed import RDAG
 from rdag_exact.models.undirected import RCON
 from rdag_exact.parametrisations.arguments import values_by_colour
-from rdag_exact.parametrisations.kinds import DirectedParametrisation, Parametrisation
+from rdag_exact.parametrisations.kinds import Parametrisation
 from rdag_exact.parametrisations.points import ModelPoint
 from rdag_exact.structure.orientation import find_orientation
 
@@ -40,9 +40,10 @@ def random_parameters(model: ColouredGraph, *, seed: int) -> ModelPoint:
 
     Parameters
     ----------
-    model : RDAG, InvariantModel or RCON
+    model : RDAG, InvariantModel, RCON or PathDiagram
         For an RCON model, the parameters are those of the orientation that `mle` uses. Without one, each ρ is drawn
         as λ is, and each δ exceeds the sum of the sizes of the ρ in its rows by a draw like that of ω.
+        The same rule gives the error covariances and variances of a path diagram.
     seed : int
 
     Examples
@@ -60,7 +61,10 @@ def random_parameters(model: ColouredGraph, *, seed: int) -> ModelPoint:
         rdag = verdict.witness
     if rdag is None:
         sums, margins = np.zeros(graph.size, np.int64), np.zeros_like(diagonal)
-        np.add.at(sums, [*graph.tails, *graph.heads], abs(others)[[*graph.edge_colour] * 2])
+        ties = [(i, j, graph.edge_colour_count + colour) for i, j, colour in graph.covariances]
+        ties += zip(graph.tails, graph.heads, graph.edge_colour, strict=True) if isinstance(model, RCON) else ()
+        ends, colours = np.hsplit(np.array(ties, np.intp).reshape(-1, 3), [2])
+        np.add.at(sums, ends, abs(others)[colours])
         np.maximum.at(margins, list(graph.vertex_colour), sums)
         diagonal += margins
     return ModelPoint(model, [fmpq(k, _GRID) for k in [*diagonal.tolist(), *others.tolist()]], rdag)
@@ -73,6 +77,7 @@ def simulate(
     seed: int,
     coefficients: Mapping[Colour, Any] | None = None,
     variances: Mapping[Colour, Any] | None = None,
+    covariances: Mapping[Colour, Any] | None = None,
     mean: Mean = "zero",
 ) -> Sample:
     """Draw n independent observations, with mean zero, from a model or from one of its distributions.
@@ -81,13 +86,13 @@ def simulate(
 
     Parameters
     ----------
-    model : RDAG, InvariantModel, RCON, ModelPoint or Fit
+    model : RDAG, InvariantModel, RCON, PathDiagram, ModelPoint or Fit
         A model stands for the point ``random_parameters(model, seed=seed)``, and a fit for its one solution.
     n : int
     seed : int
         The same seed gives the same sample. It has no default, so that a loop cannot repeat one sample unnoticed.
-    coefficients, variances : mapping, optional
-        λ for each edge colour and ω for each vertex colour, in place of those of the point.
+    coefficients, variances, covariances : mapping, optional
+        λ by edge colour, ω by vertex colour and a path diagram's error covariances, in place of those of the point.
     mean : "zero", "estimate" or mapping
         How a fit is to centre the sample. It does not change the draws.
     """
@@ -96,7 +101,7 @@ def simulate(
     form, size = point.parametrisation, len(point.variables)
     CELLS.check(size * (n := whole_number("n", n, 1)), "the simulated sample")
     named: dict[str, Any] = dict(point.named_values)
-    for name, values in ("coefficients", coefficients), ("variances", variances):
+    for name, values in ("coefficients", coefficients), ("variances", variances), ("covariances", covariances):
         if values is not None and name not in named:
             raise NotApplicableError(f"this model has no {name}: pass a point from model_point in place of it")
         named |= {} if values is None else {name: values}
@@ -112,7 +117,25 @@ def from_noise(point: ModelPoint, noise: Array, floats: list[float] | None = Non
     """Turn columns of standard normal noise into draws from a point, or from other ``floats`` for its parameters."""
     form = point.parametrisation
     floats = floats or [_float(value, positive=False) for value in point.values]
-    return (_along_edges if isinstance(form, DirectedParametrisation) else _by_cholesky)(form, floats, noise)
+    if form.model.kind == "RCON":
+        return _by_cholesky(form, floats, noise)
+    return (_by_solving if form.graph.covariances or form.graph.cycle else _along_edges)(form, floats, noise)
+
+
+def _by_solving(form: Parametrisation, floats: list[float], noise: Array) -> Array:
+    DENSE_ROWS.check(len(noise), "simulating from a model that is not a DAG")
+    slopes, omega = np.zeros((2, len(noise), len(noise)))
+    for matrix, rows in (slopes, form.coefficient_matrix(floats)), (omega, form.variance_matrix(floats)):
+        for i, row in enumerate(rows):
+            matrix[i, list(row)] = list(row.values())
+    try:
+        errors = np.linalg.cholesky(omega) @ noise
+        values: Array = np.linalg.solve(np.identity(len(noise)) - slopes, errors)
+    except np.linalg.LinAlgError:
+        raise ArgumentError("these parameters are not in the model: Ω must be definite, and I − Λ invertible") from None
+    if not (abs(values).max(axis=1) < _WIDEST_SPREAD * np.sqrt(omega.diagonal())).all():
+        raise LimitError("at these parameters a variable grows so large that floats would lose its own noise")
+    return values
 
 
 def _along_edges(form: Parametrisation, floats: list[float], noise: Array) -> Array:

@@ -6,6 +6,7 @@ from rdag_exact.errors import ArgumentError
 from rdag_exact.errors.arguments import one_of, whole_number
 from rdag_exact.errors.limits import CELLS
 from rdag_exact.models.directed import RDAG
+from rdag_exact.models.path_diagram import PathDiagram
 from rdag_exact.models.undirected import RCON
 from rdag_exact.structure.orientation import directed_form
 
@@ -15,7 +16,7 @@ from .rdag.threshold_search import rdag_thresholds
 
 
 def thresholds(
-    model: RDAG | RCON,
+    model: RDAG | RCON | PathDiagram,
     mean: Mean = "zero",
     *,
     groups: int = 1,
@@ -28,7 +29,8 @@ def thresholds(
 
     Parameters
     ----------
-    model : RDAG, InvariantModel or RCON
+    model : RDAG, InvariantModel, RCON or PathDiagram
+        A path diagram has the threshold ``bounded``, from which on its likelihood is almost surely bounded.
     mean : {"zero", "estimate"}
         An estimated mean makes every threshold one higher. A known mean counts as zero.
     groups : int
@@ -48,4 +50,8 @@ def thresholds(
             raise ArgumentError('groups= counts estimated means, so it needs mean="estimate"')
     if isinstance(model, RCON):
         return rcon_thresholds(model, mean, options)
+    if isinstance(model, PathDiagram):
+        from .diagrams.bounded_result import diagram_thresholds
+
+        return diagram_thresholds(model, mean, options)
     return rdag_thresholds(directed_form(model, "thresholds"), mean, options)

@@ -8,6 +8,8 @@ from .criteria.local_graphs import vertex_graph as vertex_graph
 from .criteria.rcon_equality import equals_rcon as equals_rcon
 from .equivalence.classes import equivalence_key as equivalence_key
 from .equivalence.classes import equivalent_models as equivalent_models
+from .identification.parameters import Identifiability as Identifiability
+from .identification.parameters import identifiability as identifiability
 from .independence.faithfulness import independences as independences
 from .independence.faithfulness import is_faithful as is_faithful
 from .independence.statements import is_independent as is_independent

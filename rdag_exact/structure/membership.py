@@ -21,9 +21,12 @@ from rdag_exact.errors.arguments import brief, instance
 from rdag_exact.errors.limits import OPERATIONS
 from rdag_exact.models.coloured_graph import ColouredGraph
 from rdag_exact.models.colouring import Colour
+from rdag_exact.models.path_diagram import PathDiagram
 from rdag_exact.parametrisations.arguments import require_directed, values_by_colour
 from rdag_exact.parametrisations.arithmetic import Arithmetic, SparseRows
+from rdag_exact.parametrisations.block_matrices import product, transposed
 from rdag_exact.parametrisations.enclosed_matrices import inverted_from
+from rdag_exact.parametrisations.kinds import DiagramParametrisation
 from rdag_exact.parametrisations.points import ModelPoint
 from rdag_exact.parametrisations.products import Failure
 from rdag_exact.proofs.verdict import Verdict
@@ -74,36 +77,35 @@ def model_point(
     *,
     variances: Mapping[Colour, Any] | None = None,
     coefficients: Mapping[Colour, Any] | None = None,
+    covariances: Mapping[Colour, Any] | None = None,
     cholesky: Any = None,
     concentration: Any = None,
     covariance: Any = None,
 ) -> ModelPoint:
     """Convert exactly between (Λ, Ω), the Cholesky factor, Ψ and Σ. Give one of the four and read off the others.
 
-        Parameters
-        ----------
-        model : RDAG or RCON
-            A point of an RCON model is given by Ψ or Σ.
-        variances, coefficients : mapping
-            ω and λ by colour, as numbers or sympy expressions.
-        cholesky : matrix
-            A matrix a with Ψ = aᵀa and the zeros of the graph.
-        concentration, covariance : matrix
-            As for `is_member`.
+    Parameters
+    ----------
+    model : RDAG, RCON or PathDiagram
+        A point of an RCON model is given by Ψ or Σ, and one of a path diagram by its parameters.
+    variances, coefficients, covariances : mapping
+        ω, λ and a path diagram's error covariances by colour, as numbers or sympy expressions.
+    cholesky : matrix
+        A matrix a with Ψ = aᵀa and the zeros of the graph.
+    concentration, covariance : matrix
+        As for `is_member`.
 
-        Raises
-        ------
-        NotApplicableError, UndecidedError
-    from rdag_exact.algebra.precision import working_precision
-    from rdag_exact.parametrisations.enclosed_matrices import inverted_from
-            With the reason, if the matrix is not in the model.
+    Raises
+    ------
+    NotApplicableError
+        With the reason, if the matrix is not in the model.
     """
     name, given = _one_of(variances=variances, cholesky=cholesky, concentration=concentration, covariance=covariance)
-    if name in ("variances", "cholesky"):
+    if name == "cholesky" or (name == "variances" and not isinstance(model, PathDiagram)):
         require_directed(model, f"a point given by {name}")
     if name != "variances":
-        if coefficients is not None:
-            raise ArgumentError(f"coefficients go with variances, not with {name}")
+        if coefficients is not None or covariances is not None:
+            raise ArgumentError(f"coefficients and covariances go with variances, not with {name}")
         try:
             return ModelPoint(model, _values(instance("model", model, ColouredGraph), name, given))
         except _Outside as outside:
@@ -113,7 +115,16 @@ def model_point(
         if (number := as_sympy(omega)).is_number and sign(number) <= 0:
             raise ArgumentError(f"the variance of the colour {brief(colour)} must be positive")
     slopes = {} if coefficients is None else coefficients
-    return ModelPoint(model, (*omegas, *values_by_colour("coefficients", slopes, model.edge_colour_keys, _value)))
+    values = [*omegas, *values_by_colour("coefficients", slopes, model.edge_colour_keys, _value)]
+    keys = getattr(model, "covariance_colour_keys", ())
+    values += values_by_colour("covariances", {} if covariances is None else covariances, keys, _value)
+    if isinstance(model, PathDiagram) and all(as_sympy(x).is_number for x in values):
+        form = DiagramParametrisation(model)
+        numbers = [x if isinstance(x, fmpq) else to_algebraic(x) for x in values]
+        a = form.residuals(numbers)
+        if not is_definite(form.variance_matrix(numbers)) or not is_definite(product(Arithmetic(), a, transposed(a))):
+            raise ArgumentError("these parameters are not in the model: Ω must be definite, and I − Λ invertible")
+    return ModelPoint(model, tuple(values))
 
 
 def _one_of(**options: Any) -> tuple[str, Any]:

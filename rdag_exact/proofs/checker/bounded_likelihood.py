@@ -15,7 +15,7 @@ from rdag_exact.errors.limits import DENSE_ROWS, RANK_ENTRIES, STEPS
 
 from .diagrams import word_prime
 from .rank_bounds import Children, lower_bound, rows_of, upper_bound
-from .reading import Allowance, Model, fields, integer, positions, require, samples_for_mean, whole
+from .reading import Allowance, Model, fields, integer, mean_text, positions, require, samples_for_mean, whole
 
 
 def check(model: Model, claim: Any, evidence: Any) -> str:
@@ -37,7 +37,7 @@ def check(model: Model, claim: Any, evidence: Any) -> str:
         _check_unbounded(model, columns, lower - shift - 1, below)
     _check_bounded(model, columns, upper - shift, above)
     return (
-        f"With {'an estimated' if shift else 'a zero'} mean, the likelihood is almost surely bounded with {upper} "
+        f"With {mean_text(shift)}, the likelihood is almost surely bounded with {upper} "
         f"samples or more, and almost surely unbounded with fewer than {lower}."
     )
 

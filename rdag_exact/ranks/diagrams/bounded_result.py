@@ -55,7 +55,9 @@ class DiagramThresholds(Thresholds):
     @property
     def certificate(self) -> Certificate:
         """The proof of ``bounded``, or of its bounds, as a JSON-ready dict for `verify`."""
-        return certificate(self.model, {**threshold_record(bounded=self.bounded), "mean": self.mean}, self._evidence)
+        return certificate(
+            self.model, {**threshold_record(bounded=self.bounded), "mean": self._mean_claim}, self._evidence
+        )
 
     def to_dict(self) -> dict[str, Any]:
         """Return ``bounded`` beside its bounds, and the thresholds of an equivalent RDAG if there is one."""
@@ -85,6 +87,6 @@ def diagram_thresholds(model: PathDiagram, mean: Mean, options: Options) -> Diag
     """Return the threshold of a path diagram, or proved bounds on it."""
     if options.characteristic:
         raise NotApplicableError("whether a likelihood is bounded has no meaning in a positive characteristic")
-    search, shift = BoundedSearch(model.numbered, options.budget), int(mean == "estimate")
+    search, shift = BoundedSearch(model.numbered, options.budget), options.groups if mean == "estimate" else 0
     bounded = between(search.lower + shift, search.upper + shift)
     return DiagramThresholds(model, mean, True, options, bounded, search.evidence)

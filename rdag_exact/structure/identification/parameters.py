@@ -114,6 +114,13 @@ def identifiability(model: ColouredGraph) -> Identifiability:
     Returns
     -------
     Identifiability
+
+    Examples
+    --------
+    >>> import rdag_exact as rd
+    >>> result = rd.identifiability(rd.parse_model("a: x -> y, y -> z; x <-> y"))
+    >>> result.dimension, result.rational, result.proved
+    (5, ('a',), True)
     """
     graph, everything = instance("model", model, ColouredGraph).numbered, frozenset(range(model.dimension))
     if model.kind != "PathDiagram" or not (graph.covariances or graph.cycle):
