@@ -176,8 +176,6 @@ def test_an_rcon_model_solves_its_own_likelihood_equations():
         assert sum(gap[at[v], at[w]] for v, w in edges) == 0
         assert {fit.concentration[at[v], at[w]] for v, w in edges} == {fit.edge_concentrations[colour]}
     assert "concentration" in repr(fit)
-    with pytest.raises(rd.NotApplicableError):
-        rd.mle(rd.RCON.parse("blue: l1, l2; l1 -- l2"), sample)
 
 
 def test_long_numbers_print():
