@@ -60,7 +60,7 @@ def _is_truth_value(answer: Any) -> bool:
 
 
 def _truth(answer: Any) -> bool:
-    if isinstance(answer, Verdict) and not answer.proved and answer.error_bits:
+    if isinstance(answer, Verdict) and not answer.proved:
         raise ValueError("its verdict is not proved; to accept that, return bool(verdict)")
     return bool(answer)
 

@@ -139,6 +139,14 @@ def test_columns_of_the_users_own():
     assert pickle.loads(pickle.dumps(result)) == result
 
 
+def test_the_sizes_of_classes_count_the_markov_equivalence_classes():
+    # OEIS A007984: there are 185 classes of DAGs on four labelled vertices.
+    sizes = rd.census(4, space="uncoloured", labelled=True, columns=["class_size"]).counts("class_size")
+    assert sum(count // size for (size,), count in sizes.items()) == 185
+    sizes = rd.census(4, directed=False, space="uncoloured", columns=["class_size"]).counts("class_size")
+    assert (sizes[0,], sizes[24,]) == (1, 1)
+
+
 def test_exports_hold_the_same_table():
     result = rd.census(3, columns={"=a_1": lambda g: "50%"})
     table = result.table("existence", "=a_1")

@@ -41,7 +41,8 @@ def census(
         Where to run the shards. The result is the same.
     columns : mapping or list, optional
         ``{name: function of a model}``. A value is ``None``, a truth value or `Verdict`, an integer, a float, text,
-        or a tuple of those. A list names columns that are computed only on request, such as ``"dimension"``.
+        or a tuple of those. A list names columns that are computed only on request:
+        ``"dimension"`` and ``"class_size"``.
     checkpoint : path, optional
         A folder that keeps finished shards, so that the same call resumes after an interruption.
     insist : bool

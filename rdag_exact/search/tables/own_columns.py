@@ -3,6 +3,7 @@
 from collections.abc import Callable, Container, Mapping, Sequence
 from typing import Any, TypeAlias
 
+from rdag_exact import structure
 from rdag_exact.errors import ArgumentError
 from rdag_exact.errors.arguments import brief, instance, one_of
 from rdag_exact.search.user_functions import checked_function
@@ -14,8 +15,16 @@ def _dimension(model: Any) -> int:
     return int(model.dimension)
 
 
+def _class_size(model: Any) -> int | None:
+    """The number of coloured DAGs on the same labels with the same distributions, or ``None`` if it is not proved."""
+    if model.kind == "RCON" and not structure.find_orientation(model):
+        return 0
+    members = structure.equivalent_models(model)
+    return len(members) if members.proved else None
+
+
 # Columns that need each model built, and so are computed only when they are named.
-ON_REQUEST = {"dimension": _dimension}
+ON_REQUEST = {"dimension": _dimension, "class_size": _class_size}
 
 
 def new_columns(argument: str, named: Any, taken: Container[str]) -> dict[str, Any]:
