@@ -15,7 +15,7 @@ from flint import arb
 from sympy.polys.domains import EXRAW
 from sympy.polys.matrices import DomainMatrix
 
-from rdag_exact.errors import LimitError, UndecidedError
+from rdag_exact.errors import LimitError, NotApplicableError, UndecidedError
 from rdag_exact.errors.limits import Budget
 
 from .balls import to_algebraic
@@ -36,8 +36,17 @@ class Enclosure(ABC):
     """A fixed vector of real algebraic numbers.
 
     A subclass is a frozen dataclass that pickles, and whose compared fields determine the vector. For exact values it
-    also defines ``confirms``, or has ``inputs``, a tuple of sympy numbers, and defines ``exactly``.
+    also defines ``confirms``, or ``solved``, or has ``inputs``, a tuple of sympy numbers, and defines ``exactly``.
     """
+
+    # Whether ``solved`` is sure to give the exact values. They are then compared, hashed and written as such.
+    is_solvable = False
+    # Whether a zero or a tie is worth an attempt at exact values, which ``exactly`` must then give quickly.
+    settles_ties = True
+
+    def solved(self) -> Sequence[RealAlgebraic]:
+        """Compute the vector by algebra alone."""
+        raise NotImplementedError
 
     @abstractmethod
     def enclose(self, bits: int) -> Sequence[arb]:
@@ -81,6 +90,9 @@ class _Vector:
         return self._exact
 
     def _proved(self, budget: Budget) -> list[RealAlgebraic] | None:
+        if self.source.is_solvable:
+            with suppress(NotApplicableError):
+                return list(self.source.solved())
         if (inputs := getattr(self.source, "inputs", None)) is not None:
             return list(map(RealAlgebraic.of, self.source.exactly([to_algebraic(x, budget) for x in inputs])))
         if type(self.source).confirms is Enclosure.confirms or len(self.balls(_FIRST_BITS)) > _LONGEST_RECOGNISED:
@@ -109,6 +121,11 @@ class EnclosedReal(NamedTuple):
     vector: _Vector
     position: int
 
+    @property
+    def is_solvable(self) -> bool:
+        """Whether `exact` needs no guess."""
+        return self.vector.source.is_solvable
+
     def ball(self, bits: int) -> arb:
         """Return a ball of about this accuracy, relative to the scale of the vector."""
         return self.vector.balls(bits)[self.position]
@@ -128,7 +145,11 @@ def enclosed_numbers(source: Enclosure) -> list[sympy.Expr]:
     """Return the entries as sympy numbers. Those of a short vector with a zero or a tie are exact if that is quick."""
     vector = _Vector(source)
     count = len(vector.balls(_FIRST_BITS))
-    if count <= _SHORT and all(_has_tie([arb(0), *vector.balls(bits)]) for bits in (_FIRST_BITS, 256)):
+    if (
+        source.settles_ties
+        and count <= _SHORT
+        and all(_has_tie([arb(0), *vector.balls(bits)]) for bits in (_FIRST_BITS, 256))
+    ):
         with suppress(UndecidedError):
             return list(map(algebraic_expression, vector.exact(Budget(_BRIEF_STEPS))))
     return [AlgebraicRoot(EnclosedReal(vector, k)) for k in range(count)]

@@ -6,6 +6,7 @@ import sympy
 from flint import fmpq
 from sympy.printing.str import StrPrinter
 
+from .balls import to_algebraic
 from .real_algebraic import RealAlgebraic
 from .root_expression import AlgebraicRoot, polynomial_text
 from .univariate import coprime_integer_pair
@@ -27,7 +28,11 @@ class NumberWriter(StrPrinter):  # type: ignore[misc]
     def __init__(self, values: Iterable[sympy.Expr] = ()) -> None:
         super().__init__()
         numbers = [
-            root.number for x in values if not x.is_Rational for root in x.atoms(AlgebraicRoot) if root.is_in_field
+            to_algebraic(root)
+            for x in values
+            if not x.is_Rational
+            for root in x.atoms(AlgebraicRoot)
+            if root.has_polynomial
         ]
         slow = sum(number.work for number in set(numbers)) > _MOST_WORK
         roots = dict.fromkeys(RealAlgebraic.of_root(number.root) for number in numbers if slow)
@@ -36,7 +41,7 @@ class NumberWriter(StrPrinter):  # type: ignore[misc]
 
     def exact(self, value: sympy.Expr) -> str | None:
         """Return text that sympy reads back as the value, or ``None`` if it is known only by its digits."""
-        if not value.is_Rational and not all(root.is_in_field for root in value.atoms(AlgebraicRoot)):
+        if not value.is_Rational and not all(root.has_polynomial for root in value.atoms(AlgebraicRoot)):
             return None
         return str(self.doprint(value))
 
@@ -50,7 +55,7 @@ class NumberWriter(StrPrinter):  # type: ignore[misc]
     _print_Integer = _print_Rational
 
     def _print_AlgebraicRoot(self, value: AlgebraicRoot) -> str:
-        number = value.number
+        number = to_algebraic(value)
         if not self._names or not (name := self._names.get(RealAlgebraic.of_root(number.root))):
             return str(sympy.srepr(value))
         numerator, denominator = (

@@ -108,16 +108,7 @@ class RealAlgebraic:
     @cached_property
     def leading_bits(self) -> tuple[int, int]:
         """The e and m with m = floor(x / 2^e) and 2^63 ≤ abs(m) ≤ 2^64, of a number x that is not rational."""
-        bits = 64
-        while True:
-            bits *= 2
-            with working_precision(2 * bits):
-                value = self.ball(bits)
-                mantissa, exponent = value.mid().man_exp()
-                shift = int(exponent) + mantissa.bit_length() - 64
-                floor = (value * arb(2) ** -shift).floor().unique_fmpz()
-            if floor is not None:
-                return shift, int(floor)
+        return next(filter(None, (leading_bits(self.ball(bits)) for bits in precisions(128))))
 
     def compare(self, other: RealAlgebraic) -> int:
         """Return the sign of the difference."""
@@ -198,6 +189,14 @@ class RealAlgebraic:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _rebuilt, (self.root, *((p.numer().coeffs(), p.denom()) for p in (self.numerator, self.denominator)))
+
+
+def leading_bits(ball: arb) -> tuple[int, int] | None:
+    """Return the `RealAlgebraic.leading_bits` of all numbers in a ball, if they have the same."""
+    (mantissa, exponent), (radius, power) = ball.mid().man_exp(), ball.rad().man_exp()
+    shift = int(exponent) + mantissa.bit_length() - 64
+    centre, error = mantissa * fmpq(2) ** (exponent - shift), radius * fmpq(2) ** (power - shift)
+    return (shift, int(centre.floor())) if centre.floor() < centre - error and centre + error < centre.ceil() else None
 
 
 def _in_one_field(x: RealAlgebraic, y: RealAlgebraic) -> tuple[RealAlgebraic, RealAlgebraic]:

@@ -19,7 +19,7 @@ from rdag_exact.errors.arguments import brief
 from .balls import sign, to_algebraic, to_ball
 from .numbers import to_sympy
 from .precision import working_precision
-from .real_algebraic import CLOSE, RealAlgebraic
+from .real_algebraic import CLOSE, RealAlgebraic, leading_bits
 
 _X = sympy.Symbol("x")
 _LARGEST_RADICAND_BITS = 256
@@ -60,23 +60,34 @@ class AlgebraicRoot(sympy.AtomicExpr):  # type: ignore[misc]
         """Whether the number is held in a number field, rather than by balls."""
         return isinstance(self.number, RealAlgebraic)
 
+    @property
+    def has_polynomial(self) -> bool:
+        """Whether the number is in a number field, or known equations will put it in one."""
+        return self.is_in_field or self.number.is_solvable
+
     def _hashable_content(self) -> tuple[Any, ...]:
         # sympy sorts by this, so it must not need a proof.
-        return (0, self.number) if self.is_in_field else (1, hash(self.number))
+        return (hash(self),)
 
     def __hash__(self) -> int:
+        if self.has_polynomial and not self.is_in_field:
+            return hash(
+                leading_bits(self.number.ball(64)) or leading_bits(self.number.ball(256)) or self.number.exact()
+            )
         return hash(self.number)
 
     def __eq__(self, other: object) -> bool:
-        if isinstance(other, AlgebraicRoot) and self.is_in_field == other.is_in_field:
-            if (same := bool(self.number == other.number)) or self.is_in_field:
-                return same
-        elif not isinstance(other, AlgebraicRoot) and (self.is_in_field or not isinstance(other, Rational)):
-            return False
+        if not isinstance(other, AlgebraicRoot):
+            if self.is_in_field or not isinstance(other, Rational):
+                return False
+        elif self.is_in_field == other.is_in_field and ((same := self.number == other.number) or self.is_in_field):
+            return bool(same)
         for bits in 64, 256, CLOSE:
             with working_precision(bits):
                 if not to_ball(self).overlaps(to_ball(other)):
                     return False
+        if isinstance(other, AlgebraicRoot) and self.has_polynomial and other.has_polynomial:
+            return to_algebraic(self) == to_algebraic(other)
         # True would need equal hashes, and sympy's cache would then ask this of every pair that cannot be decided.
         raise UndecidedError(
             f"{self} and {other} agree to some 300 digits, which does not prove them equal: x.equals(y) seeks a proof"
@@ -118,7 +129,7 @@ class AlgebraicRoot(sympy.AtomicExpr):  # type: ignore[misc]
         return ball
 
     def __float__(self) -> float:
-        return float(self._ball(60)) + 0.0
+        return float(self._ball(55)) + 0.0
 
     def _eval_evalf(self, prec: int) -> sympy.Expr:
         return sympy.S.Zero if 0 in (ball := self._ball(prec + 8)) else to_float(ball, prec)
@@ -153,9 +164,10 @@ class AlgebraicRoot(sympy.AtomicExpr):  # type: ignore[misc]
         return rf"\operatorname{{algebraic}}\left({sympy.latex(self.evalf())}\ldots\right)"
 
     def _sympyrepr(self, printer: Any) -> str:
-        if not self.is_in_field:
+        if not self.has_polynomial:
             return str(self)
-        return f"CRootOf({polynomial_text(self.number.minimal_polynomial, 'x')}, {self.number.index})"
+        number = to_algebraic(self)
+        return f"CRootOf({polynomial_text(number.minimal_polynomial, 'x')}, {number.index})"
 
 
 def _is_real_algebraic(value: Any) -> bool:

@@ -1,9 +1,9 @@
 from .comparison import Comparison as Comparison
 from .comparison import compare_estimators as compare_estimators
+from .degree import MLDegree as MLDegree
+from .degree import ml_degree as ml_degree
 from .estimator import mle as mle
 from .fit import Fit as Fit
-from .linked.degree import MLDegree as MLDegree
-from .linked.degree import ml_degree as ml_degree
 from .scores import ScoreEquations as ScoreEquations
 from .scores import score_equations as score_equations
 from .simulation import random_parameters as random_parameters

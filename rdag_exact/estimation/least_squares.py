@@ -18,7 +18,7 @@ from rdag_exact.parametrisations.names import colour_symbols
 from rdag_exact.proofs.certificate import Certificate
 
 from .method import Method
-from .normal_equations import blocks_by_colour, grams_with_variables, linked_colours
+from .normal_equations import blocks_by_colour, grams_with_variables
 from .regression_certificate import regression_certificate
 from .regressions import ColourFit, Directions, Regression
 from .solution import Solution
@@ -82,7 +82,7 @@ class LeastSquares(Method):
     @cached_property
     def by_colour(self) -> dict[Colour, ColourFit]:
         """The verdict of Theorem 4.4 for each vertex colour."""
-        keys, groups = self.rdag.vertex_colour_keys, linked_colours(self.rdag.numbered)
+        keys, groups = self.rdag.vertex_colour_keys, self.rdag.numbered.linked_groups
         linked = {s: names for group in groups for names in [tuple(keys[s] for s in group)] for s in group}
         return {
             key: ColourFit(self.rdag, key, linked.get(s, ()), regression)

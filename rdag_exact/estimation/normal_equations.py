@@ -175,12 +175,3 @@ def _summed_products(moments: Moments, families: _Families, entries: int) -> lis
             flat, products = flat.astype(object, copy=False), products.astype(object, copy=False)
         np.add.at(flat, places, products)
     return list(flat.tolist())
-
-
-def linked_colours(graph: Numbered) -> list[list[int]]:
-    """Return the groups of two or more vertex colours that are linked by shared edge colours."""
-    if graph.clash is None:
-        return []
-    classes = enumerate(graph.vertex_classes)
-    incoming = {s: {t for child in members for t in graph.incoming[child].values()} for s, members in classes}
-    return [sorted(group) for group in connected_components(incoming) if len(group) > 1]

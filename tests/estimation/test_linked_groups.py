@@ -136,22 +136,18 @@ def test_the_score_of_an_algebraic_mle_vanishes_to_any_precision():
 
 
 @pytest.mark.parametrize("shape", [(4, 3), (7, 2), (3, 6), (400, 1)])
-def test_a_group_past_the_limit_is_refused_by_name(shape):
+def test_a_large_group_is_fitted_but_its_critical_points_are_refused_by_name(shape):
     model = general(*shape)
-    y = np.random.default_rng(0).integers(-99, 99, (len(model.vertices), 9))
+    y = np.random.default_rng(0).integers(-99, 99, (len(model.vertices), 200))
+    fit = rd.mle(model, rd.Sample.from_matrix(y, model.vertices))
+    assert fit.unique
     with pytest.raises(rd.LimitError, match=r"linked vertex colours \[0, 1, 2"):
-        rd.mle(model, rd.Sample.from_matrix(y, model.vertices))
+        fit.critical_points  # noqa: B018
 
 
 def test_linked_colours_need_rational_data():
     with pytest.raises(rd.NotApplicableError, match="rational data"):
         fitted(SLOPE, p=[1, 0], x=[sympy.sqrt(2), 1], y=[-2, 1])
-
-
-def test_a_very_large_group_is_refused_by_name():
-    model = rd.RDAG(range(5_001), {(k, k + 1): "a" for k in range(5_000)})
-    with pytest.raises(rd.LimitError, match=r"linked vertex colours \[1, 2"):
-        rd.mle(model, rd.simulate(model, 4, seed=0, coefficients={"a": 0.5}))
 
 
 def test_many_variances_with_proportional_residuals():
@@ -165,5 +161,5 @@ def test_many_variances_with_proportional_residuals():
 def test_a_tie_that_is_too_long_to_decide_is_refused_and_not_guessed():
     model = rd.RDAG(range(101), {(0, k): "a" for k in range(1, 101)})
     rows = [[1, 0], *([sign * (1000 + k), 1 + k % 3] for k in range(50) for sign in (1, -1))]
-    with pytest.raises(rd.LimitError, match=r"linked vertex colours .* a tie"):
-        rd.mle(model, rd.Sample.from_matrix(rows, range(101)))
+    fit = rd.mle(model, rd.Sample.from_matrix(rows, range(101)))
+    assert fit.exists and not fit.proved and fit.best_found.is_mle is None

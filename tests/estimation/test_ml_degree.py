@@ -5,6 +5,7 @@ import pytest
 import sympy
 
 import rdag_exact as rd
+from tests.estimation.test_linked_groups import general
 from tests.random_models import disguised, random_rdag
 
 DEGREES = {
@@ -49,3 +50,31 @@ def test_the_score_equations_are_the_derivatives_of_the_likelihood(seed):
     likelihood = -sum(map(sympy.log, rd.variance_matrix(model).diagonal())) - trace
     assert all((likelihood.diff(x) - score).expand() == 0 for x, score in scores.by_parameter.items())
     assert len(scores) == model.dimension and repr(scores)
+
+
+@pytest.mark.parametrize(("size", "degree"), [(4, 5), (5, 17), (6, 49), pytest.param(7, 129, marks=pytest.mark.slow)])
+def test_cycles_have_the_degree_of_the_known_formula(size, degree):
+    count = rd.ml_degree(rd.RCON(range(size), [(k, (k + 1) % size) for k in range(size)]))
+    assert count == degree == (size - 3) * 2 ** (size - 2) + 1 and not count.proved
+
+
+def test_the_degree_of_a_graph_is_the_product_over_its_clique_separators():
+    assert rd.ml_degree(rd.parse_model("1 -- 2 -- 3 -- 4 -- 1 -- 5 -- 6 -- 2 -- 7")).to_dict()["degree"] == 25
+    assert rd.ml_degree(rd.parse_model("1 -- 2 -- 3 -- 1 -- 4")).proved
+
+
+@pytest.mark.parametrize("size", [5, 8, 21])
+def test_a_cycle_with_two_colours_has_one_degree_less_than_it_has_eigenvalues(size):
+    ring = rd.RCON(dict.fromkeys(range(size), "v"), {(k, (k + 1) % size): "e" for k in range(size)})
+    assert rd.ml_degree(ring) == size // 2
+
+
+@pytest.mark.parametrize(("shape", "degree"), [((4, 3), 63), ((4, 2), 25), ((150, 1), 299), ((2, 30), 61)])
+def test_children_with_parents_of_their_own_give_delannoy_numbers(shape, degree):
+    assert rd.ml_degree(general(*shape)) == degree
+
+
+@pytest.mark.parametrize("slopes", [3, 4])
+def test_with_common_parents_only_the_affine_hull_of_the_separate_fits_counts(slopes):
+    edges = {(f"p{j}", s): j for j in range(slopes) for s in range(4)}
+    assert rd.ml_degree(rd.RDAG(dict.fromkeys(v for edge in edges for v in edge), edges)) == 15

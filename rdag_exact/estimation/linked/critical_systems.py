@@ -4,10 +4,13 @@ The unknowns are the shared coefficients or the ratios of the variances, whichev
 `docs/mathematics/estimation.md` proves that no critical point is lost and none is added.
 """
 
+from __future__ import annotations
+
+from collections import Counter
 from collections.abc import Sequence
 from functools import reduce
-from itertools import product
-from math import gcd, prod
+from itertools import chain, product
+from math import gcd, inf, prod
 from operator import mul
 from typing import Any, NamedTuple
 
@@ -19,7 +22,7 @@ from rdag_exact.algebra.univariate import divides, interpolation
 from rdag_exact.errors import LimitError, NotApplicableError
 from rdag_exact.errors.limits import OPERATIONS
 
-from .residual_forms import ReducedGroup
+from .residual_forms import ReducedGroup, form_value
 
 # Shorter numbers save little time.
 _LEAST_BITS = 250
@@ -40,17 +43,22 @@ class _System(NamedTuple):
     excluded: list[fmpq_mpoly]
 
 
-def critical_points(group: ReducedGroup, *, real: bool) -> list[CriticalPoints]:
-    """Return the complex critical points, or, for ``real``, at least those that are real."""
-    forms, sizes = _distinct_forms(group)
-    variances, shared = len(forms), group.forms[0].nrows() - 1
-    if not shared:
+def critical_points(group: ReducedGroup) -> list[CriticalPoints]:
+    """Return sets of conjugate critical points that hold all the real ones."""
+    if not group.shared:
         return [_with_residuals(group, fmpz_poly([0, 1]), [fmpq_poly([1])])]
-    _check_size(group.name, forms)
+    if (work := elimination_work(group)) == inf:
+        raise LimitError(
+            f"{group.name}: all critical points are found only for at most two shared coefficients, "
+            f"or at most three variances, and these are {len(group.shared):,} and {len(group.forms):,}"
+        )
+    OPERATIONS.check(int(work), f"listing the critical points of {group.name}")
+    forms, sizes = _dense_forms(group)
+    variances, shared = len(forms), len(group.shared)
     system = (_in_coefficients if shared < variances else _in_ratios)(forms, sizes)
     found = []
     # With two unknowns, finding the second is work that a field without real roots does not need.
-    wanted = real_roots if real and len(system.equations) == 2 else bool
+    wanted = real_roots if len(system.equations) == 2 else bool
     for zeros in common_zeros(_coprime(system, group.name), wanted):
         points = _with_residuals(group, zeros.field, zeros.values(system.z))
         if not any(divides(zeros.field, x) for x in [points.z[-1], *points.residuals]):
@@ -59,42 +67,56 @@ def critical_points(group: ReducedGroup, *, real: bool) -> list[CriticalPoints]:
 
 
 def _with_residuals(group: ReducedGroup, field: fmpz_poly, z: list[fmpq_poly]) -> CriticalPoints:
-    return CriticalPoints(field, z, [_quadratic(form, z) for form in group.forms])
+    # Over the integers, where FLINT has nothing to cancel after each step.
+    common = reduce(fmpz.lcm, (x.denom() for x in z))
+    integral = [(x * common).numer() for x in z]
+    return CriticalPoints(field, z, [fmpq_poly(form_value(form, integral), common**2) for form in group.forms])
 
 
-def _quadratic(form: fmpz_mat | fmpq_mat, z: Sequence[Any]) -> Any:
+def _quadratic(form: fmpz_mat, z: Sequence[Any]) -> Any:
     rows: list[Any] = form.tolist()
     zero = 0 * z[0]
     return sum((x * sum(map(mul, z, row), zero) for x, row in zip(z, rows, strict=True)), zero)
 
 
-def _distinct_forms(group: ReducedGroup) -> tuple[list[fmpz_mat], list[int]]:
-    """Drop constant residuals and merge proportional ones: neither moves a critical point."""
-    sizes: dict[tuple[fmpz, ...], int] = {}
-    for form, size in zip(group.forms, group.sizes, strict=True):
-        entries = form.numer_denom()[0].entries()
-        if any(entries[:-1]):
-            content = reduce(fmpz.gcd, entries)
-            key = tuple(x // content for x in entries)
-            sizes[key] = sizes.get(key, 0) + size
-    rows, common = group.forms[0].nrows(), gcd(*sizes.values())
-    return [fmpz_mat(rows, rows, list(key)) for key in sizes], [size // common for size in sizes.values()]
+def _distinct_forms(group: ReducedGroup) -> dict[tuple[tuple[int, ...], tuple[fmpz, ...]], int]:
+    """Merge proportional residuals, which moves no critical point. Return each support and entries, with its α."""
+    sizes: dict[Any, int] = Counter()
+    for form in group.forms:
+        content = reduce(fmpz.gcd, entries := list(chain(*form.rows)))
+        sizes[form.support, tuple(x // content for x in entries)] += form.size
+    return sizes
 
 
-def _check_size(name: str, forms: list[fmpz_mat]) -> None:
-    variances, shared = len(forms), forms[0].nrows() - 1
-    if variances == 1:
-        return
-    if min(shared, variances - 1) > 2:
-        raise LimitError(
-            f"{name}: {variances:,} variances with {shared:,} shared coefficients are past the limit. "
-            "All critical points are found only for at most two shared coefficients, or at most three variances"
-        )
-    bits = max(x.bit_length() for form in forms for x in form.entries())
+def _dense_forms(group: ReducedGroup) -> tuple[list[fmpz_mat], list[int]]:
+    sizes, last, forms = _distinct_forms(group), len(group.shared), []
+    for support, entries in sizes:
+        forms.append(fmpz_mat(last + 1, last + 1))
+        for (i, j), x in zip(product((*support, last), repeat=2), entries, strict=True):
+            forms[-1][i, j] = x
+    common = gcd(*sizes.values())
+    return forms, [size // common for size in sizes.values()]
+
+
+def elimination_work(group: ReducedGroup) -> float:
+    """Return about the number of operations that `critical_points` takes, or infinity where it has no method."""
+    shared = len(group.shared)
+    # Proportional forms have one support, and this spares a large group their comparison.
+    if min(shared, len({form.support for form in group.forms}) - 1) > 2:
+        return inf
+    variances = len(forms := _distinct_forms(group))
+    if variances < 2 or min(shared, variances - 1) > 2:
+        return 0 if variances < 2 else inf
+    bits = max(x.bit_length() for _, entries in forms for x in entries)
     degree = 2 * variances - 1 if shared < variances else 2 * shared + 1
     # A resultant has the square of the degree, and coefficients that are longer by twice the degree.
     factor = degree**2 // 2 if shared == 1 else 4 * degree**2 if variances == 2 else 8 * degree**4
-    OPERATIONS.check(800 * max(bits, _LEAST_BITS) * factor, name)
+    return 800 * max(bits, _LEAST_BITS) * factor
+
+
+def is_solvable(group: ReducedGroup) -> bool:
+    """Whether `critical_points` takes the group, without more work than is allowed by default."""
+    return elimination_work(group) <= OPERATIONS.default
 
 
 def _in_coefficients(forms: list[fmpz_mat], sizes: list[int]) -> _System:

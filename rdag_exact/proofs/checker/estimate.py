@@ -8,7 +8,7 @@ from flint import fmpq, fmpq_mat, nmod_mat
 
 from .reading import Model, fields, integer, is_compatible, positions, rational, require
 
-_TOP = -1
+TOP = -1
 _MOST_STEPS = 30_000_000
 _MOST_BLOCK = 3_000
 _MOST_EXACT_BLOCK = 100
@@ -17,7 +17,7 @@ _PRIMES = (2**62 - 57, 2**62 - 87)
 
 # From groups of vertices to the Gram matrix of the sums of their centred observations.
 Products: TypeAlias = Callable[[list[list[int]]], list[list[fmpq]]]
-# M Mᵀ for one vertex colour, by pairs of edge colours, with _TOP for the top row. Absent entries are zero.
+# M Mᵀ for one vertex colour, by pairs of edge colours, with TOP for the top row. Absent entries are zero.
 Gram: TypeAlias = dict[int, dict[int, fmpq]]
 Vector: TypeAlias = dict[int, fmpq]
 
@@ -27,9 +27,9 @@ def check(model: Model, claim: Any, evidence: Any) -> str:
     if claim["mle"] == "none":
         _, data = fields(claim, "mle", "data")
         colour, dependency = fields(evidence, "vertex_colour", "dependency")
-        grams, _, sample = _grams(model, data)
+        grams, _, sample = read_grams(model, data)
         gram = grams[integer(colour, 0, len(grams) - 1)]
-        residual = _square(gram, _vector(model, dependency) | {_TOP: fmpq(-1)})
+        residual = squared_length(gram, read_vector(model, dependency) | {TOP: fmpq(-1)})
         require(residual == 0, "the dependency does not give the top row")
         name = model.vertex_colour_names[colour]
         return f"For {sample}, no MLE exists: vertex colour {name} can be fitted with a residual of zero."
@@ -39,16 +39,16 @@ def check(model: Model, claim: Any, evidence: Any) -> str:
     require(is_compatible(model), "the colouring is not compatible")
     require(isinstance(directions, list), "the directions must be a list")
     require(kind == ("family" if directions else "unique"), "mle must be family with directions, and else unique")
-    grams, n, sample = _grams(model, data)
-    point = dict(enumerate(_numbers(coefficients, len(model.edge_colour_names)))) | {_TOP: fmpq(-1)}
+    grams, n, sample = read_grams(model, data)
+    point = dict(enumerate(_numbers(coefficients, len(model.edge_colour_names)))) | {TOP: fmpq(-1)}
     sizes = Counter(model.vertex_colours)
     normal: Gram = {}
     for colour, (gram, variance) in enumerate(zip(grams, _numbers(variances, len(grams)), strict=True)):
         # Inner products of the rows of M with minus the residual. If those of M′ are 0, the top one is −|residual|².
         scores = {t: _dot(list(row.values()), [point[u] for u in row]) for t, row in gram.items()}
-        require(0 < variance == -scores.pop(_TOP) / (sizes[colour] * n), "a variance is not the mean squared residual")
+        require(0 < variance == -scores.pop(TOP) / (sizes[colour] * n), "a variance is not the mean squared residual")
         require(not any(scores.values()), "the coefficients do not solve the normal equations")
-        normal |= {t: row for t, row in gram.items() if t != _TOP}
+        normal |= {t: row for t, row in gram.items() if t != TOP}
     _check_kernel(model, normal, directions, *fields(evidence, "blocks"))
     if not directions:
         return f"For {sample}, the MLE exists, is unique, and has the stated coefficients and variances."
@@ -66,11 +66,11 @@ def _check_kernel(model: Model, normal: Gram, directions: list[Any], blocks: Any
     count = len(model.edge_colour_names)
     require(isinstance(blocks, list), "blocks must be a list")
     block_of = {t: k for k, block in enumerate(blocks) for t in positions(block, count)}
-    vectors = [_vector(model, direction) for direction in directions]
+    vectors = [read_vector(model, direction) for direction in directions]
     free = [[t for t, x in vector.items() if t not in block_of and x] for vector in vectors]
     require(all(len(own) == 1 for own in free), "a direction must have exactly one colour outside the blocks")
     require(sorted(t for part in blocks + free for t in part) == list(range(count)), "a colour is absent or repeated")
-    require(all(_square(normal, vector) == 0 for vector in vectors), "a direction changes a residual")
+    require(all(squared_length(normal, vector) == 0 for vector in vectors), "a direction changes a residual")
     for t, k in block_of.items():
         require(all(block_of.get(u, k) == k for u, x in normal[t].items() if x), "two blocks are not orthogonal")
     for block in blocks:
@@ -87,17 +87,17 @@ def _dot(left: list[fmpq], right: list[fmpq]) -> fmpq:
     return (fmpq_mat(1, size, left) * fmpq_mat(size, 1, right))[0, 0]
 
 
-def _square(gram: Gram, vector: Vector) -> Any:
+def squared_length(gram: Gram, vector: Vector) -> Any:
     """Return the squared length of a combination of rows. It is zero only if the combination is."""
     return sum(
         x * sum(gram[t][u] * vector[u] for u in gram[t].keys() & vector.keys()) for t, x in vector.items() if t in gram
     )
 
 
-def _grams(model: Model, data: Any) -> tuple[list[Gram], int, str]:
+def read_grams(model: Model, data: Any) -> tuple[list[Gram], int, str]:
     """Return M Mᵀ for each vertex colour, the number of observations, and the sample in words."""
     products, n, sample = read_data(data, len(model.labels))
-    rows: list[dict[int, list[int]]] = [{_TOP: [vertex]} for vertex in range(len(model.labels))]
+    rows: list[dict[int, list[int]]] = [{TOP: [vertex]} for vertex in range(len(model.labels))]
     for parent, child, colour in model.edges:
         rows[child].setdefault(colour, []).append(parent)
     steps = sum(len(own) ** 2 if "mean" in data else sum(map(len, own.values())) ** 2 for own in rows)
@@ -143,7 +143,7 @@ def _numbers(texts: Any, length: int) -> list[fmpq]:
     return [rational(text) for text in texts]
 
 
-def _vector(model: Model, pairs: Any) -> Vector:
+def read_vector(model: Model, pairs: Any) -> Vector:
     require(isinstance(pairs, list) and all(isinstance(pair, list) for pair in pairs), "expected a list of pairs")
     vector = {integer(colour, 0, len(model.edge_colour_names) - 1): rational(value) for colour, value in pairs}
     require(len(vector) == len(pairs), "a colour is repeated")
