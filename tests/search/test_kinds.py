@@ -135,6 +135,11 @@ def test_a_predicate_restricts_every_search_and_reaches_other_processes(tmp_path
     assert where(rd.find_counterexample(lambda g: False, 4, exhaustive_up_to=0, where=where).model)
 
 
+def test_a_labelled_job_is_measured_with_all_its_copies():
+    with pytest.raises(rd.LimitError, match="vertex-coloured graphs"):
+        rd.find_counterexample(bool, 8, labelled=True, space="uncoloured", exhaustive_up_to=8)
+
+
 def test_an_undecided_predicate_is_an_error():
     with pytest.raises(rd.UndecidedError, match="predicate"):
         rd.count_models(2, where=lambda g: rd.UnknownThreshold(1, 3) == 2)

@@ -5,7 +5,7 @@ Checkpoints name shards by their place in this plan, so the plan must not change
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from dataclasses import replace
 from typing import NamedTuple, TypeAlias
 
 from rdag_exact.errors import LimitError
@@ -88,9 +88,13 @@ def job_size(size: int, restrictions: Restrictions, *, one_by_one: bool, insist:
     rules, most_frames = restrictions.rules, LISTED.most * 3 // 2
     one_each = restrictions.patterns or rules.uncoloured_vertices or rules.one_vertex_colour
     each = 1 if one_each else Colourings((size,)).size
-    dags = list(islice(visited_dags(size, restrictions), most_frames // each + 1))
-    if not within(most_frames, len(dags) * each, "at least {} vertex-coloured graphs"):
-        return None
+    dags, frames = [], 0
+    # Labelled copies of a graph are measured once, but count as often as the job visits them.
+    for dag in visited_dags(size, replace(restrictions, weighted=True)):
+        dags.append(dag)
+        frames += each * (1 if restrictions.weighted else dag.copies)
+        if not within(most_frames, frames, "at least {} vertex-coloured graphs"):
+            return None
     models, labelled, most_labelled = 0.0, 0, 2 * TABULATED_MODELS.most
     for dag, colourings in _labelled_colourings(dags, restrictions):
         # A graph with a colouring has a model, however symmetric it is.
