@@ -86,6 +86,12 @@ class IntegerRows:
             sums[:, :, part] = np.add.reduceat(self.limbs[:, :, part].astype(kind)[:, members], starts, axis=1)
         return IntegerRows(sums, None) if self.bound is None else self._carried(sums)
 
+    def column_sums(self, groups: Array) -> IntegerRows:
+        """Return the matrix whose column k is the sum of the columns ``groups[k]``."""
+        if self.bound is None:
+            return IntegerRows(self.limbs[:, :, groups].sum(axis=3), None)
+        return self._carried(self.limbs[:, :, groups].sum(axis=3, dtype=np.int64))
+
     def entries(self, rows: Sequence[int]) -> list[list[Any]]:
         """Return some rows as lists."""
         limbs = self.limbs[:, list(rows)]

@@ -39,6 +39,7 @@ def load_sample(
         bool, typer.Option("--drop-incomplete", help="Leave out rows that lack a value which the model uses.")
     ] = False,
     missing: Annotated[list[str] | None, typer.Option(help="A code for a missing value. May be repeated.")] = None,
+    groups: Annotated[str | None, typer.Option(help="A column that labels groups, each with its own means.")] = None,
     literal: Annotated[
         bool, typer.Option("--literal", help="Fit even if columns are dependent up to the rounding of floats.")
     ] = False,
@@ -72,7 +73,7 @@ def load_sample(
         "encoding": encoding,
     }
     rows: dict[str, Any] = {"drop_incomplete": drop_incomplete, "header_row": header_row, "keep_totals": keep_totals}
-    rows["missing"] = missing or ()
+    rows |= {"missing": missing or (), "groups": groups}
     if unused := [name for name, value in (rows if covariance else {"n": n, "divisor": divisor}).items() if value]:
         raise rd.ArgumentError(f"{unused[0]}= has no meaning {'with' if covariance else 'without'} --covariance")
     if covariance:

@@ -20,6 +20,12 @@ CONSTRUCTORS = (
 )
 
 
+def is_table(value: object) -> bool:
+    """Whether a value names its columns."""
+    # Asking a lazy frame for its columns would compute them.
+    return isinstance(value, Mapping) or hasattr(value, "collect_schema") or hasattr(value, "columns")
+
+
 def table_columns(table: Any) -> tuple[tuple[Any, ...], Any]:
     """Return the names and the columns of a mapping or a data frame."""
     pandas = sys.modules.get("pandas")
@@ -30,13 +36,18 @@ def table_columns(table: Any) -> tuple[tuple[Any, ...], Any]:
         return tuple(table), [_column(name, values) for name, values in table.items()]
     # Directly, as narwhals would cost more than a small fit, and refuses a name that comes twice.
     if pandas and isinstance(table, pandas.DataFrame):
+        if _is_matrix(table):
+            raise DataError(
+                "this frame's rows are labelled like its columns, as in a covariance or correlation matrix: use "
+                "Sample.from_covariance. If the rows are observations after all, pass frame.to_dict('list')"
+            )
         kinds, names = set(table.dtypes.tolist()), tuple(table.columns.tolist())
         if len(kinds) == 1 and isinstance(kind := kinds.pop(), np.dtype) and kind.kind in "fi":
             return names, matrix_columns(table.to_numpy().T, "the frame")
         return names, [own_values(column) for _, column in table.items()]
     if hasattr(table, "column_names") and hasattr(table, "to_pylist"):
         return tuple(table.column_names), list(map(own_values, table.columns))
-    if not hasattr(table, "collect_schema") and not hasattr(table, "columns"):
+    if not is_table(table):
         raise ArgumentError(f"a {type(table).__name__} does not name its variables: {CONSTRUCTORS}")
     import narwhals
 
@@ -46,6 +57,14 @@ def table_columns(table: Any) -> tuple[tuple[Any, ...], Any]:
     except (TypeError, ValueError) as error:
         raise DataError(f"the data frame cannot be read: {error}") from None
     return tuple(frame.columns), [own_values(frame.get_column(name)) for name in frame.columns]
+
+
+def _is_matrix(frame: Any) -> bool:
+    if frame.shape[0] != frame.shape[1] or len(frame) < 2 or not frame.index.equals(frame.columns):
+        return False
+    # Rows and columns that are merely numbered say nothing.
+    values = frame.to_numpy()
+    return frame.index.dtype.kind != "i" or (values.dtype.kind == "f" and np.allclose(values, values.T, 1e-9, 0))
 
 
 def _column(name: Any, values: Any) -> Any:

@@ -23,6 +23,13 @@ if TYPE_CHECKING:
 # The known mean of each variable, or None to estimate them.
 Means: TypeAlias = Sequence[Any] | None
 
+MEAN_TEXT = {"estimate": "means estimated", "zero": "means taken as zero", "known": "means known"}
+
+
+def mean_text(mean: str, groups: int = 1) -> str:
+    """Say how data were centred."""
+    return f"means estimated in each of {groups:,} groups" if groups > 1 else MEAN_TEXT[mean]
+
 
 class Moments(ABC):
     """The scatter matrix of some variables, numbered from 0, as integers over one ``scale``.
@@ -47,6 +54,7 @@ class Moments(ABC):
     is_complex: bool = False
     names: Sequence[str] = ()
     estimated_means = 0
+    mean_text = ""
     literal = False
 
     @abstractmethod
@@ -70,6 +78,10 @@ class Moments(ABC):
     def squared_errors(self) -> list[int]:
         """For each variable, ``scale`` times the squared norm of the errors that floats may have left."""
         return []
+
+    def sample_means(self) -> dict[Any, tuple[int, list[fmpq]]]:
+        """Return the size and the estimated means of each group, ``None`` being the only one. Empty if not known."""
+        return {}
 
     def observations(self) -> list[list[Any]] | None:
         """Return the centred observations of each variable, or ``None`` if only the scatter matrix is known."""
@@ -130,9 +142,12 @@ class RowMoments(Moments):
             found.append(_times((error + centred * 2 * share**0.5) ** 2, square * unit))
         return found
 
+    def sample_means(self) -> dict[Any, tuple[int, list[fmpq]]]:
+        means = [fmpq(total, self.n * self.denominator) for total in self.rows.totals[self._at].tolist()]
+        return {None: (self.n, means)} if self.means is None else {}
+
     def observations(self) -> list[list[Any]]:
-        totals = self.rows.totals[self._at].tolist()
-        means = [fmpq(total, self.n * self.denominator) for total in totals] if self.means is None else self.means
+        means = self.sample_means()[None][1] if self.means is None else self.means
         return [[x - mean for x in row] for row, mean in zip(self.uncentred(), means, strict=True)]
 
     def uncentred(self) -> list[list[fmpq]]:

@@ -19,8 +19,9 @@ from rdag_exact.errors.limits import DENSE_ROWS
 
 from .arrays import is_list_like, own_values
 from .cells import exact_cell
-from .inputs import CONSTRUCTORS, matrix_columns, row_names, table_columns
-from .moments import Means, Moments
+from .inputs import CONSTRUCTORS, is_table, matrix_columns, row_names, table_columns
+from .moments import MEAN_TEXT as MEAN_TEXT
+from .moments import Means, Moments, mean_text
 from .observations import Observations
 from .scatter import Scatter, checked_scatter
 
@@ -29,7 +30,6 @@ if TYPE_CHECKING:
 
 Mean: TypeAlias = Literal["estimate", "zero"] | Mapping[Any, Any]
 
-MEAN_TEXT = {"estimate": "means estimated", "zero": "means taken as zero", "known": "means known"}
 _MATRIX_NOUNS = ("observation", "variable")
 
 
@@ -51,6 +51,8 @@ class Sample(Displayed):
             raise ArgumentError(f"Sample is not called directly: {CONSTRUCTORS}")
         self._source, self._literal = source, instance("literal", literal, bool)
         self._mean, self._known_means = _checked_mean(mean)
+        if source.groups and self._mean != "estimate":
+            raise ArgumentError("groups= estimates the means of each group, so it needs mean='estimate'")
 
     @classmethod
     def from_table(
@@ -60,6 +62,7 @@ class Sample(Displayed):
         *,
         drop_incomplete: bool = False,
         missing: Iterable[object] = (),
+        groups: Any = None,
         literal: bool = False,
     ) -> Sample:
         """Build a sample from named columns, one row an observation.
@@ -74,10 +77,12 @@ class Sample(Displayed):
             Leave out the rows that lack a value which the model uses. Otherwise such a row is an error.
         missing : list
             Further codes for a missing value, such as -999 or "refused".
+        groups : name of a column
+            Give each of the groups that it labels its own means. The other parameters are common to all.
         literal : bool
             Take the digits of floats literally. Otherwise columns that are dependent up to rounding are an error.
         """
-        return cls(Observations(*table_columns(columns), drop_incomplete, missing), mean, literal)
+        return cls(Observations(*table_columns(columns), drop_incomplete, missing, groups), mean, literal)
 
     @classmethod
     def from_matrix(
@@ -88,6 +93,7 @@ class Sample(Displayed):
         *,
         drop_incomplete: bool = False,
         missing: Iterable[object] = (),
+        groups: Any = None,
         literal: bool = False,
     ) -> Sample:
         """Build a sample from the matrix Y of Makam, Reichenbach and Seigal: one row a variable.
@@ -97,11 +103,11 @@ class Sample(Displayed):
         Y : nested lists, numpy array or sympy matrix
         variables : list
             The name of each row.
-        mean, drop_incomplete, missing, literal
+        mean, drop_incomplete, missing, groups, literal
             As for `from_table`, but the mean is zero by default, as in the paper.
         """
         rows = matrix_columns(Y, "Y")
-        source = Observations(row_names(variables, len(rows)), rows, drop_incomplete, missing, _MATRIX_NOUNS)
+        source = Observations(row_names(variables, len(rows)), rows, drop_incomplete, missing, groups, _MATRIX_NOUNS)
         return cls(source, mean, literal)
 
     @classmethod
@@ -151,6 +157,11 @@ class Sample(Displayed):
         """How the data are centred: ``"estimate"``, ``"zero"`` or ``"known"``."""
         return self._mean
 
+    @property
+    def groups(self) -> tuple[Any, ...]:
+        """The labels of the groups that have their own means. Empty without ``groups=``."""
+        return tuple(self._source.groups.labels) if self._source.groups else ()
+
     def moments(self, variables: Sequence[Any]) -> Moments:
         """Return the exact sums of products of some variables, in FLINT's terms, for the library's algorithms."""
         names = list(map(str, variables))
@@ -158,7 +169,9 @@ class Sample(Displayed):
             moments = self._source.moments(self._positions(names), self._means(names))
         except ArgumentError as error:
             raise DataError(str(error)) from None
-        moments.names, moments.literal, moments.estimated_means = names, self._literal, int(self._mean == "estimate")
+        moments.names, moments.literal = names, self._literal
+        moments.estimated_means = moments.estimated_means or int(self._mean == "estimate")
+        moments.mean_text = mean_text(self._mean, moments.estimated_means)
         return moments
 
     def matrix(self, variables: Iterable[Any] | None = None) -> sympy.ImmutableMatrix:
@@ -232,14 +245,16 @@ class Sample(Displayed):
             parts += ["Observations that lack a value which a model uses are left out."] * self._source.drop_incomplete
             parts += [f"In the file: {'; '.join(self._source.notes)}."] * bool(self._source.notes)
         origin = f" from {self._source.file}" if self._source.file else ""
-        return Report(f"Sample{origin} with n = {self.n:,}", MEAN_TEXT[self._mean], parts)
+        return Report(f"Sample{origin} with n = {self.n:,}", mean_text(self._mean, len(self.groups)), parts)
 
 
 def checked_sample(sample: object) -> Sample:
-    """Return a sample, or refuse bare data, whose layout would have to be guessed."""
-    if not isinstance(sample, Sample):
-        raise ArgumentError(f"sample must be a Sample, not a {type(sample).__name__}: {CONSTRUCTORS}")
-    return sample
+    """Return a sample, or named columns as `Sample.from_table` reads them. A bare array's layout is not guessed."""
+    if isinstance(sample, Sample):
+        return sample
+    if not is_table(sample):
+        raise ArgumentError(f"sample must be a Sample or a data frame, not a {type(sample).__name__}: {CONSTRUCTORS}")
+    return Sample.from_table(sample)
 
 
 def _checked_mean(mean: Any) -> tuple[str, dict[str, Any]]:

@@ -31,6 +31,7 @@ class Scatter:
     rounding: float
     divisor: int
     n: int
+    groups = None
     file: str = field(default="", compare=False)
     _last: tuple[list[int], ScatterMoments] | None = field(default=None, compare=False)
 

@@ -28,6 +28,7 @@ def read_sample(
     *,
     drop_incomplete: bool = False,
     missing: Iterable[object] = (),
+    groups: str | None = None,
     literal: bool = False,
     separator: str | None = None,
     decimal: str | None = None,
@@ -47,7 +48,7 @@ def read_sample(
     Parameters
     ----------
     path : str or path
-    mean, drop_incomplete, missing, literal
+    mean, drop_incomplete, missing, groups, literal
         As for `Sample.from_table`.
     separator : str, optional
         One character. ``" "`` stands for any run of spaces and tabs.
@@ -84,7 +85,7 @@ def read_sample(
     if not keep_totals:
         refuse_summaries(table.columns)
     named = [column for column in table.columns if column.name]
-    source = Observations(tuple(column.name for column in named), named, drop_incomplete, missing)
+    source = Observations(tuple(column.name for column in named), named, drop_incomplete, missing, groups)
     source.file, source.row_numbers, source.notes = file.name, table.row_numbers, table.notes
     return Sample(source, mean, literal)
 
