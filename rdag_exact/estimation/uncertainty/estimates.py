@@ -1,0 +1,144 @@
+"""A fit's estimates, with its means and intercepts, and the variance of each."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+from typing import Any
+
+import sympy
+from flint import arb, fmpq
+
+from rdag_exact.algebra.balls import to_ball
+from rdag_exact.algebra.enclosures import Enclosure, enclosed_numbers
+from rdag_exact.algebra.numbers import to_fmpq, to_sympy
+from rdag_exact.algebra.precision import working_precision
+from rdag_exact.data.moments import Moments
+from rdag_exact.errors import LimitError, NotApplicableError, UndecidedError
+from rdag_exact.errors.limits import Budget
+from rdag_exact.estimation.solution import Solution
+from rdag_exact.models.coloured_graph import ColouredGraph
+from rdag_exact.parametrisations.arithmetic import Arithmetic, SparseRows
+from rdag_exact.parametrisations.kinds import parametrisation_of
+from rdag_exact.parametrisations.points import KINDS, ByColour
+
+from .information import asymptotic_variances, summed_means
+
+LOCATIONS = "means", "intercepts"
+_JOB = "the inverse of the information"
+# Rational variances are written out while the vertices, times the parameters, times their bits, stay below this.
+_MOST_RATIONAL_WORK = 2_000_000
+
+
+@dataclass(frozen=True)
+class Variances(Enclosure):
+    """The vector of `asymptotic_variances` at the parameters ``inputs`` of a model."""
+
+    model: ColouredGraph
+    inputs: tuple[sympy.Expr, ...]
+    n: int
+    groups: tuple[tuple[int, tuple[fmpq, ...]], ...]
+
+    def _at(self, values: Sequence[Any], arithmetic: Arithmetic, steps: int | None = None) -> list[Any]:
+        form = parametrisation_of(self.model)
+        return asymptotic_variances(form, values, self.n, self.groups, arithmetic, Budget(steps, _JOB))
+
+    def enclose(self, bits: int, steps: int | None = None) -> list[arb]:
+        for extra in 64, 256, 1024, 4096:
+            with working_precision(bits + extra), suppress(ZeroDivisionError):
+                balls = self._at(list(map(to_ball, self.inputs)), Arithmetic(), steps)
+                if all(ball.rel_accuracy_bits() >= bits for ball in balls):
+                    return balls
+        raise UndecidedError("the information is singular at this estimate, or nearly so: it has no standard errors")
+
+    def exactly(self, values: Sequence[Any]) -> list[Any]:
+        return self._at(values, _NumberField())
+
+    def numbers(self) -> list[sympy.Expr]:
+        """Return the variances as fractions where those are short, and else as numbers known to any precision."""
+        if all(x.is_Rational for x in self.inputs):
+            values = list(map(to_fmpq, self.inputs))
+            if len(self.model.vertices) * len(values) * sum(x.height_bits() for x in values) <= _MOST_RATIONAL_WORK:
+                with suppress(LimitError, ZeroDivisionError):
+                    return list(map(to_sympy, self._at(values, Arithmetic())))
+        return enclosed_numbers(self)
+
+
+class _NumberField(Arithmetic):
+    def inverse(self, rows: SparseRows) -> SparseRows:
+        """Invert a definite matrix by Gauss-Jordan elimination, which then needs no exchange of rows."""
+        size = len(rows)
+        wide = [[row.get(j, 0) for j in range(size)] + [int(i == j) for j in range(size)] for i, row in enumerate(rows)]
+        for k in range(size):
+            top = [x / wide[k][k] for x in wide[k]]
+            wide = [top if i == k else [x - row[k] * y for x, y in zip(row, top, strict=True)] for i, row in enumerate(wide)]
+        return [dict(enumerate(row[size:])) for row in wide]
+
+
+@dataclass(eq=False)
+class Estimates:
+    """The estimates of one parametrisation, that of ``model``: the solution's own, or that of its orientation."""
+
+    solution: Solution
+    model: ColouredGraph
+    groups: dict[Any, tuple[int, list[fmpq]]]
+
+    @cached_property
+    def parameters(self) -> dict[str, ByColour]:
+        """The model's parameters, by kind and colour."""
+        return self.solution.parameters if self.model is self.solution.model else self.solution.named_values
+
+    @cached_property
+    def keys(self) -> dict[str, list[Any]]:
+        """The keys of each kind of estimate, in the order of `asymptotic_variances`."""
+        keys = {kind: list(own) for kind, own in self.parameters.items()}
+        places = [x if label is None else (x, label) for label in self.groups for x in self.model.vertices]
+        return keys | dict.fromkeys(LOCATIONS[: 1 + ("coefficients" in keys)] if places else (), places)
+
+    @property
+    def shown(self) -> list[str]:
+        """The kinds in the order of a table, which has the intercepts or else the means."""
+        return [kind for kind in KINDS if kind in self.keys] + [kind for kind in LOCATIONS if kind in self.keys][-1:]
+
+    def names(self, kind: str) -> list[str]:
+        """Return the keys of one kind as text."""
+        if kind not in LOCATIONS:
+            return list(getattr(self.model, f"{KINDS[kind][0]}_colour_names").values())
+        return [f"{x}" if label is None else f"{x} in {label}" for label in self.groups for x in self.model.vertices]
+
+    def values(self, kind: str) -> ByColour:
+        """Return the estimates of one kind."""
+        if kind not in LOCATIONS:
+            return self.parameters[kind]
+        slopes, values = list(self.parameters.get("coefficients", {}).values()), []
+        for _, means in self.groups.values():
+            for mean, parents in zip(means, self.model.numbered.incoming, strict=True):
+                weights = summed_means(parents, means) if kind == "intercepts" else {}
+                values.append(sympy.Add(to_sympy(mean), *(to_sympy(-x) * slopes[t] for t, x in weights.items())))
+        return ByColour(zip(self.keys[kind], values, strict=True))
+
+    @cached_property
+    def variances(self) -> Variances:
+        """The variances of all estimates."""
+        values = tuple(x for own in self.parameters.values() for x in own.values())
+        if self.solution.is_complex or not all(x.is_number for x in values):
+            raise NotApplicableError("standard errors need real data without symbols, that identify all parameters")
+        groups = tuple((size, tuple(means)) for size, means in self.groups.values())
+        return Variances(self.model, values, self.solution.likelihood.n, groups)
+
+    def by_kind(self, values: Sequence[Any]) -> dict[str, list[Any]]:
+        """Cut a list with an item for each estimate into one for each kind."""
+        items = iter(values)
+        return {kind: list(islice(items, len(keys))) for kind, keys in self.keys.items()}
+
+
+def estimates_with(solution: Solution, moments: Moments, kind: str | None = None) -> Estimates:
+    """Return the estimates of the model's own parameters, or of those of its orientation if only that has this kind."""
+    groups = moments.sample_means()
+    candidates = [Estimates(solution, model, groups) for model in (solution.model, solution.rdag) if model is not None]
+    if found := [own for own in candidates if kind is None or kind in own.keys]:
+        return found[0]
+    if kind in LOCATIONS and not groups:
+        raise NotApplicableError(f"{kind} are estimated only from rational observations, with mean='estimate'")
+    raise NotApplicableError(f"this kind of model has no {kind}: it has {', '.join(candidates[0].keys)}")

@@ -1,0 +1,142 @@
+"""The results table of a fit: estimates, errors and intervals, and the test against the saturated model."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import sympy
+from flint import arb, arb_mat, fmpq
+
+from rdag_exact.algebra.balls import to_ball
+from rdag_exact.algebra.precision import working_precision
+from rdag_exact.algebra.quantiles import chi_squared_tail
+from rdag_exact.algebra.root_expression import to_float
+from rdag_exact.data.moments import Moments
+from rdag_exact.data.rounding import dependent_variables
+from rdag_exact.display.exported import Exported
+from rdag_exact.display.numbers import short_text
+from rdag_exact.display.parts import Part, Report, Table
+from rdag_exact.estimation.method import Method
+from rdag_exact.estimation.solution import Solution
+
+from .estimates import estimates_with
+from .intervals import Interval, all_intervals, level_text
+from .results import row_label
+
+_BITS = 53
+_LONGEST_SHOWN = 10**6
+_MOST_TESTED = 300
+
+
+class Row(NamedTuple):
+    """One estimate. ``value`` is exact; ``estimate`` and ``error`` are decimals."""
+
+    kind: str
+    name: str
+    value: sympy.Expr
+    estimate: sympy.Float
+    error: sympy.Float
+    interval: Interval
+
+
+class SaturatedTest(NamedTuple):
+    """The statistic of the test against the saturated model, and its asymptotic χ² p-value, in decimals."""
+
+    statistic: sympy.Float
+    df: int
+    p_value: sympy.Float
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class ResultsTable(Exported):
+    """The result of `Fit.table`: each estimate with its standard error and confidence interval.
+
+    Attributes
+    ----------
+    rows : tuple
+        Each has ``kind``, ``name``, the exact ``value``, ``estimate`` and ``error`` as decimals, and ``interval``.
+    level : fraction
+    saturated_test : (statistic, df, p_value) or None
+        With the asymptotic p-value. ``None`` if the model is saturated, or the saturated model has no MLE.
+    """
+
+    rows: tuple[Row, ...]
+    level: fmpq
+    saturated_test: SaturatedTest | None
+
+    def _exported(self) -> Table:
+        header = "parameter", "of", "estimate", "error", "lower", "upper", "interval"
+        rows = [(row_label(x.kind), x.name, x.estimate, x.error, *x.interval, x.interval.kind) for x in self.rows]
+        return Table(header, rows, f"Estimates, standard errors and {level_text(self.level)} confidence intervals")
+
+    def parts(self) -> list[Part]:
+        """Return the table as a fit shows it, with the exact values that are short, and the test."""
+        table, short = self._exported(), [x.value if _is_short(x.value) else "" for x in self.rows]
+        header, rows = table.header, table.rows
+        if any(x != "" for x in short):
+            header, rows = (*header, "exactly"), [(*row, x) for row, x in zip(rows, short, strict=True)]
+        parts: list[Part] = [Table(header, rows, table.caption)]
+        if test := self.saturated_test:
+            parts.append(
+                f"Against the saturated model, −2 log Q ≈ {short_text(test.statistic)} with df = {test.df:,}: "
+                f"p ≈ {short_text(test.p_value)} by the asymptotic χ² law. lrt gives the exact p-value where it is known."
+            )
+        return parts
+
+    def report(self) -> Report:
+        """Describe the table as plain data."""
+        exact = all(row.interval.exact for row in self.rows)
+        return Report("Results of a fit", "exact" if exact else "approximate where marked", self.parts(), exact)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return ``level``, ``rows`` and ``saturated_test``. Decimals are text, as they may not fit in a float."""
+        rows = [
+            {"kind": x.kind, "name": x.name, "estimate": str(x.estimate), "error": str(x.error), **x.interval.to_dict()}
+            for x in self.rows
+        ]
+        test = self.saturated_test
+        record = test and {"statistic": str(test.statistic), "df": test.df, "chi_squared_p_value": str(test.p_value)}
+        return {"level": str(self.level), "rows": rows, "saturated_test": record}
+
+    def _identity(self) -> tuple[Any, ...]:
+        return self.level, self._exported(), self.saturated_test
+
+
+def results_table(method: Method, solution: Solution, level: fmpq, steps: int | None = None) -> ResultsTable:
+    """Return the table of a unique MLE, within a budget of ``steps``."""
+    estimates = estimates_with(solution, moments := method.moments)
+    balls = estimates.variances.enclose(_BITS + 16, steps)
+    variances, intervals = estimates.by_kind(balls), all_intervals(method, estimates, balls, level, _BITS)
+    rows = []
+    for kind in estimates.shown:
+        columns = estimates.names(kind), estimates.values(kind).values(), variances[kind], intervals[kind]
+        for name, value, variance, interval in zip(*columns, strict=True):
+            with working_precision(256):
+                # An estimate that is 0 by symmetry may be known only as a tiny ball around 0.
+                estimate, error = arb(0) if 0 in (ball := to_ball(value)) else ball, variance.sqrt()
+            rows.append(Row(kind, name, value, to_float(estimate), to_float(error), interval))
+    return ResultsTable(tuple(rows), level, _saturated_test(solution, moments))
+
+
+def _saturated_test(solution: Solution, moments: Moments) -> SaturatedTest | None:
+    size, n = len(solution.variables), moments.n
+    df, each = size * (size + 1) // 2 - solution.model.dimension, range(size)
+    if df <= 0 or moments.ring or size > min(n - moments.estimated_means, _MOST_TESTED):
+        return None
+    scatter = [moments.products([i] * size, each) for i in each]
+    if dependent_variables(moments, (scatter, [[i] for i in each])):
+        return None
+    with working_precision(256 + 4 * size):
+        fitted = sum(power * to_ball(x).log() for x, power in solution.determinant_factors)
+        statistic = n * (fitted - (arb_mat(scatter) / (moments.scale * n)).det().log())
+    if not statistic.is_finite():
+        return None
+    if not statistic > 0:
+        return SaturatedTest(sympy.Float(0), df, sympy.Float(1))
+    return SaturatedTest(to_float(statistic), df, to_float(chi_squared_tail(df, statistic.mid)))
+
+
+def _is_short(value: sympy.Expr) -> bool:
+    if value.is_Rational:
+        return bool(max(abs(value.p), value.q) < _LONGEST_SHOWN)
+    atoms = value.atoms()
+    return len(atoms) < 6 and all(x.is_Rational and _is_short(x) for x in atoms)
