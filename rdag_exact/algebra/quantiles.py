@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import TypeAlias
 
-from flint import arb, fmpq
+from flint import acb, arb, ctx, fmpq
 
 from rdag_exact.errors.limits import WORKING_BITS
 
@@ -19,10 +19,28 @@ def chi_squared_tail(df: int, point: Real, bits: int = 56, upper: bool = True) -
 
     def tail() -> arb:
         half = point() / 2
+        if df > 2000 and df < 4 * half < 3 * df:
+            return _integrated_tail(arb(fmpq(df, 2)), half, upper)
         found: arb = (half.gamma_upper if upper else half.gamma_lower)(fmpq(df, 2), regularized=1)
         return found
 
     return accurate(tail, bits)
+
+
+def _integrated_tail(shape: arb, point: arb, upper: bool) -> arb:
+    """Return a tail of a gamma law near its centre, where FLINT's series are slow for a large shape."""
+
+    def density(v: acb, _: bool = False) -> acb:
+        """That of v = log(X/point), over its value at 0. ₁F₁ gives exp(v) − 1 − v without cancellation."""
+        return ((shape - point) * v - point * v * v / 2 * v.hypgeom_1f1(1, 3)).exp()
+
+    beyond = point.mid() > shape
+    end = (1 if beyond else -1) * (2 * ctx.prec / shape).sqrt()
+    # The density is log-concave, so past the end it lies below an exponential.
+    rest = density(acb(end)).real / abs(shape - point * end.exp())
+    tail: arb = abs(acb.integral(density, 0, end).real) + arb(0).union(rest)
+    tail *= (shape * point.log() - point - shape.lgamma()).exp()
+    return tail if beyond == upper else 1 - tail
 
 
 def increasing_root(function: Callable[[arb], arb], start: arb, stride: arb, bits: int) -> arb:

@@ -28,7 +28,7 @@ MEAN_TEXT = {"estimate": "means estimated", "zero": "means taken as zero", "know
 
 def mean_text(mean: str, groups: int = 1) -> str:
     """Say how data were centred."""
-    return f"means estimated in each of {groups:,} groups" if groups > 1 else MEAN_TEXT[mean]
+    return f"means estimated in {groups:,} groups" if groups > 1 else MEAN_TEXT[mean]
 
 
 class Moments(ABC):

@@ -31,9 +31,18 @@ class Exported(Displayed):
         """Return the table in Markdown, under its title."""
         return tables.to_markdown(self._exported())
 
-    def to_latex(self) -> str:
-        """Return the table as a LaTeX ``tabular``."""
-        return tables.to_latex(self._exported())
+    def to_latex(self, *, caption: str | None = None, label: str | None = None, columns: tables.Choice = None) -> str:
+        """Return the table as a LaTeX ``tabular``, or as a ``table`` if it has a caption or a label.
+
+        Parameters
+        ----------
+        caption, label, columns
+            As for any result. The caption is by default the title, and says so if the table is not proved.
+        """
+        (table,) = tables.with_columns([self._exported()], columns)
+        if caption is None and label is None:
+            return tables.to_latex(table)
+        return tables.latex_float([table], self.report(), caption, label)
 
     def to_json(self) -> str:
         """Return `to_dict` as JSON."""

@@ -9,12 +9,13 @@ from typing import Any, Generic, TypeVar, cast
 
 import sympy
 
+from rdag_exact.algebra.accuracy import bits_for
 from rdag_exact.algebra.number_records import NumberWriter
 from rdag_exact.data.moments import Moments
-from rdag_exact.data.sample import MEAN_TEXT, Sample
+from rdag_exact.data.sample import Sample
 from rdag_exact.display.numbers import short_text
 from rdag_exact.display.parts import Part, Report, Table, WithDecimal
-from rdag_exact.errors import NoEstimateError, NotApplicableError, UndecidedError
+from rdag_exact.errors import LimitError, NoEstimateError, NotApplicableError, UndecidedError
 from rdag_exact.errors.limits import LISTED
 from rdag_exact.models.coloured_graph import ColouredGraph
 from rdag_exact.models.colouring import Colour, Label
@@ -27,10 +28,16 @@ from .least_squares import LeastSquares
 from .method import Method
 from .regressions import ColourFit, Regression
 from .solution import Solution
+from .uncertainty.estimates import estimates_with
+from .uncertainty.intervals import checked_level
+from .uncertainty.results import Intervals, StandardErrors
+from .uncertainty.table import ResultsTable, results_table
 
 T = TypeVar("T")
 
 _SHOWN = 4
+# Showing a fit computes its errors and intervals only if that takes under about a second.
+_SHOWN_STEPS = 400_000
 
 
 class _OfSolution(Generic[T]):
@@ -159,6 +166,55 @@ class Fit(Provable):
         """The proof for `verify`. ``None`` for data that are not rational, and for an MLE with linked colours."""
         return self.method.certificate()
 
+    @property
+    def means(self) -> dict[Any, sympy.Expr]:
+        """The estimated means, by vertex or, for a sample with groups, by ``(vertex, group)``."""
+        return estimates_with(self.solution("means", common=True), self.moments, "means").values("means")
+
+    @property
+    def intercepts(self) -> dict[Any, sympy.Expr]:
+        """The intercept of each vertex's regression on its parents, with the keys of ``means``."""
+        return estimates_with(self.solution("intercepts"), self.moments, "intercepts").values("intercepts")
+
+    @cached_property
+    def standard_errors(self) -> StandardErrors:
+        """The standard error of each estimate, from the expected information, in mappings like the fit's own."""
+        return StandardErrors(self.method, self._identified("standard errors"))
+
+    def intervals(self, level: Any = 0.95, *, digits: int = 15) -> Intervals:
+        """Return a confidence interval for each estimate: exact where that is proved, and Wald's elsewhere.
+
+        Parameters
+        ----------
+        level : number
+            The probability of covering the true value.
+        digits : int
+            The precision of the ends, which are rounded outwards.
+        """
+        bits_for(digits)
+        return Intervals(self.method, self._identified("intervals"), checked_level(level), digits)
+
+    def table(self, level: Any = 0.95) -> ResultsTable:
+        """Return the estimates with their errors and intervals at a confidence ``level``, to read or to export."""
+        return results_table(self.method, self._identified("table of errors"), checked_level(level))
+
+    def _identified(self, wanted: str) -> Solution:
+        if self.free_symbols:
+            raise NoEstimateError(f"the data do not identify {_some(self.free_symbols)}, so the fit has no {wanted}")
+        return self.solution(wanted)
+
+    @cached_property
+    def _shown_table(self) -> ResultsTable | str:
+        """The table at 95%, or why a unique fit is shown without it."""
+        if not (self.proved and self.unique and self.is_rational):
+            return ""
+        try:
+            return results_table(self.method, self.best_found, checked_level(0.95), _SHOWN_STEPS)
+        except LimitError:
+            return "For standard errors and intervals, call .table() or run rdag table."
+        except UndecidedError as error:
+            return f"No standard errors: {error}."
+
     def solution(self, wanted: str = "solution", *, common: bool = False) -> Solution:
         """Return the one solution, or the first if what is ``wanted`` of it is ``common`` to all."""
         if not (count := self._count(wanted, only_maxima=True)):
@@ -232,6 +288,8 @@ class Fit(Provable):
             "within_rounding": list(map(str, self.within_rounding)),
             "n": self.n,
             "mean": self.mean,
+            "estimated_means": self.moments.estimated_means,
+            "table": None if isinstance(self._shown_table, str) else self._shown_table.to_dict(),
             "variables": list(map(str, self.variables)),
             "free_symbols": list(map(str, self.free_symbols)),
             "solutions": records if self.proved else None,
@@ -257,7 +315,7 @@ class Fit(Provable):
         """Describe the fit as plain data."""
         title = self._title()
         dropped = f" ({self.sample.n - self.n:,} incomplete left out)" if self.n < self.sample.n else ""
-        parts: list[Part] = [f"n = {self.n:,}{dropped}, {MEAN_TEXT[self.mean]}{', complex data' * self.is_complex}."]
+        parts: list[Part] = [f"n = {self.n:,}{dropped}, {self.moments.mean_text}{', complex data' * self.is_complex}."]
         if self.within_rounding and self.exists:
             title = f"Within rounding of having no MLE. For the decimals as given, {title[0].lower()}{title[1:]}"
             parts.append(f"The data of vertex colour {_some(self.within_rounding)} are dependent up to rounding.")
@@ -281,13 +339,15 @@ class Fit(Provable):
         )
 
     def _estimates(self) -> list[Part]:
+        if not isinstance(table := self._shown_table, str):
+            return [*table.parts(), *self.best_found.criteria()]
         parts: list[Part] = []
         count = self.solution_count if self.proved else 1
         for number, solution in enumerate(self.solutions if 1 < count <= _SHOWN else [self.best_found], 1):
             parts += [f"Solution {number} of {short_text(count)}:"] * (count > 1) + solution.tables()
         if self.free_symbols:
             parts.append(f"Every value of {_some(self.free_symbols)} gives {'an MLE' if self.proved else 'as much'}.")
-        parts += self.best_found.criteria()
+        parts += self.best_found.criteria() + [table] * bool(table)
         if not self.proved and (gap := self.best_found.gap) is not None:
             parts.append(Table(("no log-likelihood exceeds this one by more than",), [(WithDecimal(gap),)]))
         return parts

@@ -12,6 +12,8 @@ from .laws.projections import invariant_matrix as invariant_matrix
 from .laws.projections import madsen_criterion as madsen_criterion
 from .laws.projections import projection as projection
 from .laws.riesz import RieszLaw as RieszLaw
+from .ratio_tests.fit_comparison import FitComparison as FitComparison
+from .ratio_tests.fit_comparison import compare_fits as compare_fits
 from .ratio_tests.likelihood_ratio import LikelihoodRatioTest as LikelihoodRatioTest
 from .ratio_tests.likelihood_ratio import homomorphism as homomorphism
 from .ratio_tests.likelihood_ratio import lrt as lrt

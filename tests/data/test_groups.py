@@ -35,7 +35,7 @@ def test_the_scatter_is_that_within_the_groups(seed):
 
 def test_each_group_costs_a_mean_for_each_variable():
     fit = rd.mle(MODEL, rd.Sample.from_table(TABLE, groups="g"))
-    assert fit.first_solution.parameter_count == 3 + 2 * 2 and "each of 2 groups" in repr(fit)
+    assert fit.first_solution.parameter_count == 3 + 2 * 2 and "in 2 groups" in repr(fit)
     assert rd.verify(fit.certificate)
     # Three observations are enough with one mean, but not with two.
     few = {name: cells[2:5] for name, cells in TABLE.items()}
@@ -65,12 +65,12 @@ def test_groups_in_a_file_a_matrix_and_the_command(rdag, tmp_path):
     expected = rd.Sample.from_table(TABLE, groups="g")
     assert (
         rd.read_sample(path, groups="g")
-        == rd.Sample.from_matrix(matrix, "x y g".split(), "estimate", groups="g")
+        == rd.Sample.from_matrix(matrix, list("xyg"), "estimate", groups="g")
         == expected
     )
     assert expected != rd.Sample.from_table({"x": TABLE["x"], "y": TABLE["y"]})
     (model := tmp_path / "model.rdag").write_text("a: x -> y")
-    assert "21/16" in rdag("mle", model, path, "--groups", "g")[1]
+    assert "5/4" in rdag("mle", model, path, "--groups", "g")[1]
 
 
 @pytest.mark.parametrize(

@@ -63,7 +63,9 @@ def test_errors_come_from_the_curvature_of_the_expected_likelihood(text):
 def test_the_shortcut_for_a_dag_is_the_general_formula(text):
     point = rd.random_parameters(rd.parse_model(text), seed=1)
     form, values = point.parametrisation, [fmpq(x.p, x.q) for x in point.values]
-    both = (f(form, values, form.covariance(values), Budget()) for f in (information, information.dispatch(Parametrisation)))
+    both = (
+        f(form, values, form.covariance(values), Budget()) for f in (information, information.dispatch(Parametrisation))
+    )
     quick, general = ([{b: x for b, x in row.items() if x} for row in rows] for rows in both)
     assert quick == general
 
@@ -95,7 +97,9 @@ def test_pooled_intervals_are_those_of_the_stacked_regression():
     # confint(lm(b ~ 0 + son + l)) on both sons.
     found = fitted(POOLED).intervals()
     assert list(map(float, found.coefficients["a"])) == pytest.approx([0.428166680527893, 0.687675576823798], rel=1e-12)
-    assert list(map(float, found.intercepts["b2"])) == pytest.approx([22.751378581873173, 70.592180826591957], rel=1e-12)
+    assert list(map(float, found.intercepts["b2"])) == pytest.approx(
+        [22.751378581873173, 70.592180826591957], rel=1e-12
+    )
 
 
 def test_ends_are_rounded_outwards():
@@ -129,7 +133,9 @@ def test_only_regressions_with_a_design_that_comes_first_are_exact(text, exact):
     assert {key for key, interval in found.items() if interval.exact} == exact
     for key in fit.coefficients.keys() - exact:
         reach = 1.959963984540054 * float(fit.standard_errors.coefficients[key])
-        assert float(found[key].upper - fit.coefficients[key]) == pytest.approx(reach) and "approximate" in repr(found[key])
+        assert float(found[key].upper - fit.coefficients[key]) == pytest.approx(reach) and "approximate" in repr(
+            found[key]
+        )
 
 
 @pytest.mark.slow
@@ -219,7 +225,9 @@ def test_fits_are_compared_in_one_table():
     found = rd.compare_fits(fits)
     assert found.tests == {("pooled", "free"): rd.lrt(fits["pooled"].model, fits["free"].model, HEADS)}
     frame = found.to_pandas()
-    assert list(frame.parameters) == [7, 10, 11] and list(frame.BIC) == pytest.approx([float(x.bic) for x in fits.values()])
+    assert list(frame.parameters) == [7, 10, 11] and list(frame.BIC) == pytest.approx(
+        [float(x.bic) for x in fits.values()]
+    )
     assert frame["p-value"][0] == pytest.approx(float(found.tests["pooled", "free"].p_value))
     assert rd.compare_fits(*fits.values()) == rd.compare_fits(list(fits.values())) != found
 

@@ -19,7 +19,6 @@ from rdag_exact.errors import LimitError, NotApplicableError, UndecidedError
 from rdag_exact.errors.limits import Budget
 from rdag_exact.estimation.solution import Solution
 from rdag_exact.models.coloured_graph import ColouredGraph
-from rdag_exact.parametrisations.arithmetic import Arithmetic, SparseRows
 from rdag_exact.parametrisations.kinds import parametrisation_of
 from rdag_exact.parametrisations.points import KINDS, ByColour
 
@@ -40,20 +39,20 @@ class Variances(Enclosure):
     n: int
     groups: tuple[tuple[int, tuple[fmpq, ...]], ...]
 
-    def _at(self, values: Sequence[Any], arithmetic: Arithmetic, steps: int | None = None) -> list[Any]:
+    def _at(self, values: Sequence[Any], steps: int | None = None) -> list[Any]:
         form = parametrisation_of(self.model)
-        return asymptotic_variances(form, values, self.n, self.groups, arithmetic, Budget(steps, _JOB))
+        return asymptotic_variances(form, values, self.n, self.groups, Budget(steps, _JOB))
 
     def enclose(self, bits: int, steps: int | None = None) -> list[arb]:
         for extra in 64, 256, 1024, 4096:
             with working_precision(bits + extra), suppress(ZeroDivisionError):
-                balls = self._at(list(map(to_ball, self.inputs)), Arithmetic(), steps)
+                balls = self._at(list(map(to_ball, self.inputs)), steps)
                 if all(ball.rel_accuracy_bits() >= bits for ball in balls):
                     return balls
         raise UndecidedError("the information is singular at this estimate, or nearly so: it has no standard errors")
 
     def exactly(self, values: Sequence[Any]) -> list[Any]:
-        return self._at(values, _NumberField())
+        return self._at(values)
 
     def numbers(self) -> list[sympy.Expr]:
         """Return the variances as fractions where those are short, and else as numbers known to any precision."""
@@ -61,19 +60,8 @@ class Variances(Enclosure):
             values = list(map(to_fmpq, self.inputs))
             if len(self.model.vertices) * len(values) * sum(x.height_bits() for x in values) <= _MOST_RATIONAL_WORK:
                 with suppress(LimitError, ZeroDivisionError):
-                    return list(map(to_sympy, self._at(values, Arithmetic())))
+                    return list(map(to_sympy, self._at(values)))
         return enclosed_numbers(self)
-
-
-class _NumberField(Arithmetic):
-    def inverse(self, rows: SparseRows) -> SparseRows:
-        """Invert a definite matrix by Gauss-Jordan elimination, which then needs no exchange of rows."""
-        size = len(rows)
-        wide = [[row.get(j, 0) for j in range(size)] + [int(i == j) for j in range(size)] for i, row in enumerate(rows)]
-        for k in range(size):
-            top = [x / wide[k][k] for x in wide[k]]
-            wide = [top if i == k else [x - row[k] * y for x, y in zip(row, top, strict=True)] for i, row in enumerate(wide)]
-        return [dict(enumerate(row[size:])) for row in wide]
 
 
 @dataclass(eq=False)

@@ -53,20 +53,20 @@ def _of_regressions(
     return rows
 
 
-def inverse_by_blocks(rows: SparseRows, arithmetic: Arithmetic, budget: Budget) -> SparseRows:
+def inverse_by_blocks(rows: SparseRows, budget: Budget) -> SparseRows:
     """Invert a symmetric matrix, one diagonal block at a time."""
     inverse: SparseRows = [{} for _ in rows]
     for block in connected_components({a: [a, *row] for a, row in enumerate(rows)}):
         budget.spend(len(block) ** 2 + len(block) ** 3 // 20)
         place = {a: k for k, a in enumerate(block)}
-        inverted = arithmetic.inverse([{place[b]: x for b, x in rows[a].items()} for a in block])
+        inverted = Arithmetic().inverse([{place[b]: x for b, x in rows[a].items()} for a in block])
         for a, row in zip(block, inverted, strict=True):
             inverse[a] = {block[k]: x for k, x in row.items()}
     return inverse
 
 
 def asymptotic_variances(
-    form: Parametrisation, values: Sequence[Any], n: int, groups: GroupMeans, arithmetic: Arithmetic, budget: Budget
+    form: Parametrisation, values: Sequence[Any], n: int, groups: GroupMeans, budget: Budget
 ) -> list[Any]:
     """Return the variance of each parameter, then of each mean, and then of each intercept if the model has those.
 
@@ -74,8 +74,8 @@ def asymptotic_variances(
     """
     graph = form.graph
     budget.spend(graph.size * (graph.size * (1 + len(groups)) + len(graph.tails)))
-    covariance = form.covariance(values, arithmetic)
-    inverse = inverse_by_blocks(information(form, values, covariance, budget), arithmetic, budget)
+    covariance = form.covariance(values)
+    inverse = inverse_by_blocks(information(form, values, covariance, budget), budget)
     found = [row[a] / n for a, row in enumerate(inverse)]
     found += [row[i] / size for size, _ in groups for i, row in enumerate(covariance)]
     if "coefficients" in form.colours:

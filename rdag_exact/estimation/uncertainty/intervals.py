@@ -108,7 +108,9 @@ def _interval(kind: str, value: sympy.Expr, variance: arb, pivot: Pivot | None, 
             lower, upper = (pivot.square / chi_squared_quantile(pivot.df, tail, working) for tail in tails)
         else:
             method = "t" if pivot else "Wald"
-            factor = t_quantile(pivot.df, level, working) if pivot else chi_squared_quantile(1, 1 - level, working).sqrt()
+            factor = (
+                t_quantile(pivot.df, level, working) if pivot else chi_squared_quantile(1, 1 - level, working).sqrt()
+            )
             centre, reach = to_ball(value), factor * (pivot.square if pivot else variance).sqrt()
             lower, upper = centre - reach, centre + reach
     with working_precision(bits):

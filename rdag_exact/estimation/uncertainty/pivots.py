@@ -14,9 +14,9 @@ from rdag_exact.algebra.precision import working_precision
 from rdag_exact.algebra.quantiles import chi_squared_tail, upper_quantile
 from rdag_exact.errors.limits import Budget
 from rdag_exact.estimation.least_squares import LeastSquares
-from rdag_exact.estimation.normal_equations import blocks_by_colour, linked_colours
+from rdag_exact.estimation.normal_equations import blocks_by_colour
 from rdag_exact.models.numbered import Numbered
-from rdag_exact.parametrisations.arithmetic import Arithmetic, SparseRows
+from rdag_exact.parametrisations.arithmetic import SparseRows
 
 from .information import GroupMeans, inverse_by_blocks, quadratic_form, summed_means
 
@@ -33,9 +33,11 @@ def exact_colours(graph: Numbered) -> list[int]:
 
     Vertices that share coefficients are one regression. Each must have all its parents before any of its vertices.
     """
-    linked = {s for group in linked_colours(graph) for s in group}
+    linked = {s for group in graph.linked_groups for s in group}
     merged = {
-        s: {i: own[0] for own in connected_components({i: graph.incoming[i].values() for i in members}) for i in own[1:]}
+        s: {
+            i: own[0] for own in connected_components({i: graph.incoming[i].values() for i in members}) for i in own[1:]
+        }
         for s, members in enumerate(graph.vertex_classes)
         if s not in linked
     }
@@ -67,7 +69,7 @@ def pivots(method: LeastSquares, groups: GroupMeans, bits: int) -> dict[tuple[st
             for colours, rows in (block for own in blocks for block in own):
                 for t, row in zip(colours, rows, strict=False):
                     gram[t] = {u: arb(x) / scale for u, x in zip(colours, row, strict=False) if x}
-            inverse = inverse_by_blocks(gram, Arithmetic(), Budget(job="the inverse of the normal equations"))
+            inverse = inverse_by_blocks(gram, Budget(job="the inverse of the normal equations"))
             found = dict(_pivots(method, exact, groups, inverse))
             if all(pivot.square.rel_accuracy_bits() >= bits for pivot in found.values()):
                 return found

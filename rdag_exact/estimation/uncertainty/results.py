@@ -106,7 +106,9 @@ class StandardErrors(_ByKind[sympy.Expr]):
     def report(self) -> Report:
         """Describe the errors as plain data."""
         rows = [(row_label(kind), name, WithDecimal(x)) for kind, own in self._named().items() for name, x in own]
-        return Report("Standard errors from the expected information", "exact", [Table(("parameter", "of", "error"), rows)])
+        return Report(
+            "Standard errors from the expected information", "exact", [Table(("parameter", "of", "error"), rows)]
+        )
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -63,29 +63,33 @@ class ResultsTable(Exported):
     level: fmpq
     saturated_test: SaturatedTest | None
 
+    @property
+    def _title(self) -> str:
+        return f"Estimates, standard errors and {level_text(self.level)} confidence intervals"
+
     def _exported(self) -> Table:
         header = "parameter", "of", "estimate", "error", "lower", "upper", "interval"
         rows = [(row_label(x.kind), x.name, x.estimate, x.error, *x.interval, x.interval.kind) for x in self.rows]
-        return Table(header, rows, f"Estimates, standard errors and {level_text(self.level)} confidence intervals")
+        return Table(header, rows, self._title)
 
-    def parts(self) -> list[Part]:
+    def parts(self, *, titled: bool = True) -> list[Part]:
         """Return the table as a fit shows it, with the exact values that are short, and the test."""
         table, short = self._exported(), [x.value if _is_short(x.value) else "" for x in self.rows]
         header, rows = table.header, table.rows
         if any(x != "" for x in short):
             header, rows = (*header, "exactly"), [(*row, x) for row, x in zip(rows, short, strict=True)]
-        parts: list[Part] = [Table(header, rows, table.caption)]
+        parts: list[Part] = [Table(header, rows, self._title * titled)]
         if test := self.saturated_test:
             parts.append(
                 f"Against the saturated model, −2 log Q ≈ {short_text(test.statistic)} with df = {test.df:,}: "
-                f"p ≈ {short_text(test.p_value)} by the asymptotic χ² law. lrt gives the exact p-value where it is known."
+                f"p ≈ {short_text(test.p_value)} by the asymptotic χ² law; lrt gives any exact one."
             )
         return parts
 
     def report(self) -> Report:
         """Describe the table as plain data."""
         exact = all(row.interval.exact for row in self.rows)
-        return Report("Results of a fit", "exact" if exact else "approximate where marked", self.parts(), exact)
+        return Report(self._title, "exact" if exact else "approximate where marked", self.parts(titled=False), exact)
 
     def to_dict(self) -> dict[str, Any]:
         """Return ``level``, ``rows`` and ``saturated_test``. Decimals are text, as they may not fit in a float."""

@@ -1,6 +1,5 @@
 """Results that are tables, and their exports."""
 
-import json
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -8,6 +7,7 @@ from math import isfinite
 from typing import Any
 
 from rdag_exact.display import tables
+from rdag_exact.display.exported import Exported
 from rdag_exact.display.extras import notebook_module
 from rdag_exact.display.parts import Figure, HeatMap, Report, Table
 from rdag_exact.display.tables import Choice
@@ -18,7 +18,7 @@ _HEADINGS = {"alpha": "α", "beta": "β", "equals_rcon": "equals RCON", "is_grou
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class ResultTable(Provable):
+class ResultTable(Provable, Exported):
     """Bytes of results, to read or to export.
 
     Attributes
@@ -48,14 +48,6 @@ class ResultTable(Provable):
         """Return the table as a pandas data frame."""
         return notebook_module("pandas", "a data frame").DataFrame(list(self.rows), columns=list(self.columns))
 
-    def to_csv(self) -> str:
-        """Return the table as CSV."""
-        return tables.to_csv(self._exported())
-
-    def to_markdown(self) -> str:
-        """Return the table in Markdown, under its title."""
-        return tables.to_markdown(self._exported())
-
     def to_latex(self, *, caption: str | None = None, label: str | None = None, columns: Choice = None) -> str:
         """Return the table as a LaTeX ``tabular``, or as a ``table`` if it has a caption or a label.
 
@@ -66,19 +58,12 @@ class ResultTable(Provable):
         """
         if not isinstance(columns, Mapping):
             columns = {name: _heading(name) for name in tables.chosen([self._exported()], columns)}
-        (table,) = tables.with_columns([self._exported()], columns)
-        if caption is None and label is None:
-            return tables.to_latex(table)
-        return tables.latex_float([table], self._report(self.title), caption, label)
+        return super().to_latex(caption=caption, label=label, columns=columns)
 
     def to_dict(self) -> dict[str, Any]:
         """Return ``title``, ``proved`` and ``rows``, each row a dict."""
         rows = [dict(zip(self.columns, map(_json_value, row), strict=True)) for row in self.rows]
         return {"title": self.title, "proved": self.proved, "rows": rows}
-
-    def to_json(self) -> str:
-        """Return `to_dict` as JSON."""
-        return json.dumps(self.to_dict(), indent=2)
 
     def _identity(self) -> tuple[Any, ...]:
         return (self.title, self.columns), self._cells(), self.proved
