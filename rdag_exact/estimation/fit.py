@@ -29,8 +29,8 @@ from .method import Method
 from .regressions import ColourFit, Regression
 from .solution import Solution
 from .uncertainty.estimates import estimates_with
-from .uncertainty.intervals import checked_level
-from .uncertainty.results import Intervals, StandardErrors
+from .uncertainty.intervals import Intervals, checked_level
+from .uncertainty.standard_errors import StandardErrors
 from .uncertainty.table import ResultsTable, results_table
 
 T = TypeVar("T")
@@ -169,17 +169,17 @@ class Fit(Provable):
     @property
     def means(self) -> dict[Any, sympy.Expr]:
         """The estimated means, by vertex or, for a sample with groups, by ``(vertex, group)``."""
-        return estimates_with(self.solution("means", common=True), self.moments, "means").values("means")
+        return estimates_with(self.best_found, *self._sizes, "means").values("means")
 
     @property
     def intercepts(self) -> dict[Any, sympy.Expr]:
         """The intercept of each vertex's regression on its parents, with the keys of ``means``."""
-        return estimates_with(self.solution("intercepts"), self.moments, "intercepts").values("intercepts")
+        return estimates_with(self.solution("intercepts"), *self._sizes, "intercepts").values("intercepts")
 
     @cached_property
     def standard_errors(self) -> StandardErrors:
         """The standard error of each estimate, from the expected information, in mappings like the fit's own."""
-        return StandardErrors(self.method, self._identified("standard errors"))
+        return StandardErrors(self._identified("standard errors"), *self._sizes)
 
     def intervals(self, level: Any = 0.95, *, digits: int = 15) -> Intervals:
         """Return a confidence interval for each estimate: exact where that is proved, and Wald's elsewhere.
@@ -192,11 +192,19 @@ class Fit(Provable):
             The precision of the ends, which are rounded outwards.
         """
         bits_for(digits)
-        return Intervals(self.method, self._identified("intervals"), checked_level(level), digits)
+        return Intervals(self._identified("intervals"), *self._sizes, self.method, checked_level(level), digits)
 
     def table(self, level: Any = 0.95) -> ResultsTable:
-        """Return the estimates with their errors and intervals at a confidence ``level``, to read or to export."""
-        return results_table(self.method, self._identified("table of errors"), checked_level(level))
+        """Return the estimates with their errors and intervals at a confidence ``level``, to read or to export.
+
+        If the fit is not proved, this is the table of ``best_found``, and says so.
+        """
+        point = self._identified("table of errors") if self.proved else self.best_found
+        return results_table(self.method, point, checked_level(level))
+
+    @property
+    def _sizes(self) -> tuple[int, dict[Any, Any]]:
+        return self.n, self.moments.sample_means()
 
     def _identified(self, wanted: str) -> Solution:
         if self.free_symbols:
@@ -205,8 +213,8 @@ class Fit(Provable):
 
     @cached_property
     def _shown_table(self) -> ResultsTable | str:
-        """The table at 95%, or why a unique fit is shown without it."""
-        if not (self.proved and self.unique and self.is_rational):
+        """The table at 95%, or why a fit with one best point is shown without it."""
+        if not self.is_rational or self.free_symbols or (self.proved and not self.unique):
             return ""
         try:
             return results_table(self.method, self.best_found, checked_level(0.95), _SHOWN_STEPS)
@@ -339,15 +347,17 @@ class Fit(Provable):
         )
 
     def _estimates(self) -> list[Part]:
-        if not isinstance(table := self._shown_table, str):
-            return [*table.parts(), *self.best_found.criteria()]
         parts: list[Part] = []
         count = self.solution_count if self.proved else 1
-        for number, solution in enumerate(self.solutions if 1 < count <= _SHOWN else [self.best_found], 1):
-            parts += [f"Solution {number} of {short_text(count)}:"] * (count > 1) + solution.tables()
+        if isinstance(table := self._shown_table, str):
+            for number, solution in enumerate(self.solutions if 1 < count <= _SHOWN else [self.best_found], 1):
+                parts += [f"Solution {number} of {short_text(count)}:"] * (count > 1) + solution.tables()
+            parts += [table] * bool(table)
+        else:
+            parts += table.parts()
         if self.free_symbols:
             parts.append(f"Every value of {_some(self.free_symbols)} gives {'an MLE' if self.proved else 'as much'}.")
-        parts += self.best_found.criteria() + [table] * bool(table)
+        parts += self.best_found.criteria()
         if not self.proved and (gap := self.best_found.gap) is not None:
             parts.append(Table(("no log-likelihood exceeds this one by more than",), [(WithDecimal(gap),)]))
         return parts

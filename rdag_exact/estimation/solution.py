@@ -11,6 +11,8 @@ from rdag_exact.algebra.precision import working_precision
 from rdag_exact.display.parts import Formula, Part, Report
 from rdag_exact.parametrisations.points import ModelPoint
 
+from .uncertainty.standard_errors import StandardErrors
+
 
 class Likelihood(NamedTuple):
     """What a likelihood needs of its sample at a critical point: the number of observations and of estimated means."""
@@ -58,6 +60,11 @@ class Solution(ModelPoint):
     def bic(self) -> sympy.Expr:
         """Schwarz's criterion, k log n − 2 log L."""
         return self._likelihood_times(-2, self.parameter_count * sympy.log(self.likelihood.n))
+
+    @cached_property
+    def standard_errors(self) -> StandardErrors:
+        """The standard errors of the parameters, from the expected information at this point."""
+        return StandardErrors(self, self.likelihood.n, {})
 
     def _likelihood_times(self, factor: int, constant: Any) -> sympy.Expr:
         # Each model holds every positive multiple of its Σ, so tr(ΨS) = m at a critical point.

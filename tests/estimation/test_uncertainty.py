@@ -173,6 +173,13 @@ def test_errors_are_those_of_lavaan(text, tmp_path):
         assert np.isclose(theirs, [float(row.estimate), float(row.error)], 1e-3).all(axis=1).any(), row
 
 
+def test_a_local_maximum_has_errors_and_a_table_that_says_what_it_is():
+    fit = fitted("a: l1 -> b1, l2 -> b2; l1 <-> l2; b1 <-> b2")
+    (row,) = (row for row in fit.table().rows if row.name == "b1 <-> b2")
+    assert float(row.error) == pytest.approx(floats(fit.best_found.standard_errors.covariances)[1])
+    assert fit.proved or "not proved to be the MLE" in fit.table().to_markdown()
+
+
 def test_means_and_intercepts():
     fit = fitted(POOLED)
     assert fit.means["b1"] == sympy.Rational("151.12") == fitted("l1 -- b1").means["b1"]
@@ -203,12 +210,13 @@ def test_there_is_no_saturated_test_if_the_sample_is_singular():
     ("text", "table", "message"),
     [
         ("x -> y", {"x": [1, 2], "y": [1, 3]}, "no MLE"),
-        ("x -> y", {"x": [1, 1], "y": [1, 3]}, "do not identify"),
+        ("x -> y; z -> y", {"x": [1, 2, 4], "z": [2, 4, 8], "y": [1, 3, 0]}, "do not identify"),
         ("x -> y", {"x": [1, 2, 4], "y": [1, 3, sympy.Symbol("t")]}, "without symbols"),
     ],
 )
 def test_fits_without_errors_say_why(text, table, message):
-    assert "95%" not in repr(fit := fitted(text, table))
+    fit = fitted(text, table)
+    assert "95%" not in repr(fit)
     with pytest.raises(rd.RdagError, match=message):
         fit.standard_errors.coefficients  # noqa: B018
 

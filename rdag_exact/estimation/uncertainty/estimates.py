@@ -11,16 +11,15 @@ import sympy
 from flint import arb, fmpq
 
 from rdag_exact.algebra.balls import to_ball
-from rdag_exact.algebra.enclosures import Enclosure, enclosed_numbers
+from rdag_exact.algebra.enclosures import EnclosedReal, Enclosure, _Vector
 from rdag_exact.algebra.numbers import to_fmpq, to_sympy
 from rdag_exact.algebra.precision import working_precision
-from rdag_exact.data.moments import Moments
+from rdag_exact.algebra.root_expression import AlgebraicRoot
 from rdag_exact.errors import LimitError, NotApplicableError, UndecidedError
 from rdag_exact.errors.limits import Budget
-from rdag_exact.estimation.solution import Solution
 from rdag_exact.models.coloured_graph import ColouredGraph
 from rdag_exact.parametrisations.kinds import parametrisation_of
-from rdag_exact.parametrisations.points import KINDS, ByColour
+from rdag_exact.parametrisations.points import KINDS, ByColour, ModelPoint
 
 from .information import asymptotic_variances, summed_means
 
@@ -61,21 +60,24 @@ class Variances(Enclosure):
             if len(self.model.vertices) * len(values) * sum(x.height_bits() for x in values) <= _MOST_RATIONAL_WORK:
                 with suppress(LimitError, ZeroDivisionError):
                     return list(map(to_sympy, self._at(values)))
-        return enclosed_numbers(self)
+        # Symmetric models have many equal errors, and proving them equal is slow.
+        vector = _Vector(self)
+        return [AlgebraicRoot(EnclosedReal(vector, k)) for k in range(len(vector.balls(64)))]
 
 
 @dataclass(eq=False)
 class Estimates:
-    """The estimates of one parametrisation, that of ``model``: the solution's own, or that of its orientation."""
+    """The estimates of one parametrisation, that of ``model``: the point's own, or that of its orientation."""
 
-    solution: Solution
+    point: ModelPoint
     model: ColouredGraph
+    n: int
     groups: dict[Any, tuple[int, list[fmpq]]]
 
     @cached_property
     def parameters(self) -> dict[str, ByColour]:
         """The model's parameters, by kind and colour."""
-        return self.solution.parameters if self.model is self.solution.model else self.solution.named_values
+        return self.point.parameters if self.model is self.point.model else self.point.named_values
 
     @cached_property
     def keys(self) -> dict[str, list[Any]]:
@@ -110,10 +112,10 @@ class Estimates:
     def variances(self) -> Variances:
         """The variances of all estimates."""
         values = tuple(x for own in self.parameters.values() for x in own.values())
-        if self.solution.is_complex or not all(x.is_number for x in values):
+        if self.point.is_complex or not all(x.is_number for x in values):
             raise NotApplicableError("standard errors need real data without symbols, that identify all parameters")
         groups = tuple((size, tuple(means)) for size, means in self.groups.values())
-        return Variances(self.model, values, self.solution.likelihood.n, groups)
+        return Variances(self.model, values, self.n, groups)
 
     def by_kind(self, values: Sequence[Any]) -> dict[str, list[Any]]:
         """Cut a list with an item for each estimate into one for each kind."""
@@ -121,12 +123,11 @@ class Estimates:
         return {kind: list(islice(items, len(keys))) for kind, keys in self.keys.items()}
 
 
-def estimates_with(solution: Solution, moments: Moments, kind: str | None = None) -> Estimates:
+def estimates_with(point: ModelPoint, n: int, groups: dict[Any, Any], kind: str | None = None) -> Estimates:
     """Return the estimates of the model's own parameters, or of those of its orientation if only that has this kind."""
-    groups = moments.sample_means()
-    candidates = [Estimates(solution, model, groups) for model in (solution.model, solution.rdag) if model is not None]
+    candidates = [Estimates(point, model, n, groups) for model in (point.model, point.rdag) if model is not None]
     if found := [own for own in candidates if kind is None or kind in own.keys]:
         return found[0]
     if kind in LOCATIONS and not groups:
-        raise NotApplicableError(f"{kind} are estimated only from rational observations, with mean='estimate'")
+        raise NotApplicableError(f"{kind} belong to the fit of rational observations with mean='estimate'")
     raise NotApplicableError(f"this kind of model has no {kind}: it has {', '.join(candidates[0].keys)}")

@@ -9,21 +9,23 @@ from typing import Any
 import sympy
 from flint import arb, fmpq
 
+from rdag_exact.algebra.accuracy import bits_for
 from rdag_exact.algebra.balls import to_ball
 from rdag_exact.algebra.numbers import to_fmpq
 from rdag_exact.algebra.precision import working_precision
 from rdag_exact.algebra.root_expression import to_float
 from rdag_exact.display.numbers import short_text
+from rdag_exact.display.parts import Report, Table
 from rdag_exact.errors import ArgumentError
 from rdag_exact.errors.arguments import brief
-
 from rdag_exact.estimation.least_squares import LeastSquares
 from rdag_exact.estimation.method import Method
 
 from .estimates import Estimates
 from .pivots import Pivot, chi_squared_quantile, pivots, t_quantile
+from .standard_errors import ByKind, row_label
 
-GUARD_BITS = 16
+_GUARD_BITS = 16
 _LEAST_TAIL = fmpq(1, 10**100)
 
 
@@ -72,6 +74,35 @@ class Interval:
         return f"[{short_text(self.lower)}, {short_text(self.upper)}] {self.kind}"
 
 
+@dataclass(frozen=True, eq=False, repr=False)
+class Intervals(ByKind[Interval]):
+    """An `Interval` for each estimate, at the confidence ``level``. They do not hold jointly."""
+
+    method: Method
+    level: fmpq
+    digits: int
+
+    def _computed(self, estimates: Estimates) -> dict[str, list[Any]]:
+        bits = bits_for(self.digits)
+        return all_intervals(self.method, estimates, estimates.variances.enclose(bits + _GUARD_BITS), self.level, bits)
+
+    def _identity(self) -> tuple[Any, ...]:
+        return self.method.model, self.method.sample, self.level, self.digits
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the level, and each kind of estimate as a list of names and intervals."""
+        named = {kind: [{"name": name, **x.to_dict()} for name, x in own] for kind, own in self._named().items()}
+        return {"level": str(self.level), **named}
+
+    def report(self) -> Report:
+        """Describe the intervals as plain data."""
+        named = [(row_label(kind), name, x) for kind, own in self._named().items() for name, x in own]
+        table = Table(("parameter", "of", "lower", "upper", "interval"), [(*row, *x, x.kind) for *row, x in named])
+        exact = all(x.exact for *_, x in named)
+        status = "exact" if exact else "approximate where marked"
+        return Report(f"{level_text(self.level)} confidence intervals", status, [table], exact)
+
+
 def checked_level(level: Any) -> fmpq:
     """Return a confidence level as a fraction."""
     with suppress(ArgumentError):
@@ -91,7 +122,7 @@ def all_intervals(
     """Return an interval for each estimate, by kind: from its pivot if it has one, and else from its variance."""
     known = {}
     if isinstance(method, LeastSquares) and estimates.model is method.rdag:
-        known = pivots(method, list(estimates.groups.values()), bits + GUARD_BITS)
+        known = pivots(method, list(estimates.groups.values()), bits + _GUARD_BITS)
     return {
         kind: [
             _interval(kind, value, own[k], known.get((kind, k)), level, bits)
@@ -102,7 +133,7 @@ def all_intervals(
 
 
 def _interval(kind: str, value: sympy.Expr, variance: arb, pivot: Pivot | None, level: fmpq, bits: int) -> Interval:
-    with working_precision(working := bits + GUARD_BITS):
+    with working_precision(working := bits + _GUARD_BITS):
         if pivot and kind == "variances":
             method, tails = "χ²", ((1 - level) / 2, (1 + level) / 2)
             lower, upper = (pivot.square / chi_squared_quantile(pivot.df, tail, working) for tail in tails)

@@ -20,7 +20,7 @@ from rdag_exact.estimation.solution import Solution
 
 from .estimates import estimates_with
 from .intervals import Interval, all_intervals, level_text
-from .results import row_label
+from .standard_errors import row_label
 
 _BITS = 53
 _LONGEST_SHOWN = 10**6
@@ -57,15 +57,19 @@ class ResultsTable(Exported):
     level : fraction
     saturated_test : (statistic, df, p_value) or None
         With the asymptotic p-value. ``None`` if the model is saturated, or the saturated model has no MLE.
+    proved : bool
+        Whether the estimates are proved to be the MLE. If not, they are the fit's ``best_found``.
     """
 
     rows: tuple[Row, ...]
     level: fmpq
     saturated_test: SaturatedTest | None
+    proved: bool
 
     @property
     def _title(self) -> str:
-        return f"Estimates, standard errors and {level_text(self.level)} confidence intervals"
+        title = f"Estimates, standard errors and {level_text(self.level)} confidence intervals"
+        return title if self.proved else f"{title}, at a local maximum that is not proved to be the MLE"
 
     def _exported(self) -> Table:
         header = "parameter", "of", "estimate", "error", "lower", "upper", "interval"
@@ -88,26 +92,27 @@ class ResultsTable(Exported):
 
     def report(self) -> Report:
         """Describe the table as plain data."""
-        exact = all(row.interval.exact for row in self.rows)
+        exact = self.proved and all(row.interval.exact for row in self.rows)
         return Report(self._title, "exact" if exact else "approximate where marked", self.parts(titled=False), exact)
 
     def to_dict(self) -> dict[str, Any]:
-        """Return ``level``, ``rows`` and ``saturated_test``. Decimals are text, as they may not fit in a float."""
+        """Return ``level``, ``proved``, ``rows`` and ``saturated_test``. Decimals are text."""
         rows = [
             {"kind": x.kind, "name": x.name, "estimate": str(x.estimate), "error": str(x.error), **x.interval.to_dict()}
             for x in self.rows
         ]
         test = self.saturated_test
         record = test and {"statistic": str(test.statistic), "df": test.df, "chi_squared_p_value": str(test.p_value)}
-        return {"level": str(self.level), "rows": rows, "saturated_test": record}
+        return {"level": str(self.level), "proved": self.proved, "rows": rows, "saturated_test": record}
 
     def _identity(self) -> tuple[Any, ...]:
         return self.level, self._exported(), self.saturated_test
 
 
 def results_table(method: Method, solution: Solution, level: fmpq, steps: int | None = None) -> ResultsTable:
-    """Return the table of a unique MLE, within a budget of ``steps``."""
-    estimates = estimates_with(solution, moments := method.moments)
+    """Return the table of a maximum of the likelihood, within a budget of ``steps``."""
+    moments = method.moments
+    estimates = estimates_with(solution, moments.n, moments.sample_means())
     balls = estimates.variances.enclose(_BITS + 16, steps)
     variances, intervals = estimates.by_kind(balls), all_intervals(method, estimates, balls, level, _BITS)
     rows = []
@@ -118,7 +123,7 @@ def results_table(method: Method, solution: Solution, level: fmpq, steps: int | 
                 # An estimate that is 0 by symmetry may be known only as a tiny ball around 0.
                 estimate, error = arb(0) if 0 in (ball := to_ball(value)) else ball, variance.sqrt()
             rows.append(Row(kind, name, value, to_float(estimate), to_float(error), interval))
-    return ResultsTable(tuple(rows), level, _saturated_test(solution, moments))
+    return ResultsTable(tuple(rows), level, _saturated_test(solution, moments), method.proved)
 
 
 def _saturated_test(solution: Solution, moments: Moments) -> SaturatedTest | None:

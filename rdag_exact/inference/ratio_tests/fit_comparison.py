@@ -93,31 +93,31 @@ class FitComparison(Exported):
     notes: tuple[str, ...]
 
     def _numbers(self, name: str) -> list[Any]:
-        # Where the maximum is not proved, the fit itself refuses to give its criteria.
-        fit = self.fits[name]
-        return [fit.best_found.parameter_count, *(getattr(fit, x).evalf(15) if fit.proved else None for x in _CRITERIA)]
+        point = self.fits[name].best_found
+        return [point.parameter_count, *(getattr(point, x).evalf(15) for x in _CRITERIA)]
 
     def _exported(self) -> Table:
         rows = []
-        for name in self.fits:
+        for name, fit in self.fits.items():
+            shown = name if fit.proved else f"{name} (local maximum)"
             tests = [_test_cells(large, test) for (small, large), test in self.tests.items() if small == name]
-            rows += [[name, *self._numbers(name), *cells] for cells in tests or [[None] * 5]]
+            rows += [[shown, *self._numbers(name), *cells] for cells in tests or [[None] * 5]]
         header = "model", "parameters", "log-likelihood", "AIC", "BIC", "against", "statistic", "df", "p-value", "law"
         return Table(header, rows, f"Fits of the same {next(iter(self.fits.values())).n:,} observations")
 
     def report(self) -> Report:
         """Describe the comparison as plain data."""
         table = self._exported()
-        unproved = [f"The maximum of {name} is not proved." for name, fit in self.fits.items() if not fit.proved]
-        exact = not unproved and all(test.proved for test in self.tests.values())
-        parts: list[Part] = [Table(table.header, table.rows), *unproved, *self.notes]
+        exact = all(result.proved for result in (*self.fits.values(), *self.tests.values()))
+        parts: list[Part] = [Table(table.header, table.rows), *self.notes]
         return Report(table.caption, "exact" if exact else "exact, but where marked", parts, exact)
 
     def to_dict(self) -> dict[str, Any]:
         """Return ``fits``, ``tests`` and ``notes``. Decimals are text."""
-        keys = "name", "parameters", *_CRITERIA
+        keys = "name", "proved", "parameters", *_CRITERIA
+        rows = [[name, fit.proved, *self._numbers(name)] for name, fit in self.fits.items()]
         return {
-            "fits": [dict(zip(keys, map(plain, [name, *self._numbers(name)]), strict=True)) for name in self.fits],
+            "fits": [dict(zip(keys, map(plain, row), strict=True)) for row in rows],
             "tests": [{"null": a, "alternative": b, **test.to_dict()} for (a, b), test in self.tests.items()],
             "notes": list(self.notes),
         }

@@ -1,4 +1,4 @@
-"""`StandardErrors` and `Intervals`, which have the mappings of the fit itself."""
+"""`StandardErrors`, and the mappings by kind of estimate that they share with intervals."""
 
 from abc import abstractmethod
 from dataclasses import dataclass
@@ -8,16 +8,13 @@ from typing import Any, Generic, TypeVar
 import sympy
 from flint import fmpq
 
-from rdag_exact.algebra.accuracy import Recomputed, bits_for
+from rdag_exact.algebra.accuracy import Recomputed
 from rdag_exact.algebra.number_records import NumberWriter
 from rdag_exact.display.displayed import Displayed
 from rdag_exact.display.parts import Report, Table, WithDecimal
-from rdag_exact.estimation.method import Method
-from rdag_exact.estimation.solution import Solution
-from rdag_exact.parametrisations.points import ByColour
+from rdag_exact.parametrisations.points import ByColour, ModelPoint
 
 from .estimates import Estimates, estimates_with
-from .intervals import GUARD_BITS, Interval, all_intervals, level_text
 
 T = TypeVar("T")
 
@@ -26,11 +23,12 @@ _MOST_BITS_IN_A_ROOT = 128
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class _ByKind(Recomputed, Displayed, Generic[T]):
+class ByKind(Recomputed, Displayed, Generic[T]):
     """Something for each estimate of a fit. It is computed when it is first asked for."""
 
-    method: Method
-    solution: Solution
+    point: ModelPoint
+    n: int
+    groups: dict[Any, tuple[int, list[fmpq]]]
 
     @abstractmethod
     def _computed(self, estimates: Estimates) -> dict[str, list[Any]]:
@@ -42,13 +40,13 @@ class _ByKind(Recomputed, Displayed, Generic[T]):
 
     def _mapping(self, kind: str) -> dict[Any, T]:
         if kind not in self._known:
-            estimates = estimates_with(self.solution, self.method.moments, kind)
+            estimates = estimates_with(self.point, self.n, self.groups, kind)
             for own, items in self._computed(estimates).items():
                 self._known.setdefault(own, ByColour(zip(estimates.keys[own], items, strict=True)))
         return self._known[kind]
 
     def _named(self) -> dict[str, list[tuple[str, T]]]:
-        own = estimates_with(self.solution, self.method.moments)
+        own = estimates_with(self.point, self.n, self.groups)
         return {kind: list(zip(own.names(kind), self._mapping(kind).values(), strict=True)) for kind in own.shown}
 
     @property
@@ -88,14 +86,14 @@ class _ByKind(Recomputed, Displayed, Generic[T]):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class StandardErrors(_ByKind[sympy.Expr]):
+class StandardErrors(ByKind[sympy.Expr]):
     """The square roots of the diagonal of the inverse expected information at the MLE, as exact sympy numbers."""
 
     def _computed(self, estimates: Estimates) -> dict[str, list[Any]]:
         return estimates.by_kind(list(map(_square_root, estimates.variances.numbers())))
 
     def _identity(self) -> tuple[Any, ...]:
-        return self.method.model, self.method.sample
+        return self.point, self.n, self.groups
 
     def to_dict(self) -> dict[str, Any]:
         """Return each kind of estimate as a list of names, exact values and decimals."""
@@ -109,34 +107,6 @@ class StandardErrors(_ByKind[sympy.Expr]):
         return Report(
             "Standard errors from the expected information", "exact", [Table(("parameter", "of", "error"), rows)]
         )
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Intervals(_ByKind[Interval]):
-    """An `Interval` for each estimate, at the confidence ``level``. Each holds by itself, not jointly with the others."""
-
-    level: fmpq
-    digits: int
-
-    def _computed(self, estimates: Estimates) -> dict[str, list[Any]]:
-        bits = bits_for(self.digits)
-        return all_intervals(self.method, estimates, estimates.variances.enclose(bits + GUARD_BITS), self.level, bits)
-
-    def _identity(self) -> tuple[Any, ...]:
-        return self.method.model, self.method.sample, self.level, self.digits
-
-    def to_dict(self) -> dict[str, Any]:
-        """Return the level, and each kind of estimate as a list of names and intervals."""
-        named = {kind: [{"name": name, **x.to_dict()} for name, x in own] for kind, own in self._named().items()}
-        return {"level": str(self.level), **named}
-
-    def report(self) -> Report:
-        """Describe the intervals as plain data."""
-        named = [(row_label(kind), name, x) for kind, own in self._named().items() for name, x in own]
-        table = Table(("parameter", "of", "lower", "upper", "interval"), [(*row, *x, x.kind) for *row, x in named])
-        exact = all(x.exact for *_, x in named)
-        status = "exact" if exact else "approximate where marked"
-        return Report(f"{level_text(self.level)} confidence intervals", status, [table], exact)
 
 
 def row_label(kind: str) -> str:
