@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Generic, TypeVar, cast
@@ -98,6 +99,7 @@ class Fit(Provable):
     parameters = _OfSolution[dict[str, dict[Colour, Any]]]()
     coefficients = _OfSolution[dict[Colour, Any]]()
     variances = _OfSolution[dict[Colour, Any]]()
+    covariances = _OfSolution[dict[Colour, Any]]()
     vertex_concentrations = _OfSolution[dict[Colour, Any]]()
     edge_concentrations = _OfSolution[dict[Colour, Any]]()
     coefficient_matrix = _OfSolution[Any]()
@@ -289,8 +291,11 @@ class Fit(Provable):
         writer = NumberWriter(x for point in points for own in point.named_values.values() for x in own.values())
         records = [point.to_dict(writer) for point in points]
         dependencies = self.dependencies if isinstance(self.method, LeastSquares) else {}
+        exists = None
+        with suppress(UndecidedError):
+            exists = self.exists
         record: dict[str, Any] = {
-            "exists": self.exists,
+            "exists": exists,
             "unique": self.unique if self.proved else None,
             "proved": self.proved,
             "within_rounding": list(map(str, self.within_rounding)),
@@ -335,9 +340,12 @@ class Fit(Provable):
 
     def _title(self) -> str:
         if not self.proved:
+            if self.best_found.is_mle:
+                return "An MLE, which may not be the only one"
             return "The best local maximum found, which may not be the MLE"
         if not self.exists:
-            return "No MLE: the likelihood is unbounded"
+            cause = "does not attain its supremum" if self.method.is_bounded else "is unbounded"
+            return f"No MLE: the likelihood {cause}"
         count, free = short_text(self.solution_count), len(self.free_symbols)
         if free:
             families = "an affine family" if self.solution_count == 1 else f"{count} affine families"

@@ -12,6 +12,7 @@ from rdag_exact.algebra.quantiles import chi_squared_tail
 from rdag_exact.algebra.root_expression import to_float
 from rdag_exact.data.moments import Moments
 from rdag_exact.data.rounding import dependent_variables
+from rdag_exact.display.cells import Digits
 from rdag_exact.display.exported import Exported
 from rdag_exact.display.numbers import short_text
 from rdag_exact.display.parts import Part, Report, Table
@@ -79,7 +80,9 @@ class ResultsTable(Exported):
     def parts(self, *, titled: bool = True) -> list[Part]:
         """Return the table as a fit shows it, with the exact values that are short, and the test."""
         table, short = self._exported(), [x.value if _is_short(x.value) else "" for x in self.rows]
-        header, rows = table.header, table.rows
+        # With their trailing zeros, all decimals show as many digits.
+        header = table.header
+        rows = [(*row[:2], *(Digits(str(x.evalf(6))) for x in row[2:6]), row[6]) for row in table.rows]
         if any(x != "" for x in short):
             header, rows = (*header, "exactly"), [(*row, x) for row, x in zip(rows, short, strict=True)]
         parts: list[Part] = [Table(header, rows, self._title * titled)]
@@ -123,7 +126,7 @@ def results_table(method: Method, solution: Solution, level: fmpq, steps: int | 
                 # An estimate that is 0 by symmetry may be known only as a tiny ball around 0.
                 estimate, error = arb(0) if 0 in (ball := to_ball(value)) else ball, variance.sqrt()
             rows.append(Row(kind, name, value, to_float(estimate), to_float(error), interval))
-    return ResultsTable(tuple(rows), level, _saturated_test(solution, moments), method.proved)
+    return ResultsTable(tuple(rows), level, _saturated_test(solution, moments), bool(method.proved or solution.is_mle))
 
 
 def _saturated_test(solution: Solution, moments: Moments) -> SaturatedTest | None:
