@@ -22,7 +22,8 @@ def information(form: Parametrisation, values: Sequence[Any], covariance: Sparse
     products: list[dict[int, dict[int, Any]]] = []
     for derivative in form.derivatives(values):
         budget.spend(len(derivative) * len(covariance))
-        products.append(columns := {})
+        columns: dict[int, dict[int, Any]] = {}
+        products.append(columns)
         for (k, j), weight in derivative.items():
             column = columns.setdefault(j, {})
             for i, entry in covariance[k].items():

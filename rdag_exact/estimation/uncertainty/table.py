@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+import mpmath
 import sympy
 from flint import arb, arb_mat, fmpq
 
@@ -80,9 +81,8 @@ class ResultsTable(Exported):
     def parts(self, *, titled: bool = True) -> list[Part]:
         """Return the table as a fit shows it, with the exact values that are short, and the test."""
         table, short = self._exported(), [x.value if _is_short(x.value) else "" for x in self.rows]
-        # With their trailing zeros, all decimals show as many digits.
         header = table.header
-        rows = [(*row[:2], *(Digits(str(x.evalf(6))) for x in row[2:6]), row[6]) for row in table.rows]
+        rows = [(*row[:2], *(_six_digits(x) for x in row[2:6]), row[6]) for row in table.rows]
         if any(x != "" for x in short):
             header, rows = (*header, "exactly"), [(*row, x) for row, x in zip(rows, short, strict=True)]
         parts: list[Part] = [Table(header, rows, self._title * titled)]
@@ -145,6 +145,10 @@ def _saturated_test(solution: Solution, moments: Moments) -> SaturatedTest | Non
     if not statistic > 0:
         return SaturatedTest(sympy.Float(0), df, sympy.Float(1))
     return SaturatedTest(to_float(statistic), df, to_float(chi_squared_tail(df, statistic.mid)))
+
+
+def _six_digits(value: sympy.Float) -> Digits:
+    return Digits(mpmath.nstr(mpmath.mpf(value), 6, strip_zeros=False).removesuffix("."))
 
 
 def _is_short(value: sympy.Expr) -> bool:

@@ -108,7 +108,7 @@ class FitComparison(Exported):
     def report(self) -> Report:
         """Describe the comparison as plain data."""
         table = self._exported()
-        exact = all(result.proved for result in (*self.fits.values(), *self.tests.values()))
+        exact = all(fit.proved for fit in self.fits.values()) and all(test.proved for test in self.tests.values())
         parts: list[Part] = [Table(table.header, table.rows), *self.notes]
         return Report(table.caption, "exact" if exact else "exact, but where marked", parts, exact)
 
