@@ -59,7 +59,7 @@ def test_one_variable(space):
     assert (found.proved, found.finished, len(found.levels), found.lead) == (True, True, 1, None)
 
 
-@pytest.mark.parametrize("space", ["compatible", "equal_variances", "by_child", "bpec"])
+@pytest.mark.parametrize("space", ["compatible", "equal_variances", "by_child", "bpec", "symmetry"])
 def test_any_budget_gives_a_model_and_a_true_bound(space):
     sample = simulated(5, n=30)
     best, outcomes = float(rd.select_model(sample, space).score), set()
