@@ -43,7 +43,7 @@ class Cheapest(ABC):
 
 def cheapest(sets: ParentSets, costs: Floats, work: Work) -> Cheapest:
     """Solve a table, paying also for the recursion from the other end."""
-    work.spend(100 * sets.problem.size + 25 * len(costs) // FLOATS_PER_STEP)
+    work.spend(100 * sets.problem.size + 40 * len(costs) // FLOATS_PER_STEP)
     return (_InOneOrder if sets.problem.ordered else _InAnyOrder)(sets, costs)
 
 

@@ -33,6 +33,7 @@ class Finalists:
         self.problem, self.wanted = problem, wanted
         self.levels: list[Tie] = []
         self._seen: set[Hashable] = set()
+        self._paid: set[Family] = set()
 
     @property
     def ceiling(self) -> float:
@@ -51,7 +52,9 @@ class Finalists:
         """Score a coloured DAG exactly."""
         model = tuple(sorted(families))
         if work:
-            work.spend(20 if model in self._seen else 2 * EXACT_STEPS)
+            new = [family for family in model if family not in self._paid]
+            work.spend(10 * self.problem.size + sum(EXACT_STEPS + len(family.colours) ** 3 // 20 for family in new))
+            self._paid.update(new)
         if model not in self._seen:
             residual, sizes = self.problem.scatter.residual, [family.members.bit_count() for family in model]
             factors = ((residual(family) / size) ** size for family, size in zip(model, sizes, strict=True))

@@ -1,5 +1,6 @@
 """Spaces in which each vertex has its own variance, so that the score is a sum over the vertices."""
 
+from functools import cache
 from math import inf
 
 import numpy as np
@@ -33,13 +34,15 @@ class Uncoloured(Bounds):
 def offer_uncoloured(bounds: Bounds, table: Cheapest, limit: float, constant: float = 0.0) -> None:
     """Offer the DAGs with uncoloured edges whose cost, plus a constant, is within the limit."""
     finalists, problem, entries = bounds.finalists, bounds.problem, table.entries_within(limit - constant)
+    bounds.work.spend(5 * len(entries))
     child, parents = (array.tolist() for array in table.sets.decoded(entries))
+    family = cache(lambda k: Family.uncoloured(child[k], parents[k]))
 
     def most() -> float:
         return min(limit, finalists.ceiling) - constant
 
     for chosen in cheap_dags(table, entries, table.costs[entries], np.ones(len(entries), bool), most, bounds.work):
-        families = [Family.uncoloured(child[k], parents[k]) for k in chosen]
+        families = list(map(family, chosen))
         if problem.space.variances == "equal":
             families = [Family.of((1 << problem.size) - 1, (colour for own in families for colour in own.colours))]
         finalists.offer_dag(families, bounds.work)
@@ -78,7 +81,7 @@ class ColouredByChild(Bounds):
         return self.table.total
 
     def _search(self, costs: Floats, entries: Integers, caps: Floats, window: float) -> None:
-        self.work.spend(5 * len(entries))
+        self.work.spend(30 * len(entries))
         child, parents = self.sets.decoded(entries)
         candidates = np.where(np.arange(self.problem.size) == child[:, None], parents[:, None], -1)
         self.items.search(entries, candidates, caps, window)

@@ -35,8 +35,10 @@ class ParentSets:
     def decoded(self, entries: Integers) -> tuple[Integers, Integers]:
         """Return the vertex and the set of parents of each entry."""
         child = np.searchsorted(self.starts, entries, "right") - 1
-        chosen = (entries - self.starts[child])[:, None] >> np.arange(self.problem.size) & 1
-        return child, (chosen * self._bits[child]).sum(1)
+        offsets, parents = entries - self.starts[child], np.zeros(len(entries), int)
+        for k, bits in enumerate(self._bits.T):
+            parents |= (offsets >> k & 1) * bits[child]
+        return child, parents
 
     @cached_property
     def sizes(self) -> Integers:

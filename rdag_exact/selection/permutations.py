@@ -119,13 +119,13 @@ class PermutationSearch:
         for k in np.argsort(scores, kind="stable"):
             if scores[k] > finalists.ceiling:
                 break
-            self._work.spend(2 * EXACT_STEPS + self._size**3 // 5)
+            self._work.spend(EXACT_STEPS + self._size**3 // 5)
             self._offer(sequences[k].tolist(), whole)
 
     def _fits(self, sequences: Integers, lengths: Lengths) -> Floats:
         """Return lower bounds on n log det of the averaged scatter matrices of the sequences."""
         orbits, size = _orbits(lengths), sum(lengths)
-        self._work.spend(40 + 15 * size + len(sequences) * size**2 // 50)
+        self._work.spend(40 + 15 * size + len(sequences) * size**2 // 30)
         rows, columns = np.tril_indices(size)
         members = orbits[rows, columns] == np.arange(orbits.max() + 1)[:, None]
         entries = self._problem.scatter.floats.take(sequences.T[rows] * self._size + sequences.T[columns])

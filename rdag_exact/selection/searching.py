@@ -60,7 +60,7 @@ class Search:
             with work.at_most(work.left // 4) as lent:
                 climb(problem, finalists, lent)
             if not is_in_reach(problem.size, problem.ordered, work):
-                self._search_best_order(work)
+                self._search_best_orders(work)
                 return
         for bound, complete in rounds(self._bounds()(problem, finalists, work)):
             self.bound, self.complete = max(self.bound, min(bound, finalists.best - problem.margin)), complete
@@ -91,10 +91,14 @@ class Search:
             for level in search.finalists.levels:
                 self.finalists.offer_dag(level.models[0])
 
-    def _search_best_order(self, work: Work) -> None:
-        """Where all orders are too many, look for a better model in the order of the best one."""
-        problem, finalists = self.problem, self.finalists
-        if finalists.levels and not problem.ordered and is_in_reach(problem.size, True, work):
+    def _search_best_orders(self, work: Work) -> None:
+        """Where all orders are too many, look for better models in the order of the best one, and climb from there."""
+        problem, finalists, tried = self.problem, self.finalists, []
+        while finalists.levels and not problem.ordered and is_in_reach(problem.size, True, work):
             edges = [edge for family in finalists.levels[0].models[0] for edge in family.edges]
-            for _ in rounds(SharedVariances(problem, finalists, work, topological_order(problem.size, edges))):
+            if (order := topological_order(problem.size, edges)) in tried:
+                return
+            tried.append(order)
+            for _ in rounds(SharedVariances(problem, finalists, work, order)):
                 pass
+            climb(problem, finalists, work)

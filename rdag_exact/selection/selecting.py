@@ -15,11 +15,9 @@ from rdag_exact.data.rounding import check_rounding
 from rdag_exact.data.sample import Sample, checked_sample
 from rdag_exact.errors import ArgumentError, DataError, LimitError, NoEstimateError, NotApplicableError
 from rdag_exact.errors.arguments import brief, instance, one_of, whole_number
-from rdag_exact.errors.limits import SELECTED_VARIABLES, STEPS, Budget, OverBudget
+from rdag_exact.errors.limits import SELECTED_VARIABLES, STEPS, OverBudget
 from rdag_exact.models.colouring import Edge, Label
 from rdag_exact.models.directed import RDAG
-from rdag_exact.running.progress import progress_bar
-from rdag_exact.running.runner import Runner
 
 from .climbing import topological_order
 from .problem import SPACES, Problem
@@ -28,7 +26,7 @@ from .results import Selection, selection_of
 from .rounding import LEAST_VARIANCE, log_determinants
 from .scatter import Scatter
 from .searching import Search
-from .work import Work
+from .work import working
 
 _GREATEST_PENALTY = 10**18
 
@@ -112,10 +110,9 @@ def select_model(
 
     # The second level gives the winner's lead.
     search, interrupted = Search(problem, max(top, 2)), False
-    bar = progress_bar(steps, "selection", "steps", shown=instance("progress", progress, bool))
-    with Runner(workers, None, False) as runner, bar as advance, np.errstate(all="ignore"):
+    with working(steps, workers, instance("progress", progress, bool)) as work:
         try:
-            search.run(Work(Budget(steps), runner, advance))
+            search.run(work)
         except OverBudget:
             pass
         except KeyboardInterrupt:

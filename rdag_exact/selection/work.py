@@ -1,19 +1,21 @@
 """The budget of one search, with its progress bar and its worker processes."""
 
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
 
 from rdag_exact.errors.limits import Budget, OverBudget
+from rdag_exact.running.progress import progress_bar
 from rdag_exact.running.runner import Runner
 
 # Steps charged for an exact least squares problem, and for a pass over a few hundred floats.
 EXACT_STEPS = 150
 FLOATS_PER_STEP = 500
+_STEPS_PER_UPDATE = 300_000
 
 
 @dataclass
@@ -49,6 +51,24 @@ class Work:
             for steps, result in results:
                 self.spend(steps)
                 yield result
+
+
+@contextmanager
+def working(steps: int, workers: int | None, progress: bool) -> Iterator[Work]:
+    """Yield the means of one search. Floats may fail in it without a warning, since a failure only weakens a bound."""
+    with ExitStack() as stack, Runner(workers, None, False) as runner, np.errstate(all="ignore"):
+        # Even a hidden bar leaves a widget in a notebook, so short searches get none.
+        bar = cache(lambda: stack.enter_context(progress_bar(steps, "selection", "steps", shown=progress)))
+        unshown = 0
+
+        def advance(spent: int) -> None:
+            nonlocal unshown
+            unshown += spent
+            if unshown >= _STEPS_PER_UPDATE:
+                bar()(unshown)
+                unshown = 0
+
+        yield Work(Budget(steps), runner, advance)
 
 
 def _counted(task: Callable[..., Any], paid: tuple[int, tuple[Any, ...]]) -> tuple[int, Any]:
