@@ -16,6 +16,7 @@ from . import (
     independent_command,
     mle_command,
     report_command,
+    select_command,
     table_commands,
     test_command,
     thresholds_command,
@@ -34,6 +35,7 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "test": test_command.command,
     "equivalent": equivalent_command.command,
     "independent": independent_command.command,
+    "select": select_command.command,
     "census": census_command.command,
 }
 

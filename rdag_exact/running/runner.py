@@ -46,6 +46,7 @@ class Runner:
         self._executor: Executor | None = executor
         self._in_flight = 2 * self._workers if self._workers else _IN_FLIGHT_ON_UNKNOWN_EXECUTOR
         self._work_factor = WORK_FACTOR.get()
+        self._seconds = 0.0  # spent in this process, over all stages
         self._pool: Any = None
         self._checkpoint: Checkpoint | None = None
 
@@ -104,7 +105,7 @@ class Runner:
                 for place, shard in enumerate(shards):
                     name = shard_name(stage, place)
                     result = self._checkpoint.load(name, shard) if self._checkpoint else None
-                    pays = seconds > _SECONDS_ALONE and seconds * left > _SECONDS_WORTH_SHARING * computed
+                    pays = self._seconds > _SECONDS_ALONE and seconds * left > _SECONDS_WORTH_SHARING * computed
                     if result is None and (executor := self._executor_for(parcel, shard, pays)):
                         in_order.append(_submit(executor, parcel, shard))
                         running[in_order[-1]] = name, shard
@@ -112,7 +113,9 @@ class Runner:
                         if result is None:
                             start = monotonic()
                             result = keep(name, shard, parcel(shard))
-                            seconds, computed = seconds + monotonic() - start, computed + result[0]
+                            taken = monotonic() - start
+                            seconds, computed = seconds + taken, computed + result[0]
+                            self._seconds += taken
                         left -= result[0]
                         advance(result[0])
                         in_order.append(Future())

@@ -52,7 +52,7 @@ def select_model(
 
     Parameters
     ----------
-    sample : Sample
+    sample : Sample or data frame
         Rational data. They are not standardised.
     space : str
         ``"compatible"``, ``"uncoloured"``, ``"equal_variances"``, ``"shared_variances"``, ``"by_child"`` or ``"bpec"``

@@ -108,6 +108,14 @@ def test_incomplete_rows_are_dropped_once_and_only_on_request():
     assert "2 of 6" in repr(found)
 
 
+def test_each_group_pays_for_its_means():
+    columns = {"x": [1, 2, 4, 3, 9, 5, 7], "y": [2, 1, 5, 1, 7, 7, 3]}
+    pooled, grouped = columns, rd.Sample.from_table(columns | {"g": list("aaabbbb")}, groups="g")
+    for sample, means in (pooled, 2), (grouped, 4):
+        found = rd.select_model(sample, penalty=3)
+        assert found.score == 3 * (found.model.dimension + means) - 2 * found.fit.log_likelihood
+
+
 def test_the_notes_say_what_the_answer_depends_on():
     assert "no evidence" in repr(found := rd.select_model(HEADS))
     assert "units" in repr(found)
