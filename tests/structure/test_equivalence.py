@@ -19,7 +19,15 @@ def partitions(model):
 
 def by_all_orders(model):
     """In each order, the regressions at a random point give the smallest DAG model around this one."""
-    psi, found = sympy.Matrix(slow.random_concentration(random.Random(0), model)), set()
+    psi, found = (
+        sympy.Matrix(
+            [
+                [sympy.Rational(str(x)) for x in row]
+                for row in slow.random_concentration(random.Random(0), model).tolist()
+            ]
+        ),
+        set(),
+    )
     for order in permutations(range(psi.rows)):
         rest, variances, slopes = psi, {}, {}
         for i in order:
