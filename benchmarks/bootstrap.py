@@ -44,7 +44,7 @@ def tables() -> Iterator[str]:
         )
         for k, n in [(3, 30), (6, 30), (6, 1_000), (20, 200)]
     )
-    method = "999 replicates of the test of two shared slopes. The loop is written for this model, and stops at a local optimum."
+    method = "999 replicates of the test of two shared slopes. The loop stops at a local optimum."
     yield comparison("A bootstrap with linked variances", method, "numpy", timings)
     models = {
         "an autoregression on 20 times": rd.families.chain(20),

@@ -49,6 +49,7 @@ def class_timings() -> Iterator[tuple[str, float, float]]:
         "a random DAG on 8": random_dag(8),
     }
     for name, model in models.items():
+        assert size_by_all_orders(model) == len(rd.equivalent_models(model))
         theirs = median_time(partial(size_by_all_orders, model), 1)
         yield name, theirs, median_time(partial(rd.equivalent_models, model))
 

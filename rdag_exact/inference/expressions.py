@@ -6,7 +6,7 @@ import sympy
 
 from rdag_exact.algebra.held import Held
 from rdag_exact.algebra.numbers import to_fmpq, to_sympy
-from rdag_exact.data.sample import MEAN_TEXT
+from rdag_exact.data.moments import mean_text
 from rdag_exact.errors import ArgumentError
 from rdag_exact.errors.arguments import brief, one_of, whole_number
 from rdag_exact.errors.limits import SAMPLE_SIZE
@@ -50,7 +50,7 @@ def lost_to(mean: str, groups: int | None = None) -> int:
 
 def means_text(lost: int) -> str:
     """Say which means cost this many observations."""
-    return f"means estimated in {lost:,} groups" if lost > 1 else MEAN_TEXT["estimate" if lost else "zero"]
+    return mean_text("estimate" if lost else "zero", lost)
 
 
 def is_large(value: sympy.Expr) -> bool:

@@ -48,13 +48,14 @@ def is_jordan_algebra(model: RCON) -> bool:
 def block_order(model: RCON) -> list[int] | None:
     """Return the numbers of the vertex colours in an order of the regressions, or ``None`` if there is none."""
     removal = _emptied(model)
-    return removal and list(reversed(removal.removed))
+    return list(reversed(removal.removed)) if removal else None
 
 
 def simple_parts(model: RCON) -> list[SimplePart] | None:
     """Return the parts of all the regressions of `block_order`, or ``None`` if there is no such order."""
-    removal = _emptied(model)
-    return removal and [part for block in model.numbered.vertex_classes for part in _parts(removal.rows, block)]
+    if not (removal := _emptied(model)):
+        return None
+    return [part for block in model.numbered.vertex_classes for part in _parts(removal.rows, block)]
 
 
 def _emptied(model: RCON) -> ColourRemoval | None:

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rdag_exact.algebra.components import connected_components
 from rdag_exact.models.coloured_graph import ColouredGraph
 from rdag_exact.models.numbered import Numbered
 from rdag_exact.models.undirected import RCON
@@ -40,7 +39,7 @@ class _Sums:
     def of(self, samples: Array) -> Array:
         if samples.shape[1] ** 2 < 30 * len(self.rows):
             return self.of_matrices(samples @ samples.mT)
-        products = np.einsum("bin,bin->bi", samples[:, self.rows], samples[:, self.columns])
+        products = sum(column[:, self.rows] * column[:, self.columns] for column in np.moveaxis(samples, 2, 0))
         return np.add.reduceat(products, self.starts, axis=1)
 
     def of_matrices(self, matrices: Array) -> Array:
@@ -65,7 +64,8 @@ def batch_fit(model: ColouredGraph) -> BatchFit:
 
 def _log_determinants(matrices: Array) -> Array:
     pivots, error = eliminate(matrices, matrices.shape[-1])
-    return np.log(pivots).sum(axis=1) + np.outer([-1, 1], error * matrices.shape[-1])
+    found, error = np.log(pivots).sum(axis=1), error * matrices.shape[-1]
+    return np.stack([found - error, found + error])
 
 
 def _filled(sums: _Sums, values: Array, size: int) -> Array:
@@ -132,8 +132,9 @@ class _Colour(NamedTuple):
 def _regressions(graph: Numbered) -> BatchFit:
     colours_into = [{t for v in members for t in graph.incoming[v].values()} for members in graph.vertex_classes]
     uses = Counter(t for own in colours_into for t in own)
+    in_a_group = {s for linked in graph.linked_groups for s in linked}
     groups, terms, start, size = [], [], 0, 0
-    for linked in connected_components(dict(enumerate(colours_into))):
+    for linked in [*graph.linked_groups, *([s] for s in range(len(colours_into)) if s not in in_a_group)]:
         shared = {t: k for k, t in enumerate({t for s in linked for t in colours_into[s] if uses[t] > 1})}
         group: list[_Colour] = []
         groups.append(group)

@@ -73,7 +73,8 @@ def _branch_and_bound(
     forms: Array, alphas: Array, least: Array, best: Array, problems: Array, tolerance: Array, boxes: float
 ) -> Array:
     """Return lower bounds, and improve ``best``. A box is an interval for each Q, on which log lies above its chord."""
-    lower, used = np.full(len(best), np.inf), np.zeros(len(best))
+    lower: Array = np.full(len(best), np.inf)
+    used = np.zeros(len(best))
     low, high = least[problems], np.full_like(least[problems], np.inf)
     while len(problems):
         floor = np.log(low) @ alphas
@@ -95,4 +96,4 @@ def _branch_and_bound(
             np.concatenate([np.where(cut, values, high), high]),
         )
         problems = np.tile(problems, 2)
-    return np.minimum(lower, best)
+    return np.minimum(lower, best, out=lower)

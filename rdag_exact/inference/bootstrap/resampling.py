@@ -98,25 +98,24 @@ def parametric_bootstrap(null_fit: Fit, alternative_fit: Fit, observed: float, r
         return Bootstrap(observed, ((0.0, 0.0),) * replicates, seed)
     statistic = _Statistic(null_fit.model, alternative_fit.model, null_fit.n, observed)
     size, freedom = len(truth.variables), null_fit.n - null_fit.moments.estimated_means
-    at_once = 1 + _FLOATS_AT_ONCE // (
-        statistic.size * (1 if size < 50 else min(size, freedom) // 10 + 1) + size * min(size, freedom)
-    )
+    at_once = 1 + _FLOATS_AT_ONCE // (statistic.size + size * min(size, freedom))
     bounds: list[tuple[float, float]] = []
     with progress_bar(replicates, "bootstrap", "replicates") as advance, np.errstate(all="ignore"):
         while count := min(at_once, replicates - len(bounds)):
-            noise = np.concatenate([_wishart_factor(generator, size, freedom) for _ in range(count)], axis=1)
+            noise = _wishart_factors(generator, count, size, freedom).swapaxes(0, 1).reshape(size, -1)
             samples = from_noise(truth, noise).reshape(size, count, -1).swapaxes(0, 1)
             bounds += map(tuple, statistic.bounds(samples / np.abs(samples).max()).T.tolist())
             advance(count)
     return Bootstrap(observed, tuple(bounds), seed)
 
 
-def _wishart_factor(generator: np.random.Generator, size: int, freedom: int) -> Array:
-    """Return a Z for which ZZᵀ is standard Wishart. By Bartlett's decomposition the cost does not grow with n."""
+def _wishart_factors(generator: np.random.Generator, count: int, size: int, freedom: int) -> Array:
+    """Return a stack of Z for which ZZᵀ is standard Wishart. Bartlett's decomposition makes any n as cheap."""
     if freedom <= size:
-        return generator.standard_normal((size, freedom))
-    diagonal = np.sqrt(generator.chisquare(freedom - np.arange(size)))
-    return np.tril(generator.standard_normal((size, size)), -1) + np.diag(diagonal)
+        return generator.standard_normal((count, size, freedom))
+    factor = np.tril(generator.standard_normal((count, size, size)))
+    factor[:, range(size), range(size)] = np.sqrt(generator.chisquare(freedom - np.arange(size), (count, size)))
+    return factor
 
 
 class _Statistic:

@@ -29,7 +29,8 @@ from rdag_exact.inference.expressions import (
     power,
     sample_size,
 )
-from rdag_exact.models.coloured_graph import ColouredGraph
+from rdag_exact.models.directed import RDAG
+from rdag_exact.models.undirected import RCON
 
 from .approximations import Approximations, box_shift, box_tail, saddlepoint_tail
 from .critical_tables import CriticalValues, checked_level, chi_squared_critical_value, one_or_more
@@ -64,7 +65,7 @@ class BoxLaw(Displayed):
     factors: tuple[GammaFactor, ...]
     n: int | sympy.Symbol
     estimated_means: int
-    alternative: ColouredGraph
+    alternative: RDAG | RCON
 
     @property
     def mean(self) -> Mean:

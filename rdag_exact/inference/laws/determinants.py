@@ -5,7 +5,6 @@ from collections.abc import Iterator
 import networkx as nx
 
 from rdag_exact.errors import UndecidedError
-from rdag_exact.models.coloured_graph import ColouredGraph
 from rdag_exact.models.directed import RDAG, clash_text
 from rdag_exact.models.undirected import RCON
 from rdag_exact.ranks.any_model import thresholds
@@ -55,11 +54,11 @@ def strong_components(size: int, arrows: list[tuple[int, int]]) -> list[int]:
     return [number[vertex] for vertex in range(size)]
 
 
-def least_effective_size(model: ColouredGraph) -> int:
+def least_effective_size(model: RDAG | RCON) -> int:
     """Return the least number of observations with known means that almost surely gives a unique MLE."""
     if isinstance(model, RCON) and not isinstance(sizes := gamma_sizes(model), str):
         return 1 + max(beta // alpha for alpha, beta in sizes)
-    least = getattr(thresholds(model), "uniqueness", None)
+    least = thresholds(model).uniqueness
     if not isinstance(least, int):
         raise UndecidedError("the uniqueness threshold of the alternative is not known")
     return least

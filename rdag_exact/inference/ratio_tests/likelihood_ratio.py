@@ -24,7 +24,6 @@ from rdag_exact.errors.arguments import brief, instance
 from rdag_exact.estimation.estimator import mle
 from rdag_exact.estimation.fit import Fit
 from rdag_exact.inference.bootstrap.resampling import Bootstrap, parametric_bootstrap
-from rdag_exact.inference.expressions import means_text
 from rdag_exact.inference.laws.approximations import Approximations
 from rdag_exact.inference.laws.box_law import BoxLaw
 from rdag_exact.inference.laws.null_laws import grounds_for_law, require_nested
@@ -189,7 +188,7 @@ class LikelihoodRatioTest(Recomputed, Displayed):
         """Describe the test as plain data."""
         freedom = f"{self.df:,} degree{'' if self.df == 1 else 's'} of freedom"
         parts: list[Part] = [
-            f"n = {self.n:,}, {means_text(self.null_fit.moments.estimated_means)}; {freedom}.",
+            f"n = {self.n:,}, {self.null_fit.moments.mean_text}; {freedom}.",
             Formula("R = det Σ̂ / det Σ̂₀", WithDecimal(self.ratio)),
             f"Statistic −2 log Q = −n log R ≈ {short_text(self.statistic_ball)}",
         ]

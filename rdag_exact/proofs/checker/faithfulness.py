@@ -65,5 +65,5 @@ def _require_dependent(model: Model, ends: _Ends, part: list[int], point: list[A
             given = set(part).difference(part[k] for k in rest)
             conditional = nmod_mat([[psi[i][j] for j in rest] for i in rest], prime).inv().tolist()
             for k, row in zip(rest, conditional, strict=True):
-                if zeros := {part[j] for j, x in zip(rest, row, strict=True) if j > k and x == 0}:
+                if zeros := {part[j] for j, x in zip(rest, row, strict=True) if j > k and not x}:
                     require(not zeros & _connected(ends, {part[k]}, given), "a connected pair is independent there")

@@ -26,14 +26,17 @@ def check(model: Model, claim: Any, evidence: Any) -> str:
     """Return what is proved, or raise `Rejected`."""
     holds, *given_sets = fields(claim, "is_independent", "first", "second", "given")
     require(type(holds) is bool, "the answer must be true or false")
-    sets = read_statement(model, given_sets)
+    first, second, given = read_statement(model, given_sets)
     if holds:
         fields(evidence)
-        require(vanishes(model, *sets, None), "the conditional covariance is not identically zero")
+        require(vanishes(model, first, second, given, None), "the conditional covariance is not identically zero")
     else:
-        require(not vanishes(model, *sets, read_point(model, evidence)), "the independence holds at the point")
-    first, second, given = ([model.labels[i] for i in sorted(own)] for own in sets)
-    return f"{first} and {second} are {'independent' if holds else 'not independent'} given {given} in the model."
+        require(
+            not vanishes(model, first, second, given, read_point(model, evidence)),
+            "the independence holds at the point",
+        )
+    a, b, known = ([model.labels[i] for i in sorted(own)] for own in (first, second, given))
+    return f"{a} and {b} are {'independent' if holds else 'not independent'} given {known} in the model."
 
 
 def read_statement(model: Model, lists: list[Any]) -> list[set[int]]:

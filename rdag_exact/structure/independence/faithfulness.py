@@ -118,7 +118,7 @@ def is_faithful(model: ColouredGraph) -> Verdict:
     """
     walks = Walks(instance("model", model, ColouredGraph))
     doubted = None
-    parts = sorted(walks.doubtful_components(), key=len)
+    parts = sorted(walks.doubtful_components, key=len)
     for part in parts:
         size = len(part)
         # Where the whole search is out of reach, the smallest conditioning sets may still give a no.
@@ -173,7 +173,7 @@ def _independent_pairs(
     psi = _concentration(model, vertices) if most_given >= 0 and model.kind != "RCON" else None
     for given in (own for k in range(most_given + 1) for own in combinations(vertices, k)):
         rest = [vertex for vertex in vertices if vertex not in given]
-        conditional = psi and nmod_mat([[psi[i][j] for j in rest] for i in rest], PRIME).inv()
+        conditional: Any = psi and nmod_mat([[psi[i][j] for j in rest] for i in rest], PRIME).inv()
         for k, a in enumerate(rest[:-1]):
             joined = walks.connected([a], given)
             for place, b in enumerate(rest[k + 1 :], k + 1):

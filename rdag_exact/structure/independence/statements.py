@@ -88,7 +88,7 @@ def verdict_on(model: ColouredGraph, statement: Statement, walks: Walks) -> Verd
     certify = partial(_certificate, model, statement, True)
     if not joined:
         return yes("The graph separates them.", find_witness=partial(str, "separation"), certify=certify)
-    if joined <= {vertex for part in walks.doubtful_components() for vertex in part}:
+    if joined <= {vertex for part in walks.doubtful_components for vertex in part}:
         block, rng, field = SchurBlock(model, *statement), random.Random(1), random_field()
         if block.is_zero_at([field(rng.randrange(int(field.modulus()))) for _ in range(model.dimension)]):
             reason, witness = "The graph connects them, but the colours make the walks cancel", partial(str, "colours")
