@@ -20,7 +20,6 @@ from rdag_exact.errors.limits import DENSE_ROWS
 from .arrays import is_list_like, own_values
 from .cells import exact_cell
 from .inputs import CONSTRUCTORS, is_table, matrix_columns, row_names, table_columns
-from .moments import MEAN_TEXT as MEAN_TEXT
 from .moments import Means, Moments, mean_text
 from .observations import Observations
 from .scatter import Scatter, checked_scatter

@@ -9,3 +9,7 @@ from .scores import score_equations as score_equations
 from .simulation import random_parameters as random_parameters
 from .simulation import simulate as simulate
 from .solution import Solution as Solution
+from .uncertainty.intervals import Interval as Interval
+from .uncertainty.intervals import Intervals as Intervals
+from .uncertainty.standard_errors import StandardErrors as StandardErrors
+from .uncertainty.table import ResultsTable as ResultsTable

@@ -7,7 +7,7 @@ from typing import Any, Literal
 import sympy
 
 from rdag_exact.algebra.numbers import as_sympy
-from rdag_exact.data.sample import MEAN_TEXT, Sample
+from rdag_exact.data.sample import Sample
 from rdag_exact.display.displayed import Displayed
 from rdag_exact.display.parts import Formula, Part, Report, Table, WithDecimal
 from rdag_exact.errors import NotApplicableError
@@ -196,7 +196,7 @@ class Stability(Displayed):
         title = f"The sample is {self.kind}{', but not stable' * (self.kind == 'polystable')}"
         if fit.exists and fit.within_rounding:
             title = f"Within rounding of being unstable. For the decimals as given, {title.lower()}"
-        parts: list[Part] = [f"Under A(G,c)_SL, with n = {fit.n:,} and {MEAN_TEXT[fit.mean]}."]
+        parts: list[Part] = [f"Under A(G,c)_SL, with n = {fit.n:,} and {fit.moments.mean_text}."]
         if fit.conditions:
             parts.append(Table(("provided that none of these is zero",), [(each.lhs,) for each in fit.conditions]))
         if not fit.exists:

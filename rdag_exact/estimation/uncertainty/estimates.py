@@ -11,10 +11,9 @@ import sympy
 from flint import arb, fmpq
 
 from rdag_exact.algebra.balls import to_ball
-from rdag_exact.algebra.enclosures import EnclosedReal, Enclosure, _Vector
+from rdag_exact.algebra.enclosures import Enclosure, enclosed_numbers
 from rdag_exact.algebra.numbers import to_fmpq, to_sympy
 from rdag_exact.algebra.precision import working_precision
-from rdag_exact.algebra.root_expression import AlgebraicRoot
 from rdag_exact.errors import LimitError, NotApplicableError, UndecidedError
 from rdag_exact.errors.limits import Budget
 from rdag_exact.models.coloured_graph import ColouredGraph
@@ -38,6 +37,9 @@ class Variances(Enclosure):
     n: int
     groups: tuple[tuple[int, tuple[fmpq, ...]], ...]
 
+    # Symmetric models have many equal errors, and proving them equal is slow.
+    settles_ties = False
+
     def _at(self, values: Sequence[Any], steps: int | None = None) -> list[Any]:
         form = parametrisation_of(self.model)
         return asymptotic_variances(form, values, self.n, self.groups, Budget(steps, _JOB))
@@ -60,9 +62,7 @@ class Variances(Enclosure):
             if len(self.model.vertices) * len(values) * sum(x.height_bits() for x in values) <= _MOST_RATIONAL_WORK:
                 with suppress(LimitError, ZeroDivisionError):
                     return list(map(to_sympy, self._at(values)))
-        # Symmetric models have many equal errors, and proving them equal is slow.
-        vector = _Vector(self)
-        return [AlgebraicRoot(EnclosedReal(vector, k)) for k in range(len(vector.balls(64)))]
+        return enclosed_numbers(self)
 
 
 @dataclass(eq=False)

@@ -17,6 +17,7 @@ from rdag_exact.display.cells import Digits
 from rdag_exact.display.exported import Exported
 from rdag_exact.display.numbers import short_text
 from rdag_exact.display.parts import Part, Report, Table
+from rdag_exact.errors.limits import Budget
 from rdag_exact.estimation.method import Method
 from rdag_exact.estimation.solution import Solution
 
@@ -26,7 +27,6 @@ from .standard_errors import row_label
 
 _BITS = 53
 _LONGEST_SHOWN = 10**6
-_MOST_TESTED = 300
 
 
 class Row(NamedTuple):
@@ -58,7 +58,8 @@ class ResultsTable(Exported):
         Each has ``kind``, ``name``, the exact ``value``, ``estimate`` and ``error`` as decimals, and ``interval``.
     level : fraction
     saturated_test : (statistic, df, p_value) or None
-        With the asymptotic p-value. ``None`` if the model is saturated, or the saturated model has no MLE.
+        With the asymptotic p-value. ``None`` if the model is saturated, if the saturated model has no MLE, and past
+        some 450 variables.
     proved : bool
         Whether the estimates are proved to be the MLE. If not, they are the fit's ``best_found``.
     """
@@ -126,21 +127,28 @@ def results_table(method: Method, solution: Solution, level: fmpq, steps: int | 
                 # An estimate that is 0 by symmetry may be known only as a tiny ball around 0.
                 estimate, error = arb(0) if 0 in (ball := to_ball(value)) else ball, variance.sqrt()
             rows.append(Row(kind, name, value, to_float(estimate), to_float(error), interval))
-    return ResultsTable(tuple(rows), level, _saturated_test(solution, moments), bool(method.proved or solution.is_mle))
+    # A determinant of all variables may cost far more than the errors of a sparse model.
+    is_cheap = len(solution.variables) ** 3 <= 5 * Budget(steps).steps
+    return ResultsTable(
+        tuple(rows),
+        level,
+        _saturated_test(solution, moments) if is_cheap else None,
+        bool(method.proved or solution.is_mle),
+    )
 
 
 def _saturated_test(solution: Solution, moments: Moments) -> SaturatedTest | None:
     size, n = len(solution.variables), moments.n
     df, each = size * (size + 1) // 2 - solution.model.dimension, range(size)
-    if df <= 0 or moments.ring or size > min(n - moments.estimated_means, _MOST_TESTED):
+    if df <= 0 or moments.ring or size > n - moments.estimated_means:
         return None
     scatter = [moments.products([i] * size, each) for i in each]
     if dependent_variables(moments, (scatter, [[i] for i in each])):
         return None
-    with working_precision(256 + 4 * size):
+    with working_precision(256):
         fitted = sum(power * to_ball(x).log() for x, power in solution.determinant_factors)
         statistic = n * (fitted - (arb_mat(scatter) / (moments.scale * n)).det().log())
-    if not statistic.is_finite():
+    if not statistic.rad() < 1e-20:
         return None
     if not statistic > 0:
         return SaturatedTest(sympy.Float(0), df, sympy.Float(1))
