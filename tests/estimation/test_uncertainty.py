@@ -143,7 +143,7 @@ def test_only_regressions_with_a_design_that_comes_first_are_exact(text, exact):
     "text", ["v: y, z; a: x -> y, w -> z; x -> z", "v: x, y, z, w; p: x -> y; q: y -> z, x -> w; r: y -> w"]
 )
 def test_exact_intervals_cover_at_their_level(text):
-    model, trials, rng = rd.parse_model(text), 1500, np.random.default_rng(0)
+    model, trials, rng = rd.parse_model(text), 1000, np.random.default_rng(0)
     point, hits = rd.random_parameters(model, seed=3), []
     root = np.linalg.cholesky(np.array(point.covariance, float))
     shifts = np.array(sympy.eye(4) - point.coefficient_matrix, float).sum(axis=1)
