@@ -14,7 +14,7 @@ import numpy as np
 
 from rdag_exact.algebra.decimals import Array
 
-from .newton import FloatNewton
+from .newton import FloatNewton, symmetric_inverse
 
 # Twice the unit roundoff, which leaves room for terms of second order.
 _EPSILON = 2.0**-52
@@ -36,14 +36,14 @@ def prove(newton: FloatNewton, numerators: Sequence[int], denominator: int) -> F
     """Take a last Newton step in double length, and bound its error. tr(B_c S) is a numerator over the denominator."""
     space, size, theta = newton.space, newton.space.size, newton.theta
     concentration = space.matrix(theta)
-    sigma = np.linalg.inv(concentration)
+    sigma = symmetric_inverse(concentration)
     # Scaling by powers of two is exact, and changes neither δ nor a relative bound.
     exponents = np.frexp(sigma.diagonal())[1] // 2
     if abs(exponents).max() > _WIDEST_EXPONENT:
         return None
     scale = np.ldexp(1.0, exponents[:, None] + exponents)
     scaled, bits = concentration * scale, (52 - size.bit_length()) // 2
-    (k_high, k_low), (s_high, s_low) = _limbs(scaled, bits), _limbs((sigma + sigma.T) / (2 * scale), bits)
+    (k_high, k_low), (s_high, s_low) = _limbs(scaled, bits), _limbs(sigma / scale, bits)
     k_short, s_short, identity = k_high + k_low, s_high + s_low, np.eye(size)
     coarse = identity - k_high @ s_high
     finer = coarse - (k_high @ s_low + k_low @ s_high)

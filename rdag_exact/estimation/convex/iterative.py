@@ -25,8 +25,8 @@ from .stresses import Search, find_stress
 from .witnesses import Witness
 
 _CERTIFIED_BITS = 64
-# In each round, the search for a stress gets this part of the steps, and Newton's method this precision.
-_ROUNDS = (100, 192), (20, 384), (1, 768)
+# In each round, what divides the limit on steps, and the precision of Newton's method.
+_ROUNDS = (8, 192), (3, 384), (1, 768)
 
 
 class Iterative(ConvexMethod):
@@ -47,18 +47,18 @@ class Iterative(ConvexMethod):
         """Seek a stress and the MLE by turns. The further Newton has diverged, the better it shows a stress."""
         optimum = self._optimum
         for share, bits in _ROUNDS:
-            search, cause = Search(None, is_complete=False), "no rational stress was found"
+            search, cause = Search(None), "no rational stress was found"
             try:
-                search = find_stress(optimum, moments, Budget(STEPS.most // share, "the search for a stress"))
+                search = find_stress(optimum, moments, Budget(STEPS.most // share**2, "the search for a stress"))
             except LimitError as error:
                 cause = str(error)
-            if search.is_complete:
+            if search.stress or search.is_complete:
                 self.stress = search.stress
                 if self.exists:
                     optimum.witness(2)
                 return
             with suppress(LimitError):
-                if optimum.attempt(2, bits, Budget(job=JOB)):
+                if optimum.attempt(2, bits, Budget(STEPS.most // share, JOB)):
                     return
         raise UndecidedError(
             "whether the MLE exists is undecided: Newton's method did not reach one, which proves nothing, and no "

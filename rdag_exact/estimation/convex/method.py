@@ -92,7 +92,7 @@ class ConvexMethod(Method):
         basis = [k for k in range(len(rows)) if k not in directions]
         congruence = np.zeros((len(basis), len(rows)), object)
         congruence[:, basis] = definite_evidence(fmpz_mat(rows[np.ix_(basis, basis)].tolist())).tolist()
-        vectors = ([({k: 1} | own).get(j, 0) for j in range(len(rows))] for k, own in directions.items())
+        vectors = ([own.get(j, int(j == k)) for j in range(len(rows))] for k, own in directions.items())
         kernel = [fmpq_mat([vector]).numer_denom()[0].entries() for vector in vectors]
         return {
             "stress": _texts(theta),

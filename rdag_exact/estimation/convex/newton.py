@@ -49,7 +49,10 @@ class Newton(ABC):
         """Iterate until the squared decrement is below a tolerance or stops falling. False if it never got `NEAR`."""
         value, previous = None, np.inf
         for _ in range(most_steps):
-            step, decrement = self.step()
+            try:
+                step, decrement = self.step()
+            except (ZeroDivisionError, np.linalg.LinAlgError):
+                return False
             if abs(decrement) < NEAR:
                 self.theta = self.theta + step
                 if decrement < tolerance or 2 * decrement > previous:
@@ -92,11 +95,17 @@ class FloatNewton(Newton):
 
     def step(self) -> tuple[Array, Any]:
         concentration = self.space.matrix(self.theta)
-        sigma = np.linalg.inv(concentration)
+        sigma = symmetric_inverse(concentration)
         gradient = self.space.totals(self.space.entries(sigma)) - self.statistics
         self.solve = float_solver(self.space, concentration, sigma)
         step = self.solve(gradient)
         return step, float(step @ gradient)
+
+
+def symmetric_inverse(matrix: Array) -> Array:
+    """Return the inverse. LAPACK's is not quite symmetric, which would spoil the small eigenvalues of the Hessian."""
+    inverse = np.linalg.inv(matrix)
+    return (inverse + inverse.T) / 2
 
 
 def float_solver(space: Space, concentration: Array, sigma: Array, roughest: float = 1e-3) -> Solver:

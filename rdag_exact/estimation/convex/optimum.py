@@ -18,13 +18,14 @@ from rdag_exact.parametrisations.arithmetic import Arithmetic
 from rdag_exact.parametrisations.kinds import pattern_of
 
 from .float_proof import FloatProof, prove
-from .newton import BallNewton, FloatNewton, Solver, float_solver, midpoints
+from .newton import BallNewton, FloatNewton, Solver, float_solver, midpoints, symmetric_inverse
 from .space import Space
 from .witnesses import Witness, exact_midpoint, near_witness
 
 JOB = "this fit in high precision"
 
-_MOST_FLOAT_STEPS = 100
+_MOST_FLOAT_STEPS = 30
+_RIDGES = 10.0 ** -np.arange(1, 9)
 # With a Hessian in floats, each step gains a dozen digits. For few colours, doubling them by exact Hessians is quicker.
 _FEW_COLOURS = 30
 
@@ -50,17 +51,29 @@ class Optimum(Enclosure):
 
     def prove_in_floats(self) -> bool:
         """Try to prove that the minimiser exists. A failure proves nothing, but leaves its last point."""
-        progress = self.progress
+        progress, space = self.progress, self.space
         with np.errstate(all="ignore"), suppress(OverflowError):
-            newton = FloatNewton(self.space, np.array([x / self.denominator for x in self.numerators]))
-            with suppress(np.linalg.LinAlgError, ValueError):
-                if newton.converge(1e-15, _MOST_FLOAT_STEPS):
-                    progress.proof = prove(newton, self.numerators, self.denominator)
-            if progress.proof:
-                progress.theta = progress.proof.theta
-            elif np.isfinite(newton.last_definite).all():
-                progress.theta = [fmpq(*x.as_integer_ratio()) for x in newton.last_definite.tolist()]
-        return progress.proof is not None
+            statistics = np.array([x / self.denominator for x in self.numerators])
+            if self._proves(FloatNewton(space, statistics)):
+                return True
+            # With a ridge on S there is always a minimiser. As the ridge shrinks, they stay far from the boundary.
+            theta = None
+            for ridge in _RIDGES:
+                newton = FloatNewton(space, statistics * (1 + ridge * (space.starts < space.size)), theta)
+                if not newton.converge(0.01, _MOST_FLOAT_STEPS) or not np.isfinite(newton.value(newton.theta)):
+                    break
+                theta = newton.theta
+                progress.theta = [fmpq(*x.as_integer_ratio()) for x in theta.tolist()]
+            return self._proves(FloatNewton(space, statistics, theta))
+        return False
+
+    def _proves(self, newton: FloatNewton) -> bool:
+        with suppress(np.linalg.LinAlgError):
+            if newton.converge(1e-15, _MOST_FLOAT_STEPS) and (
+                proof := prove(newton, self.numerators, self.denominator)
+            ):
+                self.progress.theta, self.progress.proof = proof.theta, proof
+        return self.progress.proof is not None
 
     def witness(self, bits: int, budget: Budget | None = None) -> Witness:
         """Return a witness with δ = 2^-bits. Where there is no minimiser, this ends with the budget."""
@@ -89,8 +102,8 @@ class Optimum(Enclosure):
         # The last step squares the error, or with a Hessian in floats gains some forty bits.
         tolerance = arb(2) ** -(2 * bits + extra - 80 if solver else bits + extra // 2)
         try:
-            with suppress(ZeroDivisionError):
-                if newton.converge(tolerance, bits + extra):
+            if newton.converge(tolerance, bits + extra):
+                with suppress(ZeroDivisionError):
                     point = newton.theta, newton.covariance()
                     found = near_witness(space, self.numerators, self.denominator, point, bits, budget)
         finally:
@@ -99,7 +112,7 @@ class Optimum(Enclosure):
 
     def _solver(self) -> Solver:
         concentration = self.space.matrix(np.array(self.progress.proof and self.progress.proof.theta))
-        return float_solver(self.space, concentration, np.linalg.inv(concentration), roughest=1e-24)
+        return float_solver(self.space, concentration, symmetric_inverse(concentration), roughest=1e-24)
 
     def enclose(self, bits: int) -> Sequence[arb]:
         if (proof := self.progress.proof) and proof.delta < 2.0**-bits:

@@ -13,7 +13,7 @@ from rdag_exact.algebra.psd_members import psd_face
 from rdag_exact.algebra.semidefinite import least_squares
 from rdag_exact.algebra.univariate import word_primes
 from rdag_exact.data.moments import Moments
-from rdag_exact.errors.limits import DENSE_ROWS, Budget
+from rdag_exact.errors.limits import DENSE_ROWS, STEPS, Budget
 
 from .optimum import Optimum
 from .space import Space
@@ -22,23 +22,30 @@ _JOB = "deciding whether the MLE exists"
 
 
 class Search(NamedTuple):
-    """The θ of a stress that was found. With none, whether that shows that there is none."""
+    """The θ of a stress that was found, or else whether the search shows that there is none."""
 
     stress: list[Any] | None
-    is_complete: bool = True
+    is_complete: bool = False
 
 
 def find_stress(optimum: Optimum, moments: Moments, budget: Budget) -> Search:
     """Look first where the last point of Newton's method has grown, and then in all of L."""
-    space, numerators, last = optimum.space, optimum.numerators, optimum.progress.theta
+    space, numerators = optimum.space, optimum.numerators
     if constant := [s for s in range(space.split) if numerators[s] <= 0]:
         return Search([int(c in constant) for c in range(space.dimension)])
-    for colours in _supports(optimum):
-        found = _among(space, moments, colours, last, budget)
+    for found in _searches(optimum, moments, budget):
         # A covariance of floats that is taken literally may be slightly indefinite.
         if found.stress and sum(x * y for x, y in zip(found.stress, numerators, strict=True)) <= 0:
             return found
     return Search(None, found.is_complete and not found.stress)
+
+
+def _searches(optimum: Optimum, moments: Moments, budget: Budget) -> Iterator[Search]:
+    spaces = []
+    for colours in _supports(optimum):
+        spaces.append(_Stresses(optimum.space, moments, colours))
+        yield spaces[-1].nearest(optimum.progress.theta)
+    yield from (stresses.semidefinite(budget) for stresses in spaces)
 
 
 def _supports(optimum: Optimum) -> Iterator[list[int]]:
@@ -46,41 +53,49 @@ def _supports(optimum: Optimum) -> Iterator[list[int]]:
     if (last := optimum.progress.theta) is not None:
         # K_ii S_ii stays bounded away from the vertices of a stress.
         growth = [last[s] * fmpq(optimum.numerators[s], optimum.denominator) for s in optimum.graph.vertex_colour]
-        most = max(growth)
-        grown = np.array([x**2 > most for x in growth])
-        inside = np.logical_and.reduceat(grown[space.rows] & grown[space.columns], space.starts)
-        if inside.any() and not inside.all():
-            yield inside.nonzero()[0].tolist()
+        most, counts = max(growth), {0, space.dimension}
+        for grown in map(np.array, ([30 * x > most for x in growth], [x**2 > most for x in growth])):
+            inside = np.logical_and.reduceat(grown[space.rows] & grown[space.columns], space.starts)
+            if inside.sum() not in counts:
+                counts.add(inside.sum())
+                yield inside.nonzero()[0].tolist()
     yield list(range(space.dimension))
 
 
-def _among(space: Space, moments: Moments, colours: list[int], last: Any, budget: Budget) -> Search:
-    """Search the stresses that are zero on all other colours."""
-    DENSE_ROWS.check(count := len(colours), _JOB)
-    numbers = np.full(space.dimension + 1, count)
-    numbers[colours] = range(count)
-    vertices = (numbers[space.pattern] < count).any(axis=0).nonzero()[0]
-    pattern = numbers[space.pattern[np.ix_(vertices, vertices)]]
-    gram = _gram(moments, vertices, pattern, count, budget)
-    if nmod_mat(fmpz_mat(gram), next(word_primes())).rank() == count:
-        return Search(None)
-    if not (directions := least_squares(gram, _JOB).directions):
-        return Search(None)
-    kernel = fmpq_mat([[({k: 1} | own).get(c, 0) for c in range(count)] for k, own in directions.items()])
+class _Stresses:
+    """The stresses that are zero outside some colours. ``basis`` has a row for each of the ``free`` colours."""
 
-    def matrix(theta: Sequence[Any]) -> fmpz_mat:
-        budget.spend(pattern.size)
-        return fmpz_mat(np.array([*fmpq_mat([theta]).numer_denom()[0].entries(), 0], object)[pattern].tolist())
+    def __init__(self, space: Space, moments: Moments, colours: list[int]) -> None:
+        DENSE_ROWS.check(count := len(colours), _JOB)
+        self._numbers = np.full(space.dimension + 1, count)
+        self._numbers[colours] = range(count)
+        vertices = (self._numbers[space.pattern] < count).any(axis=0).nonzero()[0]
+        self._pattern = self._numbers[space.pattern[np.ix_(vertices, vertices)]]
+        gram = _gram(moments, vertices, self._pattern, count)
+        singular = nmod_mat(fmpz_mat(gram), next(word_primes())).rank() < count
+        directions = least_squares(gram, _JOB).directions if singular else {}
+        self.free = [colours[k] for k in directions]
+        self.basis = [[own.get(c, int(c == k)) for c in range(count)] for k, own in directions.items()]
 
-    # The iterates point into the relative interior of the stresses that are semidefinite.
-    guess = fmpq_mat([[last[colours[k]] if last else 1 for k in directions]]) * kernel
-    member: fmpz_mat | None = matrix(guess.entries())
-    if member is None or not _is_semidefinite(member):
-        face = psd_face(list(map(matrix, kernel.tolist())), budget)
-        if (member := face.member) is None:
-            return Search(None, not face.basis)
-    values = dict(zip(pattern.ravel().tolist(), member.entries(), strict=True))
-    return Search([values[k] if k < count else 0 for k in numbers[:-1].tolist()])
+    def nearest(self, theta: Sequence[Any] | None) -> Search:
+        """Try the stress that agrees with a point on the free colours."""
+        if not self.basis or theta is None:
+            return Search(None)
+        guess = self._matrix((fmpq_mat([[theta[c] for c in self.free]]) * fmpq_mat(self.basis)).entries())
+        return Search(self._theta(guess) if _is_semidefinite(guess) else None)
+
+    def semidefinite(self, budget: Budget) -> Search:
+        """Search all of them."""
+        budget.spend(len(self.basis) * self._pattern.size)
+        face = psd_face(list(map(self._matrix, self.basis)), budget)
+        return Search(None if face.member is None else self._theta(face.member), not face.basis)
+
+    def _matrix(self, values: Sequence[Any]) -> fmpz_mat:
+        return fmpz_mat(np.array([*fmpq_mat([values]).numer_denom()[0].entries(), 0], object)[self._pattern].tolist())
+
+    def _theta(self, matrix: fmpz_mat) -> list[Any]:
+        values = dict(zip(self._pattern.ravel().tolist(), matrix.entries(), strict=True))
+        return [values.get(k, 0) for k in self._numbers[:-1].tolist()]
 
 
 def _is_semidefinite(matrix: fmpz_mat) -> bool:
@@ -89,9 +104,9 @@ def _is_semidefinite(matrix: fmpz_mat) -> bool:
     return bool(values[0] > -1e-14 * len(values) * values[-1] and semidefinite_rank(matrix.tolist()))
 
 
-def _gram(moments: Moments, vertices: Array, pattern: Array, count: int, budget: Budget) -> list[list[int]]:
+def _gram(moments: Moments, vertices: Array, pattern: Array, count: int) -> list[list[int]]:
     """Return tr(B_c S B_d), up to a factor, whose kernel is the stresses. A last row and column are zero."""
-    budget.spend(count**2 // 4 + int(((pattern < count).sum(axis=1) ** 2).sum()))
+    STEPS.check(int(((pattern < count).sum(axis=1) ** 2).sum()), _JOB)
     gram = np.zeros((count + 1, count + 1), object)
     for row in pattern:
         around = (row < count).nonzero()[0]
