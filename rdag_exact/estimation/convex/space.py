@@ -18,6 +18,7 @@ class Space:
     """The entries of one triangle of K, sorted by colour: entry k is (``rows[k]``, ``columns[k]``).
 
     B_c is the matrix with 1 at the entries of the colour c, and K = ∑ θ_c B_c. The vertex colours come first.
+    ``counts`` has the number of entries of each B_c, and ``pattern`` the colour of each entry of K, or ``dimension``.
     """
 
     def __init__(self, graph: Numbered) -> None:
@@ -30,18 +31,9 @@ class Space:
         self.starts = self.bounds[:-1]
         self.weights = 2 - (self.rows == self.columns)
         self._places = self.rows * self.size + self.columns
-
-    @cached_property
-    def counts(self) -> Array:
-        """The number of entries of each B_c."""
-        return self.totals(1)
-
-    @cached_property
-    def pattern(self) -> Array:
-        """The colour of each entry of K, or ``dimension`` where K is zero."""
-        pattern = np.full((self.size, self.size), self.dimension)
-        pattern[self.rows, self.columns] = pattern[self.columns, self.rows] = self.colours
-        return pattern
+        self.counts = self.totals(1)
+        self.pattern = np.full((self.size, self.size), self.dimension)
+        self.pattern[self.rows, self.columns] = self.pattern[self.columns, self.rows] = self.colours
 
     @property
     def longest_row(self) -> int:
@@ -64,6 +56,10 @@ class Space:
 
     def hessian(self, sigma: Array) -> Array:
         """Return tr(Σ B_c Σ B_d), the Hessian of −log det K at K = Σ⁻¹."""
+        if self.dimension * sigma.size <= _WORKSPACE // 2 and sigma.dtype == float:
+            # For a small model, two calls of BLAS take less time than picking entries out.
+            products = (self._basis @ sigma).reshape(self.dimension, self.size, self.size)
+            return products.reshape(self.dimension, -1) @ products.swapaxes(1, 2).reshape(self.dimension, -1).T
         left, right = sigma.take(self.rows, axis=1), sigma.take(self.columns, axis=1) * self.weights
         hessian = np.zeros((self.dimension, self.dimension), sigma.dtype)
         for start, end in self._stretches():
@@ -76,6 +72,11 @@ class Space:
             hessian[first:last, first:] += np.add.reduceat(summed, np.maximum(self.starts[first:last] - start, 0))
         hessian[: self.split] /= 2
         return np.where(self._upper, hessian, hessian.T)
+
+    @cached_property
+    def _basis(self) -> Array:
+        """The matrices B_c, one below the other."""
+        return (self.pattern == np.arange(self.dimension)[:, None, None]).astype(float).reshape(-1, self.size)
 
     @cached_property
     def _upper(self) -> Array:

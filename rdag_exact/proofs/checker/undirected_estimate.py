@@ -20,6 +20,10 @@ def check(model: Model, claim: Any, evidence: Any) -> str:
     size, work = len(model.labels), Allowance(_MOST_WORD_PRODUCTS)
     require(size <= _MOST_VERTICES, "the model is too large to check")
     products, n, sample = read_data(claim["data"], size)
+    for row in claim["data"].get("observations", ()):
+        # An inner product is as long as the longest number with all the denominators, its mean's among them.
+        digits = max(map(len, row)) + sum(map(len, {x.partition("/")[2] for x in row}))
+        work.spend(size * (n + 2_000) * (1 + (digits + max(map(len, claim["data"]["mean"]))) // 19))
     statistics = [x / n for x in _totals(model, products([[vertex] for vertex in range(size)]))]
 
     if claim["mle"] == "none":
@@ -27,7 +31,7 @@ def check(model: Model, claim: Any, evidence: Any) -> str:
         stress, congruence, kernel = fields(evidence, "stress", "congruence", "kernel")
         theta = [whole(x) for x in _listed(stress, len(statistics))]
         require(sum(x * y for x, y in zip(theta, statistics, strict=True)) <= 0, "tr KS is positive")
-        rows = _matrix(model, theta)
+        rows = _matrix(model, theta, work)
         used = [i for i, row in enumerate(rows) if any(row)]
         require(used, "the stress is zero")
         matrix = fmpz_mat([[rows[i][j] for j in used] for i in used])
@@ -45,7 +49,7 @@ def check(model: Model, claim: Any, evidence: Any) -> str:
     error, denominator = rational(error), whole(denominator)
     require(error >= 0 and denominator > 0, "the error must not be negative, and the denominator must be positive")
     lower = [[whole(x) for x in _listed(row, i + 1)] for i, row in enumerate(_listed(triangle, size))]
-    work.spend(len(lower) ** 2 * (1 + denominator.bit_length() // 64))
+    work.spend(10 * len(statistics) * denominator.bit_length())
     sigma = [[lower[max(i, j)][min(i, j)] for j in range(size)] for i in range(size)]
     require(_totals(model, sigma) == [x * denominator for x in statistics], "Σ − S is not orthogonal to the model")
 
@@ -53,12 +57,12 @@ def check(model: Model, claim: Any, evidence: Any) -> str:
     for value in values:
         common = common.lcm(value.q)
         work.spend(common.bit_length() * (1 + value.q.bit_length() // 64))
-    work.spend(50 * size**2 * (common.bit_length() + max(x.p.bit_length() for x in values)) // 64)
-    matrix = fmpz_mat(_matrix(model, fmpq_mat([values]).numer_denom()[0].entries()))
+    work.spend(10 * len(values) * common.bit_length())
+    matrix = fmpz_mat(_matrix(model, fmpq_mat([values]).numer_denom()[0].entries(), work))
     _require_definite(matrix, _integer_rows(_listed(congruence, size), size), work)
     # KΣ − I is `gap` over `one`. With δ² its square's trace, δ/(1 − δ) bounds the error.
     one, gap = common * denominator, _product(matrix, fmpz_mat(sigma), work)
-    work.spend(50 * size**2 * one.bit_length() // 64)
+    work.spend(10 * size * one.bit_length())
     for i in range(size):
         gap[i, i] -= one
     square = sum(x * y for x, y in zip(gap.entries(), gap.transpose().entries(), strict=True))
@@ -78,8 +82,9 @@ def _totals(model: Model, matrix: list[list[Any]]) -> list[fmpq]:
     return totals
 
 
-def _matrix(model: Model, theta: list[Any]) -> list[list[Any]]:
-    """Return the member of L with these values by colour."""
+def _matrix(model: Model, theta: list[Any], work: Allowance) -> list[list[Any]]:
+    """Return the member of L with these integers by colour."""
+    work.spend(10 * (len(model.labels) + 2 * len(model.edges)) * max(x.bit_length() for x in theta))
     rows = [[0] * len(model.labels) for _ in model.labels]
     for i, colour in enumerate(model.vertex_colours):
         rows[i][i] = theta[colour]
