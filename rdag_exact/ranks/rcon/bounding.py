@@ -21,7 +21,8 @@ from .subgraphs import Rows, Subgraph
 from .sums_of_squares import sum_of_squares
 
 _STARTS = 200
-_LARGEST_FOR_SQUARES = 5
+_LARGEST_FOR_SQUARES = 4
+_TRIES = 10
 
 
 class Bound(NamedTuple):
@@ -61,11 +62,11 @@ def bound_thresholds(rows: Rows, budget: int) -> tuple[Range, Range]:
     sometimes, failed = Bound(always.n), never.n - 1
     while failed + 1 < sometimes.n:
         n = never.n if failed < never.n else (failed + sometimes.n) // 2
-        if proof := search.sometimes(n, 2, budget // 4):
+        if proof := search.sometimes(n, _TRIES, budget // 4):
             sometimes = Bound(n, proof)
         elif found := search.never(n, budget // 4):
             never, failed = Bound(n + 1, found), n
-        elif proof := search.sometimes(n, 40, budget // 8):
+        elif proof := search.sometimes(n, 10 * _TRIES, budget // 8):
             sometimes = Bound(n, proof)
         else:
             failed = n
@@ -145,9 +146,8 @@ class _Search:
                     continue
                 if bad := bad_sample(space, n, 10, budget, most_rank=1):
                     return bad.evidence
-                for extra_degree in (0, 1) if n == 1 else (0,):
-                    if found := sum_of_squares(space, n, extra_degree, budget):
-                        return found
+                if found := sum_of_squares(space, n, budget):
+                    return found
         return None
 
     def _stressed_spaces(self, n: int, budget: Budget) -> Iterator[Space]:
@@ -193,7 +193,7 @@ def _full_rank(piece: Subgraph, n: int) -> Evidence | None:
 
 
 def _has_good_sample(graph: Subgraph, n: int, budget: Budget) -> bool:
-    return not graph.rows or good_sample(_subgraph(graph.renumbered()), n, 2, budget) is not None
+    return not graph.rows or good_sample(_subgraph(graph.renumbered()), n, _TRIES, budget) is not None
 
 
 def _minimal_without_good_sample(graph: Subgraph, n: int, budget: Budget) -> Subgraph:

@@ -28,7 +28,9 @@ def good_sample(graph: Subgraph, n: int, tries: int, budget: Budget) -> Evidence
     system, rng = _ColourSums(graph, n, budget), np.random.default_rng(n)
     for attempt in range(tries):
         start = rng.normal(size=(len(classes), len(system.signs)))
-        if attempt == 0:  # keep the unit vectors that there are, so that only a few vertices have far to move
+        if attempt:
+            start *= np.where(system.signs > 0, 5, 1.5)
+        else:  # keep the unit vectors that there are, so that only a few vertices have far to move
             placed = np.flatnonzero(np.array(classes) < n)
             start[placed] /= 10 + len(classes) / 10
             start[placed, np.array(classes)[placed]] += 1

@@ -1,18 +1,18 @@
 """A stress that is positive semidefinite at every sample, because it is a sum of squares of polynomials in X.
 
 The signed minors of n + 1 rows of X form a vector v with vᵀX = 0. So K = Σ G_ab v_a v_bᵀ is such a stress for any
-semidefinite G that puts it in the space, and that condition is linear in G.
+semidefinite G that puts it in the space, and that condition is linear in G. The vectors may also be multiplied by
+minors of n rows, which is what makes two vertices of one colour get equal entries.
 """
 
 from collections import defaultdict
-from itertools import combinations, combinations_with_replacement, permutations, product
-from math import comb, factorial
+from itertools import chain, combinations, combinations_with_replacement, permutations, product
+from math import comb, factorial, prod
 from typing import TypeAlias
 
 from flint import fmpz, fmpz_mat
 
 from rdag_exact.algebra.integer_matrices import independent_rows, integer_kernel
-from rdag_exact.algebra.modular import Vector
 from rdag_exact.algebra.psd_members import psd_face, squares
 from rdag_exact.errors.limits import Budget
 from rdag_exact.linear_forms.pattern import Evidence
@@ -21,17 +21,43 @@ from .stresses import Space
 
 # A vector of polynomials, as {(vertex, sorted variables of a monomial): coefficient}. X[v, s] is the variable vn + s.
 _Polynomials: TypeAlias = dict[tuple[int, tuple[int, ...]], int]
+# A linear equation in the entries G_ab with a ≤ b.
+_Equation: TypeAlias = dict[tuple[int, int], int]
+
+_MOST_FACTORS = 3
 
 
-def sum_of_squares(space: Space, n: int, extra_degree: int, budget: Budget) -> Evidence | None:
-    """Look for such a stress in the space, among the vectors of minors times monomials of the extra degree."""
-    size = len(space.vertices)
-    budget.spend(6 * (comb(size, n + 1) * factorial(n + 1) * comb(size * n + extra_degree - 1, extra_degree)) ** 2)
-    vectors = _minor_vectors(space.vertices, n, extra_degree)
-    pairs = list(combinations_with_replacement(range(len(vectors)), 2))
+def sum_of_squares(space: Space, n: int, budget: Budget) -> Evidence | None:
+    """Look for such a stress in the space, trying the smallest families of vectors first."""
+    size, joined = len(space.vertices), {entry for colour in space.colours for entry in space.graph.entries[colour]}
+    budget.spend(10 * comb(size, n + 1))
+    subsets = list(combinations(space.vertices, n + 1))
+    cliques = [subset for subset in subsets if joined.issuperset(combinations(subset, 2))]
+
+    def terms(supports: list[tuple[int, ...]], factors: int) -> int:
+        return len(supports) * factorial(n + 1) * comb(comb(size, n) + factors - 1, factors) * factorial(n) ** factors
+
+    kinds = [subsets, cliques] if 0 < len(cliques) < len(subsets) else [subsets]
+    for supports, factors in sorted(product(kinds, range(_MOST_FACTORS + 1)), key=lambda family: terms(*family)):
+        budget.spend(6 * terms(supports, factors) ** 2)
+        if found := _among(space, _minor_vectors(space.vertices, supports, factors), budget):
+            return found
+    return None
+
+
+def _among(space: Space, vectors: list[_Polynomials], budget: Budget) -> Evidence | None:
+    equations = _equations(space, vectors, budget)
+    if not (usable := _usable(equations, len(vectors), budget)):
+        return None
+    # With independent vectors, only G = 0 gives K = 0.
+    monomials = sorted(set().union(*(vectors[a] for a in usable)))
+    basis = [usable[k] for k in independent_rows(fmpz_mat([[vectors[a].get(t, 0) for t in monomials] for a in usable]))]
+    pairs = list(combinations_with_replacement(range(len(basis)), 2))
+    unknown = {(basis[a], basis[b]): k for k, (a, b) in enumerate(pairs)}
+    rows = ({unknown[pair]: x for pair, x in equation.items() if pair in unknown} for equation in equations)
     grams = []
-    for solution in integer_kernel(_equations(space, vectors, pairs, budget), len(pairs), budget):
-        grams.append(gram := fmpz_mat(len(vectors), len(vectors)))
+    for solution in integer_kernel(filter(None, rows), len(pairs), budget):
+        grams.append(gram := fmpz_mat(len(basis), len(basis)))
         for k, x in solution.items():
             gram[pairs[k]] = gram[pairs[k][::-1]] = x
     if (member := psd_face(grams, budget).member) is None:
@@ -39,32 +65,48 @@ def sum_of_squares(space: Space, n: int, extra_degree: int, budget: Budget) -> E
     written = []
     for weight, combination in squares(member):
         total: _Polynomials = defaultdict(int)
-        for factor, vector in zip(combination, vectors, strict=True):
-            for term, x in vector.items():
+        for factor, a in zip(combination, basis, strict=True):
+            for term, x in vectors[a].items():
                 total[term] += int(factor) * x
         terms = [[vertex, str(fmpz(x)), list(monomial)] for (vertex, monomial), x in sorted(total.items()) if x]
         written.append([str(weight), terms])
     return {"squares": written}
 
 
-def _minor_vectors(vertices: list[int], n: int, extra_degree: int) -> list[_Polynomials]:
-    """Return independent vectors, so that only G = 0 gives K = 0."""
-    variables = [vertex * n + s for vertex in vertices for s in range(n)]
-    vectors: list[_Polynomials] = []
-    for chosen, factor in product(
-        combinations(vertices, n + 1), combinations_with_replacement(variables, extra_degree)
-    ):
-        vectors.append({})
-        for first, *others in permutations(chosen):
-            monomial = tuple(sorted([*factor, *(vertex * n + s for s, vertex in enumerate(others))]))
-            vectors[-1][first, monomial] = (-1) ** sum(a > b for a, b in combinations([first, *others], 2))
-    if not extra_degree:
-        return vectors
-    terms = sorted(set().union(*vectors))
-    return [vectors[k] for k in independent_rows(fmpz_mat([[vector.get(t, 0) for t in terms] for vector in vectors]))]
+def _minor_vectors(vertices: list[int], supports: list[tuple[int, ...]], factors: int) -> list[_Polynomials]:
+    """Return the vector on each support, times each product of so many minors."""
+    n = len(supports[0]) - 1
+
+    def minor(rows: tuple[int, ...]) -> list[tuple[list[int], int]]:
+        return [
+            ([vertex * n + s for s, vertex in enumerate(order)], (-1) ** sum(a > b for a, b in combinations(order, 2)))
+            for order in permutations(rows)
+        ]
+
+    vectors = []
+    for support, others in product(supports, combinations_with_replacement(combinations(vertices, n), factors)):
+        vector: _Polynomials = defaultdict(int)
+        for k, vertex in enumerate(support):
+            for terms in product(*map(minor, (support[:k] + support[k + 1 :], *others))):
+                variables, signs = zip(*terms, strict=True)
+                vector[vertex, tuple(sorted(chain(*variables)))] += (-1) ** k * prod(signs)
+        vectors.append(vector)
+    return vectors
 
 
-def _equations(space: Space, vectors: list[_Polynomials], pairs: list[tuple[int, int]], budget: Budget) -> list[Vector]:
+def _usable(equations: list[_Equation], count: int, budget: Budget) -> list[int]:
+    """Drop each vector a with G_aa = 0, as shown by an equation between diagonal entries with one sign."""
+    usable = set(range(count))
+    while True:
+        budget.spend(2 * sum(map(len, equations)))
+        equations = [left for e in equations if (left := {ab: x for ab, x in e.items() if x and usable.issuperset(ab)})]
+        forcing = (e for e in equations if all(a == b for a, b in e) and len({x > 0 for x in e.values()}) == 1)
+        if not (dropped := {a for equation in forcing for a, _ in equation}):
+            return sorted(usable)
+        usable -= dropped
+
+
+def _equations(space: Space, vectors: list[_Polynomials], budget: Budget) -> list[_Equation]:
     """Return the linear equations in G that put each monomial's coefficient in K into the space."""
     # Each condition on a member is a linear form in its upper triangle. Entries off the colours are conditions too.
     entries = [[(i, j) for i, j in space.graph.entries[colour] if i <= j] for colour in space.colours]
@@ -77,10 +119,10 @@ def _equations(space: Space, vectors: list[_Polynomials], pairs: list[tuple[int,
     for number, condition in enumerate(conditions):
         for entry, weight in condition.items():
             conditions_at[entry].append((number, weight))
-    equations: dict[tuple[int, ...], Vector] = defaultdict(lambda: defaultdict(int))
-    for k, (a, b) in enumerate(pairs):
+    equations: dict[tuple[int, ...], _Equation] = defaultdict(lambda: defaultdict(int))
+    for a, b in combinations_with_replacement(range(len(vectors)), 2):
         for left, right in {(a, b), (b, a)}:
             for ((i, u), x), ((j, v), y) in product(vectors[left].items(), vectors[right].items()):
                 for number, weight in conditions_at.get((i, j), ()):
-                    equations[number, *sorted(u + v)][k] += weight * x * y
+                    equations[number, *sorted(u + v)][a, b] += weight * x * y
     return list(equations.values())
