@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from fractions import Fraction
 from functools import cached_property
-from math import comb
+from math import comb, floor
 from typing import Any
 
 import numpy as np
-from flint import arb, arb_mat, fmpq, fmpq_mat
+from flint import arb_mat, fmpq, fmpq_mat
 
 from rdag_exact.algebra.definite import semidefinite_rank
 from rdag_exact.algebra.enclosures import enclosed_numbers
@@ -21,7 +21,7 @@ from rdag_exact.proofs.certificate import Certificate
 from rdag_exact.proofs.provable import Doubt
 from rdag_exact.structure.identification.fibres import identified_colours
 from rdag_exact.structure.identification.parameters import identifiability
-from rdag_exact.structure.identification.residues import PRIME, ModularPoint
+from rdag_exact.structure.identification.residues import PRIME, ModularPoint, random_point
 
 from ..solution import Solution
 from .descent import candidates
@@ -40,11 +40,12 @@ class LocalFit(DiagramMethod):
         STEPS.check(4 * (graph.size + len(graph.tails) + 2 * len(graph.covariances)) ** 2, "the fit of this diagram")
         self._minimum = self._best_minimum()
         self._gap = self._distance_from_saturated()
-        self._rational = self._rational_saturating_point() if self._gap is not None and self._gap < 2.0**-60 else None
+        seems_saturated = self._gap is not None and self._gap * 2**60 < 1
+        self._rational = self._rational_saturating_point() if seems_saturated else None
         # At a critical point where a square Jacobian is invertible, the gradient in Σ is zero too.
         is_square = self.model.dimension == comb(graph.size + 1, 2)
-        self._is_mle = self._rational is not None or (
-            is_square and self._gap is not None and self._gap < 2.0**-60 and self._minimum.is_convex(expected=True)
+        self._is_mle = bool(self._rational) or (
+            seems_saturated and is_square and self._minimum.is_convex(expected=True)
         )
         self._is_unique = self._rational is not None and self._is_identified(self._rational)
         self.doubt = _SATURATED if self._is_mle else self.doubt
@@ -61,7 +62,7 @@ class LocalFit(DiagramMethod):
             floats = Deviance(graph, np.array([[int(x.p) / int(x.q) for x in row] for row in self.covariance]))
         except OverflowError:
             raise LimitError("the data are past the range of floats, in which a diagram's maximum is sought") from None
-        for guess in candidates(floats, is_acyclic=graph.cycle is None):
+        for guess in candidates(floats, random_point(graph).half_treks, is_acyclic=graph.cycle is None):
             if minimum := proved_minimum(graph, self.covariance, floats, guess):
                 return minimum
         raise UndecidedError(
@@ -70,16 +71,16 @@ class LocalFit(DiagramMethod):
         )
 
     def _distance_from_saturated(self) -> fmpq | None:
-        """Bound (n/2)·log(det Σ/det S) from above. No model gains more, and at a critical point tr(Σ⁻¹S) = m."""
+        """Bound (n/2)·log(det Σ/det S) to 6 digits. No model gains more, and at a critical point tr(Σ⁻¹S) = m."""
         exact = fmpq_mat([list(row) for row in self.covariance])
         if semidefinite_rank(exact.numer_denom()[0].tolist()) != exact.nrows():
             return None
         with working_precision(BITS):
             matrices = Deviance(self.model.numbered, np.empty(0)).matrices(np.array(self._minimum.enclose(128), object))
             a, omega = (arb_mat(own.tolist()).det() for own in matrices)
-            gap = (omega / a**2 / exact.det()).log() * self.likelihood.n / 2
-        with working_precision(53):
-            return exact_midpoint((+arb(gap)).upper())
+            gap = (omega / a**2 / exact.det()).log() * self.likelihood.n / 2 + 2.0**-200
+            unit = fmpq(10) ** (floor(float(gap.upper().log_base(10))) - 5)
+            return (exact_midpoint(gap.upper()) / unit).ceil() * unit
 
     def _rational_saturating_point(self) -> list[fmpq] | None:
         """Guess the parameters as fractions, and confirm that (I − Λ)S(I − Λ)ᵀ = Ω."""
