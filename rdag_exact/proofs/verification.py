@@ -17,6 +17,7 @@ _CHECKERS = {
     ("RDAG", "linked_mle"): "linked_estimate",
     ("RDAG", "equivalent_models"): "equivalence",
     ("PathDiagram", "bounded"): "bounded_likelihood",
+    ("PathDiagram", "sample_covariance"): "diagram_estimate",
     **{(kind, "is_independent"): "independence" for kind in ("RDAG", "RCON", "PathDiagram")},
     **{(kind, "is_faithful"): "faithfulness" for kind in ("RDAG", "RCON", "PathDiagram")},
     **{(kind, "dimension"): "identifiability" for kind in ("RDAG", "RCON", "PathDiagram")},

@@ -43,21 +43,26 @@ def test_one_slope_against_a_grid():
     fit = fitted(model, given(S))
     t, s = np.linspace(-20, 20, 40_001), np.array(S)
     residuals = [s[i, i] - 2 * t * s[i, i - 1] + t**2 * s[i - 1, i - 1] for i in range(3)]
-    assert float(fit.coefficients["t"]) == pytest.approx(t[np.argmax((1 - t**3) ** 2 / np.prod(residuals, 0))], abs=1e-3)
+    assert float(fit.coefficients["t"]) == pytest.approx(
+        t[np.argmax((1 - t**3) ** 2 / np.prod(residuals, 0))], abs=1e-3
+    )
     assert [x.is_mle for x in fit.critical_points].count(False) == fit.critical_point_count - 1 > 0
 
 
-def test_a_supremum_at_infinity_is_no_mle():
-    # Along 1/t the likelihood is that of the reversed cycle, whose best slope is 0 for these data.
-    model = parse("t: x -> y -> z -> w -> x, x -> z")
-    fit = rd.mle(parse("t: x -> y -> z -> x; s: x, y"), given([[9, 0, 0], [0, 1, 0], [0, 0, 9]]))
-    assert not fit.exists and "not attained" in str(fit)
-    assert not fitted(model, rd.simulate(model, 1, seed=0)).exists if False else True
+def test_a_supremum_that_is_only_a_limit_is_no_mle():
+    fit = rd.mle(parse("s: x, y; t: x -> y -> z -> x"), rd.Sample.from_matrix([[1], [2], [2]], list("xyz")))
+    assert not fit.exists and "does not attain" in str(fit)
+
+
+def test_a_maximum_may_tie_with_the_limit():
+    # The likelihood rises with (1 − t²)²/(1 + t²)².
+    assert rd.mle(parse("t: x -> y -> x"), given([[1, 0], [0, 1]], "xy")).coefficients == {"t": 0}
 
 
 def test_a_constant_likelihood_is_a_family():
-    fit = rd.mle(parse("t: x -> y -> x"), given([[1, 0], [0, 1]], "xy"))
-    assert fit.exists
+    fit = rd.mle(parse("t: x -> y -> x, z -> w -> z"), rd.Sample.from_matrix([[1], [1], [1], [-1]], list("xyzw")))
+    assert fit.exists and not fit.unique and fit.coefficients["t"] in fit.free_symbols
+    assert "must not be a root" in str(fit)
 
 
 def test_too_few_samples_give_an_unbounded_likelihood():
@@ -125,7 +130,9 @@ def test_the_matrices_of_a_point(seed):
 
 
 def test_simulation_has_the_covariance_of_the_point():
-    point = rd.model_point(parse(GENERAL[1]), variances=dict.fromkeys("xyz", 2), coefficients={"a": 1}, covariances={("x", "y"): 1})
+    point = rd.model_point(
+        parse(GENERAL[1]), variances=dict.fromkeys("xyz", 2), coefficients={"a": 1}, covariances={("x", "y"): 1}
+    )
     found = rd.mle(rd.hypotheses.saturated(list("xyz")), rd.simulate(point, 50_000, seed=0)).covariance
     assert np.array(found, float) == pytest.approx(np.array(point.covariance, float), rel=0.03)
     with pytest.raises(rd.ArgumentError, match="definite"):
@@ -137,9 +144,13 @@ def test_simulation_has_the_covariance_of_the_point():
 @pytest.mark.parametrize("text", GENERAL)
 def test_against_lavaan(tmp_path, text):
     model = parse(text)
-    rows = np.random.default_rng(1).multivariate_normal(
-        np.zeros(len(model.vertices)), np.array(rd.random_parameters(model, seed=2).covariance, float), 300
-    ).round(3)
+    rows = (
+        np.random.default_rng(1)
+        .multivariate_normal(
+            np.zeros(len(model.vertices)), np.array(rd.random_parameters(model, seed=2).covariance, float), 300
+        )
+        .round(3)
+    )
     np.savetxt(tmp_path / "data.csv", rows, "%.3f", ",", header=",".join(model.vertices), comments="")
     (tmp_path / "model.lav").write_text(model.to_lavaan())
     script = """fit <- lavaan::sem(readChar("model.lav", 1e4), read.csv("data.csv"))

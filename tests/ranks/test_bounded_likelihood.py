@@ -23,8 +23,8 @@ def bounded(model, **options):
         ("s: 0, 1; a: 0 -> 1 -> 0", 1),
         # No residual can vanish with one sample, yet the determinant can grow.
         ("s: 0, 1, 2; 0 -> 1 -> 0, 2 -> 0", 2),
-        # The kernel moves a and b, which are on cycles, but the determinant depends only on their sum.
-        ("s: 0, 1, 2, 3, 4; a: 0 -> 1; b: 0 -> 2; c: 1 -> 3, 2 -> 3; d: 3 -> 0", 1),
+        # The kernel moves a and b = −a, which are on cycles, but the determinant depends only on their sum.
+        ("s: 0, 1, 2, 3, 4, 5, 6; a: 0 -> 1; b: 0 -> 2; c: 1 -> 3 <- 2; d: 3 -> 0; g: 1 <- 5 -> 4; h: 2 <- 6 -> 4", 1),
     ],
 )
 def test_cycles(text, threshold):
@@ -40,7 +40,10 @@ def is_bounded_by_definition(model, n, rng):
     symbols = sorted(a.free_symbols, key=str)
     residuals = a * sympy.Matrix(size, n, lambda *_: rng.randint(-999, 999))
     point = {x: rng.randint(1, 999) for x in symbols}
-    moved = ({x: point[x] + y for x, y in zip(symbols, k, strict=True)} for k in residuals.vec().jacobian(symbols).nullspace())
+    moved = (
+        {x: point[x] + y for x, y in zip(symbols, k, strict=True)}
+        for k in residuals.vec().jacobian(symbols).nullspace()
+    )
     return all(a.xreplace(values).det() == a.xreplace(point).det() for values in moved)
 
 

@@ -97,6 +97,7 @@ def test_all_small_diagrams_and_the_half_trek_criterion(size, counts):
         result = rd.identifiability(model)
         assert rd.verify(result.certificate)
         kind = 0 if result.dimension < model.dimension else 2 if result.open else 1
-        assert kind == 1 or not satisfies_the_half_trek_criterion(model)
+        assert kind != 2 or not satisfies_the_half_trek_criterion(model)
+        assert size > 3 or (kind == 1) == satisfies_the_half_trek_criterion(model)
         found[kind] += 1
     assert [found[kind] for kind in range(3)] == counts

@@ -1,0 +1,46 @@
+import json
+from pathlib import Path
+
+import pytest
+
+import rdag_exact as rd
+from tests.random_models import alterations
+
+STORED = [json.loads(line) for line in Path(__file__).with_name("diagrams.jsonl").read_text().splitlines()]
+# Changing these can leave a claim true: they describe the data, or a region or bound that need not be the smallest.
+LOOSE = ("sample_covariance", "local_maximum", "best_slopes", "bounded_upper_bound")
+
+
+def test_stored_certificates_stay_valid():
+    assert all(map(rd.verify, STORED))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("certificate", STORED)
+def test_no_alteration_crashes_or_passes_another_claim(certificate):
+    for path, altered in alterations(certificate):
+        assert not rd.verify(altered) or path[0] != "claim" or path[1] in LOOSE, path
+
+
+def with_key(key):
+    return json.loads(json.dumps(next(own for own in STORED if key in own["claim"])))
+
+
+def test_a_wrong_estimate_is_rejected():
+    moved, fewer, other_data = with_key("local_maximum"), with_key("best_slopes"), with_key("saturated")
+    moved["claim"]["local_maximum"]["centre"][-1] = "1/3"
+    fewer["claim"]["best_slopes"].pop()
+    other_data["claim"]["sample_covariance"][0][0] = "5"
+    assert not any(map(rd.verify, [moved, fewer, other_data]))
+
+
+def test_the_evidence_for_one_diagram_proves_nothing_false_of_another():
+    tied, bounded = (
+        with_key("dimension"),
+        next(own for own in STORED if "kernel" in str(own["evidence"]) and "bounded" in own["claim"]),
+    )
+    tied["model"]["covariances"].append([0, 2, 0])
+    assert not rd.verify(tied)
+    # The same kernel changes the determinant once the two cycles differ.
+    bounded["model"]["edge_colours"][2] = 3
+    assert "changes the determinant" in rd.verify(bounded).reason
