@@ -10,7 +10,17 @@ from pathlib import Path
 # Set before numpy loads, so that CPU time measures one thread on both sides.
 os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"
 
-TOPICS = ("thresholds", "structure", "estimation", "standard_errors", "reading", "p_values", "searches", "interfaces")
+TOPICS = (
+    "thresholds",
+    "structure",
+    "estimation",
+    "standard_errors",
+    "path_diagrams",
+    "reading",
+    "p_values",
+    "searches",
+    "interfaces",
+)
 
 
 def sections(topics):

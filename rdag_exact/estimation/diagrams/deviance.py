@@ -3,6 +3,7 @@
 The same formulas serve arrays of floats, of balls and of exact numbers. A = I − Λ, W = Ω⁻¹, U = WAS and T = UAᵀW.
 """
 
+from operator import matmul, mul
 from typing import Any
 
 import numpy as np
@@ -49,19 +50,26 @@ class Deviance:
 
     def derivatives(self, values: Array, *, hessian: bool = True, expected: bool = False) -> tuple[Array, Any]:
         """Return the gradient and the Hessian. ``expected`` puts Σ for S, which gives twice the Fisher information."""
-        a, omega = self.matrices(values)
-        b, w = inverse(a), inverse(omega)
-        s = product(b, omega, b.T) if expected else self.covariance
-        u = product(w, a, s)
-        t = product(u, a.T, w)
+        is_balls = isinstance(values[0], arb)
+        times: Any
+        invert: Any
+        a, omega, s = (arb_mat(x.tolist()) if is_balls else x for x in (*self.matrices(values), self.covariance))
+        times, invert = (mul, arb_mat.inv) if is_balls else (matmul, _inverse)
+        b, w = invert(a), invert(omega)
+        s = times(times(b, omega), b.transpose()) if expected else s
+        weighted = times(w, a)
+        u = times(weighted, s)
+        t = times(u, weighted.transpose())
+        b, w, u, t, s = (np.array(x.tolist(), object) if is_balls else x for x in (b, w, u, t, s))
         (i, k, _), (c, d, _) = self.slopes, self.errors
         gradient = self._by_colour(np.concatenate([2 * (b[k, i] - u[i, k]), w[c, d] - t[c, d]]))
         if not hessian:
             return gradient, None
-        across, w_cc, w_dd = b[k][:, i], w[c][:, c], w[d][:, d]
-        slopes = 2 * (across * across.T + w[i][:, i] * s[k][:, k])
-        mixed = 2 * w[i][:, c] * u[d][:, k].T
-        errors = w_cc * t[d][:, d] + (t[c][:, c] - w_cc) * w_dd
+        across, twice = b[k][:, i], 2 * w
+        slopes = (2 * b)[k][:, i] * across.T + twice[i][:, i] * s[k][:, k]
+        mixed = twice[i][:, c] * u[d][:, k].T
+        # The sum over both triangles of Ω makes this equal to W_cc′T_dd′ + T_cc′W_dd′ − W_cc′W_dd′.
+        errors = w[c][:, c] * (2 * t - w)[d][:, d]
         entries = np.concatenate([np.concatenate([slopes, mixed], 1), np.concatenate([mixed.T, errors], 1)])
         return gradient, self._by_colour(self._by_colour(entries).T)
 
@@ -69,21 +77,10 @@ class Deviance:
         return np.add.reduceat(by_entry[self._order], self._starts)
 
 
-def product(*factors: Array) -> Array:
-    """Multiply matrices, in FLINT if they hold balls."""
-    is_balls = isinstance(factors[0].flat[0], arb)
-    result: Any = arb_mat(factors[0].tolist()) if is_balls else factors[0]
-    for factor in factors[1:]:
-        result = result * arb_mat(factor.tolist()) if is_balls else result @ factor
-    return np.array(result.tolist(), object) if is_balls else result  # type: ignore[no-any-return]
-
-
-def inverse(matrix: Array) -> Array:
-    """Invert a matrix. One that may be singular raises ``ZeroDivisionError``, or ``LinAlgError`` for floats."""
+def _inverse(matrix: Array) -> Array:
+    """Invert floats by LAPACK, and exact numbers by Gauss and Jordan."""
     if matrix.dtype != object:
         return np.linalg.inv(matrix)
-    if isinstance(matrix.flat[0], arb):
-        return np.array(arb_mat(matrix.tolist()).inv().tolist(), object)
     size = len(matrix)
     rows = np.concatenate([matrix, np.identity(size, object)], 1)
     for k in range(size):

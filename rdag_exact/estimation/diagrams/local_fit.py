@@ -20,8 +20,8 @@ from rdag_exact.errors.limits import STEPS
 from rdag_exact.proofs.certificate import Certificate
 from rdag_exact.proofs.provable import Doubt
 from rdag_exact.structure.identification.fibres import identified_colours
-from rdag_exact.structure.identification.parameters import identifiability
 from rdag_exact.structure.identification.residues import PRIME, ModularPoint, random_point
+from rdag_exact.structure.identification.tangents import jacobian_kernel
 
 from ..solution import Solution
 from .descent import candidates
@@ -40,20 +40,21 @@ class LocalFit(DiagramMethod):
         STEPS.check(4 * (graph.size + len(graph.tails) + 2 * len(graph.covariances)) ** 2, "the fit of this diagram")
         self._minimum = self._best_minimum()
         self._gap = self._distance_from_saturated()
-        seems_saturated = self._gap is not None and self._gap * 2**60 < 1
+        seems_saturated = self._gap is not None and self._gap * 2**40 < 1
         self._rational = self._rational_saturating_point() if seems_saturated else None
         # At a critical point where a square Jacobian is invertible, the gradient in Σ is zero too.
         is_square = self.model.dimension == comb(graph.size + 1, 2)
         self._is_mle = bool(self._rational) or (
-            seems_saturated and is_square and self._minimum.is_convex(expected=True)
+            seems_saturated and is_square and self._minimum.has_definite_information()
         )
         self._is_unique = self._rational is not None and self._is_identified(self._rational)
         self.doubt = _SATURATED if self._is_mle else self.doubt
 
     def _best_minimum(self) -> LocalMinimum:
-        graph, found = self.model.numbered, identifiability(self.model)
-        if found.dimension < self.model.dimension:
-            names = [name for key, name in self.model.edge_colour_names.items() if key not in found.local]
+        point = random_point(graph := self.model.numbered)
+        if moved := jacobian_kernel(point).moved:
+            numbered = enumerate(self.model.edge_colour_names.values(), graph.vertex_colour_count)
+            names = [name for number, name in numbered if number in moved]
             raise NotApplicableError(
                 f"this diagram has no isolated estimate: infinitely many values of the coefficients {brief(names)} "
                 "give each of its covariance matrices; see identifiability"
@@ -62,7 +63,7 @@ class LocalFit(DiagramMethod):
             floats = Deviance(graph, np.array([[int(x.p) / int(x.q) for x in row] for row in self.covariance]))
         except OverflowError:
             raise LimitError("the data are past the range of floats, in which a diagram's maximum is sought") from None
-        for guess in candidates(floats, random_point(graph).half_treks, is_acyclic=graph.cycle is None):
+        for guess in candidates(floats, point.half_treks, is_acyclic=graph.cycle is None):
             if minimum := proved_minimum(graph, self.covariance, floats, guess):
                 return minimum
         raise UndecidedError(
@@ -76,7 +77,7 @@ class LocalFit(DiagramMethod):
         if semidefinite_rank(exact.numer_denom()[0].tolist()) != exact.nrows():
             return None
         with working_precision(BITS):
-            matrices = Deviance(self.model.numbered, np.empty(0)).matrices(np.array(self._minimum.enclose(128), object))
+            matrices = Deviance(self.model.numbered, np.empty(0)).matrices(self._minimum.box())
             a, omega = (arb_mat(own.tolist()).det() for own in matrices)
             gap = (omega / a**2 / exact.det()).log() * self.likelihood.n / 2 + 2.0**-200
             unit = fmpq(10) ** (floor(float(gap.upper().log_base(10))) - 5)
