@@ -3,6 +3,7 @@ import random
 import numpy as np
 import pytest
 from scipy import stats
+from sympy.combinatorics import CyclicGroup, DirectProduct, SymmetricGroup
 
 import rdag_exact as rd
 from rdag_exact.inference.bootstrap.batch_fits import batch_fit
@@ -97,6 +98,8 @@ PATH = "1 -- 2 -- 3 -- 4"
         (H.exchangeable(range(7)), H.circular(range(7)), 0),
         (H.exchangeable([[1, 2], [3, 4], [5, 6]]), H.circular([[1, 2], [3, 4], [5, 6]]), 0),
         (H.sphericity(range(8)), regular(QUATERNIONS), 0),
+        (H.sphericity(range(18)), regular(DirectProduct(CyclicGroup(3), SymmetricGroup(3))), 0),
+        (H.symmetric(range(9), ["(0 1 2)(3 4 5)(6 7 8)", "(0 3)(1 5)(2 4)(7 8)"]), H.saturated(range(9)), 1),
         (f"{PATH}; symmetry: (1 4)(2 3)", PATH, 1),
         ("s: 1, 2; a: 3 -> 1, 3 -> 2; 4 -> 3 <- 5", "s: 1, 2; 1 -- 2; a: 1 -- 3 -- 2; 3 -- 4 -- 5 -- 3", 1),
         ("s: 1, 2, 3, 4; 1 -> 2 -> 3 -> 4", "s: 1, 2; 1 -> 2 -> 3 -> 4; 1 -> 3; 2 -> 4", 0),

@@ -236,6 +236,22 @@ def test_the_bootstrap_finds_the_exact_p_value():
     assert not estimate.report().certain
 
 
+def test_undirected_models_without_an_exact_law():
+    ring = rd.RCON.parse("l1 -- b1 -- b2 -- l2 -- l1")
+    test = rd.lrt(ring, rd.frets_heads())
+    assert (test.statistic_ball.str(6, radius=False), test.df, test.p_value) == ("0.749843", 2, None)
+    assert "≈ 0.970452" in repr(test) and test.to_dict()["ratio_decimal"].startswith("0.9704516")
+    rows = [[10, 3, 2, 1], [3, 12, 1, 2], [2, 1, 10, 3], [1, 2, 3, 12]]
+    symmetric = rd.Sample.from_covariance(rows, 20, divisor="n", variables=HEADS)
+    assert rd.lrt(ring.coloured_by_orbits(["(l1 l2)(b1 b2)"]), ring, symmetric).statistic == 0
+
+
+def test_exchangeability_of_two_variables_is_the_test_of_pitman_and_morgan():
+    x, y = np.array([[1, 2, 4, 7, 9, 3], [2, 1, 5, 6, 19, 4]])
+    test = rd.lrt(H.exchangeable(["x", "y"]), {"x": x, "y": y})
+    assert float(test.p_value) == pytest.approx(stats.pearsonr(x + y, x - y).pvalue, rel=1e-12)
+
+
 def test_nesting_needs_no_homomorphism():
     null, alternative = rd.InvariantModel([1, 2, 3], [(1, 2)]), rd.InvariantModel([1, 2, 3], [(2, 1), (2, 3)])
     test = rd.lrt(null, alternative, integer_sample(random.Random(0), [1, 2, 3], 5))
@@ -275,5 +291,7 @@ def test_the_command(rdag, tmp_path):
     assert arb(record["p_value_ball"]).overlaps(arb("0.00032564577917221 +/- 1e-15"))
     record = json.loads(rdag("test", paths["slope"], paths["all"], "example:frets", "--json", "--bootstrap", 9)[1])
     assert (record["p_value"], record["bootstrap"]["p_value"], record["proved"]) == (None, 0.1, False)
+    assert rdag("test", paths["sons"], "example:frets")[1] == text
+    assert rdag("test", *paths.values(), "example:frets")[0] == 2
     status, _, errors = rdag("test", paths["all"], paths["sons"], "example:frets")
     assert (status, "does not lie in" in errors) == (2, True)

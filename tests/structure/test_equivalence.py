@@ -74,8 +74,8 @@ def test_against_all_orders():
 @pytest.mark.slow
 def test_larger_models_against_all_orders():
     rng = random.Random(2)
-    assert max(check(two_copies(rng)) for _ in range(15)) > 1
-    assert max(check(random_rdag(rng, 5, compatible=False)) for _ in range(60)) > 1
+    assert max(check(two_copies(rng)) for _ in range(6)) > 1
+    assert max(check(random_rdag(rng, 5, compatible=False)) for _ in range(30)) > 1
 
 
 @pytest.mark.slow

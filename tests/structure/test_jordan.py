@@ -64,6 +64,8 @@ def test_against_the_definition():
         assert is_jordan_algebra(model) == in_the_span(model, k @ k)
         if order:
             assert sum(r + d * r * (r - 1) // 2 + r * m for r, d, _, m in simple_parts(model)) == model.dimension
+            if rng.random() < 0.2:
+                assert rd.null_law(model, model).least_n == rd.thresholds(model).existence
         seen.add((bool(order), is_jordan_algebra(model)))
     assert seen == {(True, True), (True, False), (False, False)}
 

@@ -132,9 +132,8 @@ class _Colour(NamedTuple):
 def _regressions(graph: Numbered) -> BatchFit:
     colours_into = [{t for v in members for t in graph.incoming[v].values()} for members in graph.vertex_classes]
     uses = Counter(t for own in colours_into for t in own)
-    in_a_group = {s for linked in graph.linked_groups for s in linked}
     groups, terms, start, size = [], [], 0, 0
-    for linked in [*graph.linked_groups, *([s] for s in range(len(colours_into)) if s not in in_a_group)]:
+    for linked in graph.colour_components():
         shared = {t: k for k, t in enumerate({t for s in linked for t in colours_into[s] if uses[t] > 1})}
         group: list[_Colour] = []
         groups.append(group)

@@ -137,8 +137,14 @@ class LikelihoodRatioTest(Recomputed, Displayed):
         above, below = self.alternative_fit.determinant, self.null_fit.determinant
         if above.is_Rational and below.is_Rational:
             return to_sympy(to_fmpq(above) / to_fmpq(below))
-        if not sign(above - below):
-            return sympy.S.One
+        try:
+            if not sign(above - below):
+                return sympy.S.One
+        except UndecidedError:
+            raise UndecidedError(
+                "the two fits agree to over 100 digits, but their ratio is not proved to be 1. "
+                "The data may have been made to fit the null model; more_work extends the proof"
+            ) from None
         ratio = above / below
         if not ratio.has(AlgebraicRoot) and len({x for x in ratio.atoms(sympy.Pow) if not x.exp.is_Integer}) == 1:
             return sympy.expand(sympy.radsimp(sympy.expand(above) / sympy.expand(below)))
@@ -186,10 +192,13 @@ class LikelihoodRatioTest(Recomputed, Displayed):
 
     def report(self) -> Report:
         """Describe the test as plain data."""
+        name = "R = det Σ̂ / det Σ̂₀"
         freedom = f"{self.df:,} degree{'' if self.df == 1 else 's'} of freedom"
         parts: list[Part] = [
             f"n = {self.n:,}, {self.null_fit.moments.mean_text}; {freedom}.",
-            Formula("R = det Σ̂ / det Σ̂₀", WithDecimal(self.ratio)),
+            f"{name} ≈ {short_text(self.ratio.evalf(6))}"
+            if self.ratio.has(AlgebraicRoot)
+            else Formula(name, WithDecimal(self.ratio)),
             f"Statistic −2 log Q = −n log R ≈ {short_text(self.statistic_ball)}",
         ]
         if colours := self.alternative_fit.within_rounding:
