@@ -14,10 +14,11 @@ from flint import fmpq
 from . import submodel
 from .reading import Allowance, Model, Rejected, fields, positions, read_model, require
 
-_MOST_STEPS = 200_000_000
+_MOST_STEPS = 400_000_000
+_STEPS_OF_A_PAIR = 80
 
 # A condition that no equivalent DAG meets, as pairs of an edge colour and whether it is reversed.
-_Forbidden = set[tuple[int, bool]]
+_Forbidden = frozenset[tuple[int, bool]]
 
 
 def check(model: Model, claim: Any, evidence: Any) -> str:
@@ -29,7 +30,7 @@ def check(model: Model, claim: Any, evidence: Any) -> str:
     records = [fields(own, "reversed", "proof") for own in evidence]
     proofs = {frozenset(positions(turned, len(model.edge_colour_names))): proof for turned, proof in records}
     allowance, found, free = Allowance(_MOST_STEPS), {frozenset[int]()}, _covering_colours(model)
-    for turned in filter(None, _unrefuted(free, list(_forbidden(model, free, allowance)), allowance)):
+    for turned in filter(None, _unrefuted(free, set(_forbidden(model, free, allowance)), allowance)):
         allowance.spend(20 * (len(model.labels) + len(model.edges)))
         if record := _reversed_record(model, turned):
             require(turned in proofs, f"there is no proof on the reversal of the colours {sorted(turned)}")
@@ -85,16 +86,19 @@ def _forbidden(model: Model, free: set[int], allowance: Allowance) -> Iterator[_
     meetings = defaultdict(list)
     for k, around in enumerate(ends):
         movable = [i for i, (t, _) in around.items() if t in free]
-        allowance.spend(10 * len(movable) * len(around))
-        for i, j in product(movable, around):
+        # An edge that must point away from k adds nothing at k.
+        possible = [j for j, (u, child) in around.items() if u in free or child == k]
+        allowance.spend(_STEPS_OF_A_PAIR * len(movable) * len(possible))
+        for i, j in product(movable, possible):
             (t, child), (u, other_child) = around[i], around[j]
             if u not in free or (t, i) <= (u, j):
                 meetings[t, u].append((k, frozenset([i, j]), child, other_child))
-            if j in ends[i]:
-                # The cycle k → i → j → k, and the opposite one.
-                cycle = [(t, child != i), (ends[i][j][0], ends[i][j][1] != j), (u, other_child != k)]
-                yield set(cycle)
-                yield {(colour, not turned) for colour, turned in cycle}
+        for i in movable:
+            allowance.spend(min(len(around), len(ends[i])))
+            for j in around.keys() & ends[i].keys():
+                allowance.spend(_STEPS_OF_A_PAIR // 2)
+                # The cycle k → i → j → k. The opposite one comes from the other end of the edge.
+                yield frozenset((ends[a][b][0], ends[a][b][1] != b) for a, b in ((k, i), (i, j), (j, k)))
     for (t, u), places in meetings.items():
         for turn_t, turn_u in product([False, True], [False, True] if u in free else [False]):
             change: dict[frozenset[int], fmpq] = defaultdict(fmpq)
@@ -107,10 +111,10 @@ def _forbidden(model: Model, free: set[int], allowance: Allowance) -> Iterator[_
                 if value
             )
             if any(key is None or count < sizes[key[0]] for key, count in ratios.items()):
-                yield {(t, turn_t), (u, turn_u)}
+                yield frozenset([(t, turn_t), (u, turn_u)])
 
 
-def _unrefuted(free: set[int], conditions: list[_Forbidden], allowance: Allowance) -> Iterator[frozenset[int]]:
+def _unrefuted(free: set[int], conditions: set[_Forbidden], allowance: Allowance) -> Iterator[frozenset[int]]:
     """Yield every set of free colours whose reversal meets none of the conditions, by unit propagation."""
     watching = defaultdict(list)
     for condition in conditions:
