@@ -39,7 +39,8 @@ def test_the_evidence_for_one_diagram_proves_nothing_false_of_another():
         with_key("dimension"),
         next(own for own in STORED if "kernel" in str(own["evidence"]) and "bounded" in own["claim"]),
     )
-    tied["model"]["covariances"].append([0, 2, 0])
+    # Without its second edge the diagram is a bow.
+    tied["model"] |= {"tails": [0], "heads": [1], "edge_colours": [0]}
     assert not rd.verify(tied)
     # The same kernel changes the determinant once the two cycles differ.
     bounded["model"]["edge_colours"][2] = 3
