@@ -13,11 +13,13 @@ os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"
 TOPICS = (
     "thresholds",
     "structure",
+    "equivalence",
     "estimation",
     "standard_errors",
     "path_diagrams",
     "reading",
     "p_values",
+    "bootstrap",
     "searches",
     "interfaces",
 )
