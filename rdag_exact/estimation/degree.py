@@ -15,7 +15,7 @@ from rdag_exact.display.numbers import short_text
 from rdag_exact.display.parts import Part, Report, Table
 from rdag_exact.errors import UndecidedError
 from rdag_exact.errors.arguments import brief, whole_number
-from rdag_exact.errors.limits import Budget
+from rdag_exact.errors.limits import OPERATIONS, Budget
 from rdag_exact.models.coloured_graph import ColouredGraph
 from rdag_exact.models.colouring import Colour
 from rdag_exact.models.directed import RDAG
@@ -27,7 +27,7 @@ from rdag_exact.ranks.rcon.subgraphs import Subgraph
 from rdag_exact.structure.jordan import block_order
 from rdag_exact.structure.orientation import directed_form
 
-from .linked.critical_systems import critical_points, is_solvable
+from .linked.critical_systems import critical_points, elimination_work
 from .linked.residual_forms import reduced_group
 from .normal_equations import blocks_by_colour
 from .score_systems import RandomMoments, linked_system, undirected_system
@@ -126,7 +126,7 @@ def _linked(model: RDAG, colours: Sequence[int], prime: int, rng: random.Random,
     blocks, _ = blocks_by_colour(model, RandomMoments(len(model.vertices), rng), set(colours))
     group, _ = reduced_group(model, colours, blocks, defaultdict(fmpq), 1)
     # With one coefficient or two variances, the equations reduce to one polynomial, whose degree may be far higher.
-    if min(len(group.shared), len(group.forms) - 1) <= 1 and is_solvable(group):
+    if min(len(group.shared), len(group.forms) - 1) <= 1 and elimination_work(group) <= OPERATIONS.most:
         return sum(points.field.degree() for points in critical_points(group))
     return count_solutions(*linked_system(group, budget), prime, rng.getrandbits(64), budget)
 

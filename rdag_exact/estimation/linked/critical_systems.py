@@ -114,11 +114,6 @@ def elimination_work(group: ReducedGroup) -> float:
     return 800 * max(bits, _LEAST_BITS) * factor
 
 
-def is_solvable(group: ReducedGroup) -> bool:
-    """Whether `critical_points` takes the group, without more work than is allowed by default."""
-    return elimination_work(group) <= OPERATIONS.default
-
-
 def _in_coefficients(forms: list[fmpz_mat], sizes: list[int]) -> _System:
     """Clear the denominators of Σ α ∂ζ/ζ."""
     ring = fmpq_mpoly_ctx.get(("x", forms[0].nrows() - 1), "lex")

@@ -21,6 +21,8 @@ from .descent import Array, Descent, Objective
 
 _FIRST_BITS = 160
 _MOST_STARTS = 12
+# Boxes cannot tell apart two minima whose values are as close as this.
+_TIE = 1e-10
 _BOXES_FOR_A_GAP = 500
 _BREAKDOWNS = (ArithmeticError, np.linalg.LinAlgError, Rejected)
 
@@ -78,17 +80,18 @@ class Search:
         if not descent.is_accurate:
             return
         count = len(self._forms)
-        height, x = descent.minimum_from(descent.least_squares(np.ones(count)), self._budget)
-        if ((expansion := self._confirmed(descent, x, bits)) and self.best and self.best.proof) or (
-            expansion and not branch
-        ):
+        minima = [descent.minimum_from(descent.least_squares(np.ones(count)), self._budget)]
+        expansion = self._confirmed(descent, minima[0][1], bits)
+        if self.best and (self.best.proof or not branch):
             return
         # Another minimum favours other forms, so each start weights one of them heavily.
         starts = (1 + 100 * count * (np.arange(count) == k) for k in range(0, count, -(-count // _MOST_STARTS)))
-        others = [descent.minimum_from(descent.least_squares(weights), self._budget) for weights in starts]
-        lower, x = min(others, key=lambda pair: pair[0])
-        if lower < height - 1e-9 or not expansion:
+        minima += [descent.minimum_from(descent.least_squares(weights), self._budget) for weights in starts]
+        least, x = min(minima, key=lambda pair: pair[0])
+        if least < minima[0][0] - _TIE or not expansion:
             expansion = self._confirmed(descent, x, bits)
+        if any(height < least + _TIE and abs(other - x).max() > 0.01 for height, other in minima):
+            return
         while branch and expansion and self.best and not self.best.proof:
             brancher = Brancher(expansion, self._budget)
             well = brancher.well()

@@ -13,15 +13,16 @@ from rdag_exact.algebra.enclosures import enclosed_numbers
 from rdag_exact.algebra.root_expression import algebraic_expression
 from rdag_exact.algebra.semidefinite import least_squares
 from rdag_exact.errors import LimitError, NotApplicableError, UndecidedError
+from rdag_exact.errors.limits import OPERATIONS
 
 from .algebraic import Candidate, maxima, real_critical_points
-from .critical_systems import elimination_work, is_solvable
+from .critical_systems import elimination_work
 from .estimates import Estimates, is_constant
 from .global_minimum import Minimum, Search, possible_gain
 from .residual_forms import ReducedGroup, affine_value, form_value
 
 # Elimination is quicker than the convexity test up to the first, and than branch and bound up to the second.
-_LITTLE_WORK = 40_000_000
+_LITTLE_WORK = 25_000_000
 _MODERATE_WORK = 2_000_000_000
 
 
@@ -38,6 +39,7 @@ class GroupFit:
 
     def __init__(self, group: ReducedGroup) -> None:
         self.group, work = group, elimination_work(group)
+        self._is_solvable = work <= OPERATIONS.default
         self._minimum: Minimum | None = None
         # All real critical points, where algebra found the maxima.
         self.listed: list[GroupPoint] | None = None
@@ -73,7 +75,7 @@ class GroupFit:
         group, minimum = self.group, self._local_minimum()
         if rational := self._common_minimiser(minimum):
             return [rational]
-        source = Estimates(group, None if self.proved else minimum.centre, minimum, is_solvable(group))
+        source = Estimates(group, None if self.proved else minimum.centre, minimum, self._is_solvable)
         values = iter(enclosed_numbers(source))
         coefficients = [
             affine_value(own, [fmpq(1)]) if is_constant(own) else next(values) for _, own in group.coefficients
