@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property
-from itertools import combinations
+from itertools import pairwise
 from numbers import Rational
 from typing import Any, NamedTuple
 
@@ -71,11 +71,13 @@ class _Vector:
         self._exact: list[RealAlgebraic] | None = None
 
     def balls(self, bits: int) -> Sequence[arb]:
-        # Rounding up lets the slightly different requests of sympy's evalf share one answer.
-        with working_precision((wanted := max(bits + -bits % _FIRST_BITS, 3 * self._bits // 2)) + 32):
-            if bits > self._bits:
-                self._balls, self._bits = self.source.enclose(wanted), wanted
-            return self._balls
+        if bits > self._bits:
+            # Rounding up lets the slightly different requests of sympy's evalf share one answer.
+            wanted = max(bits + -bits % _FIRST_BITS, 3 * self._bits // 2)
+            with working_precision(wanted + 32):
+                if wanted > self._bits:
+                    self._balls, self._bits = self.source.enclose(wanted), wanted
+        return self._balls
 
     def exact(self, budget: Budget) -> list[RealAlgebraic]:
         if self._exact is None and (steps := budget.steps) > self._failed_steps:
@@ -132,6 +134,8 @@ class EnclosedReal(NamedTuple):
 
     def accurate_ball(self, bits: int) -> arb:
         """Return a ball of this relative accuracy, or one around 0 that is narrower than any float."""
+        if (ball := self.ball(_FIRST_BITS)).rel_accuracy_bits() >= bits:
+            return ball
         tiny = arb(2) ** -(bits + 1100)
         balls = map(self.ball, precisions(max(bits, _FIRST_BITS)))
         return next(ball for ball in balls if ball.rel_accuracy_bits() >= bits or (0 in ball and ball.rad() < tiny))
@@ -156,7 +160,7 @@ def enclosed_numbers(source: Enclosure) -> list[sympy.Expr]:
 
 
 def _has_tie(balls: Sequence[arb]) -> bool:
-    return any(first.overlaps(second) for first, second in combinations(balls, 2))
+    return any(first.overlaps(second) for first, second in pairwise(sorted(balls, key=float)))
 
 
 def number_matrix(rows: Sequence[Sequence[Any]]) -> sympy.ImmutableMatrix:

@@ -22,6 +22,7 @@ def guesses(enclose: Callable[[int], Sequence[arb]], budget: Budget) -> Iterator
     """Yield vectors over one number field that match ever smaller balls, until the budget or the precision ends."""
     for bits in precisions(256):
         WORKING_BITS.check(bits, "recognising an algebraic number")
+        budget.spend(len(enclose(_MARGIN)) * bits**2 // 4_000)
         balls, rng = enclose(bits + _MARGIN), random.Random(bits)
         with working_precision(bits + 2 * _MARGIN):
             # Almost every combination generates the field of all the entries.
@@ -59,7 +60,7 @@ def _relation(balls: Sequence[arb], bits: int, budget: Budget) -> list[fmpz] | N
     column = fmpz_mat([[(ball * scale).mid().floor().unique_fmpz() or 0] for ball in balls])
     basis = fmpz_mat([[int(i == j) for j in range(size)] for i in range(size)])
     for used in [*range(_BITS_AT_ONCE, bits - _MARGIN, _BITS_AT_ONCE), bits - _MARGIN]:
-        budget.spend(size**3 * (10 + used // 1000))
+        budget.spend(size**3 * (10 + used // 1000) // 10)
         rows = zip(basis.tolist(), (basis * column).entries(), strict=True)
         reduced = fmpz_mat([[*row, x >> bits - used] for row, x in rows]).lll().tolist()
         basis, first = fmpz_mat([row[:-1] for row in reduced]), reduced[0][:-1]

@@ -12,6 +12,7 @@ from rdag_exact.errors import RdagError
 
 from . import (
     census_command,
+    degree_command,
     equivalent_command,
     independent_command,
     mle_command,
@@ -30,6 +31,7 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "thresholds": thresholds_command.command,
     "verify": verify_command.command,
     "mle": mle_command.command,
+    "degree": degree_command.command,
     "table": table_commands.table,
     "compare": table_commands.compare,
     "test": test_command.command,

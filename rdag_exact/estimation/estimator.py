@@ -25,8 +25,9 @@ from .regressions import regression
 def mle(model: ColouredGraph, sample: Sample) -> Fit:
     """Decide exactly whether the MLE exists, and return every MLE.
 
-    For a compatible colouring each vertex colour is one least squares problem (Algorithm 1). Otherwise the score
-    equations of each linked group of colours are solved in algebraic numbers, and all their real solutions compared.
+    For a compatible colouring each vertex colour is one least squares problem (Algorithm 1). Otherwise the global
+    maximum of each linked group of colours is proved. Where that fails, ``proved`` is false, and only ``best_found``
+    has a point.
     An RCON model has at most one MLE. It is rational where a formula gives it, and otherwise has any number of digits.
 
     Parameters
@@ -44,8 +45,6 @@ def mle(model: ColouredGraph, sample: Sample) -> Fit:
     UndecidedError
         For an RCON model, if neither an MLE nor a rational proof that there is none is found. For a path diagram, if
         no local maximum is found.
-    LimitError
-        If a linked group of colours is too large to solve. A local optimum is never returned in its place.
     """
     instance("model", model, ColouredGraph)
     sample = checked_sample(sample)

@@ -36,6 +36,7 @@ from .uncertainty.table import ResultsTable, results_table
 
 T = TypeVar("T")
 
+_UNKNOWN_KEYS = ("unique", "solutions", "best_found", "log_likelihood", "aic", "bic")
 _SHOWN = 4
 # Showing a fit computes its errors and intervals only if that takes under about a second.
 _SHOWN_STEPS = 400_000
@@ -287,6 +288,8 @@ class Fit(Provable):
 
     def to_dict(self) -> dict[str, Any]:
         """Return the fit as ``rdag mle --json`` prints it. What is not proved is ``None``."""
+        if failure := self.method.failure:
+            return {"exists": True, "proved": False, "n": self.n, "failure": failure} | dict.fromkeys(_UNKNOWN_KEYS)
         points = self.solutions if self.proved else (self.best_found,)
         writer = NumberWriter(x for point in points for own in point.named_values.values() for x in own.values())
         records = [point.to_dict(writer) for point in points]
@@ -326,6 +329,8 @@ class Fit(Provable):
 
     def report(self) -> Report:
         """Describe the fit as plain data."""
+        if failure := self.method.failure:
+            return Report("The MLE exists, but was not found", "not proved", [f"The cause: {failure}."], False)
         title = self._title()
         dropped = f" ({self.sample.n - self.n:,} incomplete left out)" if self.n < self.sample.n else ""
         parts: list[Part] = [f"n = {self.n:,}{dropped}, {self.moments.mean_text}{', complex data' * self.is_complex}."]

@@ -44,6 +44,11 @@ class Method(ABC):
         return True
 
     @property
+    def failure(self) -> str | None:
+        """Why not even a local maximum is known, although the MLE exists. Then ``points`` raises."""
+        return None
+
+    @property
     def free_symbols(self) -> tuple[sympy.Symbol, ...]:
         """The parameters that the data do not identify."""
         return ()

@@ -1,4 +1,4 @@
-"""The inverse and the determinant of a matrix of real algebraic numbers, as numbers that are enclosed on demand."""
+"""Inverses, determinants and covariances of real algebraic numbers, as numbers that are enclosed on demand."""
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -6,16 +6,19 @@ from dataclasses import dataclass
 from typing import Any
 
 import sympy
-from flint import arb
+from flint import arb, fmpq
 
 from rdag_exact.algebra.balls import to_ball
 from rdag_exact.algebra.components import connected_components
 from rdag_exact.algebra.enclosures import EnclosedReal, Enclosure, enclosed_numbers
+from rdag_exact.algebra.numbers import to_fmpq
 from rdag_exact.algebra.precision import working_precision
 from rdag_exact.algebra.real_algebraic import precisions
 from rdag_exact.errors.limits import WORKING_BITS
+from rdag_exact.models.coloured_graph import ColouredGraph
 
 from .arithmetic import Arithmetic, Entry, SparseRows
+from .kinds import parametrisation_of
 
 
 @dataclass(frozen=True)
@@ -61,6 +64,43 @@ class _Inverse(_Determinant):
                 if self.is_symmetric:
                     rows[j][i] = x
         return rows
+
+
+@dataclass(frozen=True)
+class _Covariance(Enclosure):
+    """The entries of a DAG's Σ, in its upper triangle, that depend on a value that is not rational."""
+
+    inputs: tuple[sympy.Expr, ...]
+    model: ColouredGraph
+    settles_ties = False
+
+    def rows(self, values: Sequence[Any]) -> SparseRows:
+        pairs = zip(self.inputs, values, strict=True)
+        return parametrisation_of(self.model).covariance([to_fmpq(x) if x.is_Rational else own for x, own in pairs])
+
+    def exactly(self, values: Sequence[Any]) -> Sequence[Any]:
+        return [
+            x
+            for i, row in enumerate(self.rows(values))
+            for j, x in sorted(row.items())
+            if i <= j and not isinstance(x, fmpq)
+        ]
+
+    def enclose(self, bits: int) -> Sequence[arb]:
+        return self.exactly(list(map(to_ball, self.inputs)))
+
+
+def enclosed_covariance(model: ColouredGraph, values: Sequence[sympy.Expr]) -> SparseRows:
+    """Return Σ of a DAG at real algebraic values, without writing out its sums over treks."""
+    source = _Covariance(tuple(values), model)
+    numbers = iter(enclosed_numbers(source))
+    with working_precision(64):
+        rows = source.rows(list(map(to_ball, values)))
+    for i, row in enumerate(rows):
+        for j, x in sorted(row.items()):
+            if i <= j and not isinstance(x, fmpq):
+                rows[i][j] = rows[j][i] = next(numbers)
+    return rows
 
 
 def _numbered(rows: SparseRows) -> tuple[Any, Any]:

@@ -10,6 +10,7 @@ from flint import fmpq
 
 from rdag_exact.algebra.number_records import NumberWriter
 from rdag_exact.algebra.numbers import as_sympy, in_pairs, to_fmpq, to_sympy
+from rdag_exact.algebra.root_expression import AlgebraicRoot
 from rdag_exact.display.displayed import Displayed
 from rdag_exact.display.numbers import short_text
 from rdag_exact.display.parts import Part, Report, Table, WithDecimal
@@ -20,9 +21,12 @@ from rdag_exact.models.colouring import Colour, Label
 from rdag_exact.models.directed import RDAG
 
 from .arithmetic import Arithmetic, SparseRows
+from .enclosed_matrices import enclosed_covariance
 from .exact_values import Expressions, Rationals, exact_arithmetic, is_in_radicals
 from .expressions import square_matrix
 from .kinds import DirectedParametrisation, Parametrisation, UndirectedParametrisation, parametrisation_of
+
+_MOST_WRITTEN_TREKS = 5_000
 
 # Each kind of parameter, in the order of display: what has its colours, and its heading.
 KINDS = {
@@ -151,6 +155,13 @@ class ModelPoint(Displayed):
     @cached_property
     def covariance(self) -> sympy.ImmutableMatrix:
         """Σ."""
+        if isinstance(form := self.parametrisation, DirectedParametrisation) and not self.is_complex:
+            values = list(map(as_sympy, self.values))
+            if any(isinstance(x, AlgebraicRoot) for x in values) and all(x.is_number for x in values):
+                MATRIX_ROWS.check(len(self.variables))
+                # With every value 1, an entry counts its treks.
+                if sum(sum(row.values()) for row in form.covariance([1] * len(values))) > _MOST_WRITTEN_TREKS:
+                    return square_matrix(enclosed_covariance(form.model, values))
         return self._matrix(self.parametrisation.covariance, "the covariance matrix")
 
     @cached_property

@@ -142,7 +142,7 @@ def test_the_better_of_two_close_maxima_is_found(without_algebra):
 
 def test_a_flat_maximum_without_algebra_still_decides_existence(without_algebra):
     fit = rd.mle(*mirrored(1, -1))
-    assert fit.exists and not fit.proved
+    assert fit.exists and not fit.proved and "not found" in repr(fit) and fit.to_dict()["best_found"] is None
     with pytest.raises(rd.UndecidedError, match="no local maximum was confirmed"):
         fit.best_found  # noqa: B018
 
@@ -174,6 +174,13 @@ def test_the_lemma_behind_the_well():
         q, square = np.meshgrid(np.geomspace(low, high, 200), [0, *np.geomspace(1e-6, 10 * high, 400)])
         s = (q - 1 - square) / 2
         assert (np.log(q) >= 2 * s + theta * square - kappa * s**2 - 1e-9).all()
+
+
+def test_the_covariance_of_a_large_fit_is_the_inverse_of_its_concentration():
+    model = rd.RDAG(range(-1, 16), {(i, j): j - i for j in range(16) for i in range(max(j - 3, 0), j)})
+    fit = rd.mle(model, rd.simulate(model, 80, seed=0))
+    assert fit.covariance[0, 1] == 0 and fit.covariance[1, 1].is_Rational and fit.covariance[16, 16].is_Atom
+    assert abs((fit.covariance.evalf(40) * fit.concentration.evalf(40) - sympy.eye(17)).norm(1)) < 1e-30
 
 
 def test_the_stored_certificate_stays_valid():

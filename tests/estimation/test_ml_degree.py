@@ -1,3 +1,4 @@
+import json
 import pickle
 import random
 
@@ -5,6 +6,7 @@ import pytest
 import sympy
 
 import rdag_exact as rd
+from rdag_exact.cli import degree_command
 from tests.estimation.test_linked_groups import general
 from tests.random_models import disguised, random_rdag
 
@@ -78,3 +80,9 @@ def test_children_with_parents_of_their_own_give_delannoy_numbers(shape, degree)
 def test_with_common_parents_only_the_affine_hull_of_the_separate_fits_counts(slopes):
     edges = {(f"p{j}", s): j for j in range(slopes) for s in range(4)}
     assert rd.ml_degree(rd.RDAG(dict.fromkeys(v for edge in edges for v in edge), edges)) == 15
+
+
+def test_the_command_prints_the_degree(tmp_path, capsys):
+    (path := tmp_path / "ring.txt").write_text("1 -- 2 -- 3 -- 4 -- 1")
+    degree_command.command(str(path), as_json=True)
+    assert json.loads(capsys.readouterr().out)["degree"] == 5

@@ -12,7 +12,7 @@ from flint import fmpq
 from rdag_exact.algebra.enclosures import enclosed_numbers
 from rdag_exact.algebra.root_expression import algebraic_expression
 from rdag_exact.algebra.semidefinite import least_squares
-from rdag_exact.errors import LimitError, NotApplicableError, UndecidedError
+from rdag_exact.errors import LimitError, NotApplicableError
 from rdag_exact.errors.limits import OPERATIONS
 
 from .algebraic import Candidate, maxima, real_critical_points
@@ -57,7 +57,7 @@ class GroupFit:
         return self.listed is not None
 
     def _searches(self, *, branch: bool) -> bool:
-        self._minimum = Search(self.group.forms, self.group.name).run(branch=branch)
+        self._minimum = Search(self.group.forms, self.group.name).run(branch=branch) or self._minimum
         return bool(self._minimum and self._minimum.proof)
 
     def proved_minimum(self) -> Minimum | None:
@@ -69,7 +69,7 @@ class GroupFit:
 
     @cached_property
     def best(self) -> list[GroupPoint]:
-        """The maxima. Raises `UndecidedError` if not even a local one was confirmed."""
+        """The maxima, unless there is a ``failure``."""
         if self.listed is not None:
             return [point for point in self.listed if point.is_maximum]
         group, minimum = self.group, self._local_minimum()
@@ -82,12 +82,15 @@ class GroupFit:
         ]
         return [self._point(coefficients, list(values), self.proved)]
 
+    @property
+    def failure(self) -> str | None:
+        """Why there is no ``best``, if there is none."""
+        if self.listed or self._minimum:
+            return None
+        return f"no local maximum was confirmed for {self.group.name}. It is flat, or needs more_work"
+
     def _local_minimum(self) -> Minimum:
-        if self._minimum is None:
-            raise UndecidedError(
-                f"{self.group.name}: the MLE exists, but no local maximum was confirmed. It may be flat, "
-                "or need more steps; more_work raises that limit"
-            )
+        assert self._minimum is not None
         return self._minimum
 
     def _common_minimiser(self, minimum: Minimum) -> GroupPoint | None:

@@ -64,9 +64,13 @@ class Linked(LeastSquares):
         parts = [own.directions for s, own in enumerate(self.regressions) if s not in linked]
         return dict(sorted(item for part in (*parts, *self._moves.values()) for item in part.items()))
 
+    @property
+    def failure(self) -> str | None:
+        return self._refusal or next(filter(None, (group.failure for group in self.groups)), None)
+
     def _check_fitted(self) -> None:
-        if self._refusal:
-            raise UndecidedError(f"the MLE exists, but was not sought: {self._refusal}")
+        if failure := self.failure:
+            raise UndecidedError(f"the MLE exists, but was not found: {failure}")
 
     def _choices(self, only_maxima: bool) -> list[list[GroupPoint]]:
         self._check_fitted()
