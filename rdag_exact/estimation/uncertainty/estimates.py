@@ -55,9 +55,6 @@ class Variances(Enclosure):
     def exactly(self, values: Sequence[Any]) -> list[Any]:
         return self._at(values)
 
-    # Symmetric models have many equal errors, and proving them equal is slow.
-    settles_ties = False
-
     def numbers(self) -> list[sympy.Expr]:
         """Return the variances as fractions where those are short, and else as numbers known to any precision."""
         if all(x.is_Rational for x in self.inputs):
