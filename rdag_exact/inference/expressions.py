@@ -48,6 +48,17 @@ def lost_to(mean: str, groups: int | None = None) -> int:
     return int(estimated) if groups is None else whole_number("groups", groups, 1)
 
 
+class CountsMeans:
+    """A law that knows how many means of each variable are estimated."""
+
+    estimated_means: int
+
+    @property
+    def mean(self) -> Mean:
+        """Whether the means are estimated."""
+        return "estimate" if self.estimated_means else "zero"
+
+
 def means_text(lost: int) -> str:
     """Say which means cost this many observations."""
     return mean_text("estimate" if lost else "zero", lost)

@@ -21,7 +21,7 @@ from rdag_exact.errors import NotApplicableError
 from rdag_exact.errors.arguments import whole_number
 from rdag_exact.errors.limits import STEPS
 from rdag_exact.inference.expressions import (
-    Mean,
+    CountsMeans,
     exact,
     gamma_quotient,
     is_large,
@@ -46,7 +46,7 @@ _NEGLIGIBLE_POINT = 1e-60
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class BoxLaw(Displayed):
+class BoxLaw(CountsMeans, Displayed):
     """The law of W = −2 log Q = −n log R under the null model. Get one from `null_law` or `lrt`.
 
     A point is a rational number, a float read as the decimal typed, a ball, or the ``statistic`` of a test.
@@ -66,11 +66,6 @@ class BoxLaw(Displayed):
     n: int | sympy.Symbol
     estimated_means: int
     alternative: RDAG | RCON
-
-    @property
-    def mean(self) -> Mean:
-        """Whether the means are estimated."""
-        return "estimate" if self.estimated_means else "zero"
 
     @property
     def df(self) -> int:

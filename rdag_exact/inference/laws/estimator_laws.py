@@ -11,7 +11,7 @@ from rdag_exact.display.displayed import Displayed
 from rdag_exact.display.parts import Formula, Report, Table
 from rdag_exact.errors import ArgumentError, NotApplicableError
 from rdag_exact.errors.arguments import instance, whole_number
-from rdag_exact.inference.expressions import Mean, exact, lost_to, means_text, sample_size
+from rdag_exact.inference.expressions import CountsMeans, Mean, exact, lost_to, means_text, sample_size
 from rdag_exact.inference.matrices import DenseRows, are_equal, family, free_entries, symmetric_matrix, symmetric_rows
 from rdag_exact.models.coloured_graph import ColouredGraph
 from rdag_exact.models.colouring import Colour, Label
@@ -108,7 +108,7 @@ def _require_markov(model: InvariantModel, rows: DenseRows) -> None:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class MleLaw(Displayed):
+class MleLaw(CountsMeans, Displayed):
     """The result of `mle_law`.
 
     Attributes
@@ -160,7 +160,7 @@ class VarianceLaw(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class VarianceLaws(Provable):
+class VarianceLaws(CountsMeans, Provable):
     """The result of `variance_laws`. The estimates of different colours are independent."""
 
     by_colour: dict[Colour, VarianceLaw]
