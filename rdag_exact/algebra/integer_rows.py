@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import accumulate, chain
+from itertools import accumulate, chain, pairwise
 from typing import Any
 
 import numpy as np
@@ -18,7 +18,7 @@ from .decimals import MANTISSA_DIGITS, TAIL_DIGITS, Array
 
 _LIMB_DIGITS = TAIL_DIGITS
 _BASE = 10**_LIMB_DIGITS
-_FACTORS = np.array([float(10**k) for k in range(_LIMB_DIGITS)])
+_FACTORS = np.array([float(10**k) for k in range(10)])
 _MOST_LIMBS = 12
 _EXACT = 2**53
 # The entries of one temporary array, and the multiplications of one call that Ctrl-C must wait for.
@@ -70,10 +70,7 @@ class IntegerRows:
         # float32 holds a limb, in half the memory.
         limbs = np.empty((depth, size), np.float32)
         for part in parts:
-            if depth == 1:
-                limbs[0, part] = mantissas[part] * _FACTORS.take(shifts[part], mode="clip")
-            else:
-                limbs[:, part] = _limbs(mantissas[part], shifts[part], None if tails is None else tails[part], depth)
+            limbs[:, part] = _limbs(mantissas[part], shifts[part], None if tails is None else tails[part], depth)
         return cls(limbs.reshape(depth, *shape), int(largest) if depth == 1 else _BASE)
 
     def with_sums(self, groups: Sequence[Sequence[int]]) -> IntegerRows:
@@ -156,24 +153,23 @@ def _slices(length: int, step: int) -> Iterator[slice]:
 
 
 def _limbs(mantissas: Array, shifts: Array, tails: Array | None, depth: int) -> Array:
-    """Cut each mantissa into limbs, shift those by less than a limb with a carry, then move them by whole limbs."""
-    size, rest = len(mantissas), np.abs(mantissas.astype(np.int64, copy=False))
-    pieces = [] if tails is None else [np.abs(tails)]
-    while rest.any():
+    """Cut each mantissa into limbs, then multiply by up to 10⁹ at a time, which floats hold exactly, and carry."""
+    limbs, rest, first = np.zeros((depth, len(mantissas))), mantissas.astype(np.int64, copy=False), 0
+    if tails is not None:
+        limbs[0], first = tails, 1
+    last = min(first + 2, depth - 1)
+    for k in range(first, last):
         # numpy divides by a constant far faster than it takes a remainder.
         above = rest // _BASE
-        pieces.append(rest - above * _BASE)
-        rest = above
-    moves = shifts // _LIMB_DIGITS
-    factors = np.copysign(_FACTORS.take(shifts - moves * _LIMB_DIGITS), mantissas)
-    limbs = np.zeros(max(int(moves.max()) + len(pieces) + 1, depth) * size, np.float32)
-    at, carry = moves.astype(np.intp) * size + np.arange(size), np.zeros(size)
-    for k, piece in enumerate(pieces):
-        shifted = piece * factors
-        high = np.trunc(shifted / _BASE)
-        limbs[k * size :][at], carry = (shifted - high * _BASE + carry).astype(np.float32), high
-    limbs[len(pieces) * size :][at] = carry
-    return limbs.reshape(-1, size)[:depth]
+        limbs[k], rest = rest - above * _BASE, above
+    limbs[last] = rest
+    for done in range(0, int(shifts.max()) + 1, 9):
+        limbs *= _FACTORS.take(shifts - done, mode="clip")
+        for low, high in pairwise(limbs):
+            carry = np.rint(low * (1 / _BASE))
+            high += carry
+            low -= carry * _BASE
+    return limbs
 
 
 def _joined(limbs: Array) -> Array:
