@@ -1,6 +1,6 @@
 """Confidence intervals: exact where a pivot's law is proved, and Wald's elsewhere."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from decimal import MAX_EMAX, MIN_EMIN, ROUND_CEILING, ROUND_FLOOR, Context
@@ -84,7 +84,8 @@ class Intervals(ByKind[Interval]):
 
     def _computed(self, estimates: Estimates) -> dict[str, list[Any]]:
         bits = bits_for(self.digits)
-        return all_intervals(self.method, estimates, estimates.variances.enclose(bits + _GUARD_BITS), self.level, bits)
+        variances = estimates.by_kind(estimates.variances.enclose(bits + _GUARD_BITS))
+        return all_intervals(self.method, estimates, variances, self.level, bits)
 
     def _identity(self) -> tuple[Any, ...]:
         return self.method.model, self.method.sample, self.level, self.digits
@@ -117,7 +118,7 @@ def level_text(level: fmpq) -> str:
 
 
 def all_intervals(
-    method: Method, estimates: Estimates, variances: Sequence[arb], level: fmpq, bits: int
+    method: Method, estimates: Estimates, variances: dict[str, list[arb]], level: fmpq, bits: int
 ) -> dict[str, list[Interval]]:
     """Return an interval for each estimate, by kind: from its pivot if it has one, and else from its variance."""
     known = {}
@@ -128,7 +129,7 @@ def all_intervals(
             _interval(kind, value, own[k], known.get((kind, k)), level, bits)
             for k, value in enumerate(estimates.values(kind).values())
         ]
-        for kind, own in estimates.by_kind(variances).items()
+        for kind, own in variances.items()
     }
 
 

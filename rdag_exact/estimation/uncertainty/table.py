@@ -117,8 +117,8 @@ def results_table(method: Method, solution: Solution, level: fmpq, steps: int | 
     """Return the table of a maximum of the likelihood, within a budget of ``steps``."""
     moments = method.moments
     estimates = estimates_with(solution, moments.n, moments.sample_means())
-    balls = estimates.variances.enclose(_BITS + 16, steps)
-    variances, intervals = estimates.by_kind(balls), all_intervals(method, estimates, balls, level, _BITS)
+    variances = estimates.by_kind(estimates.variances.enclose(_BITS + 16, steps))
+    intervals = all_intervals(method, estimates, {kind: variances[kind] for kind in estimates.shown}, level, _BITS)
     rows = []
     for kind in estimates.shown:
         columns = estimates.names(kind), estimates.values(kind).values(), variances[kind], intervals[kind]
