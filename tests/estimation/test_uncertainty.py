@@ -201,6 +201,13 @@ def test_the_table_has_the_test_against_the_saturated_model_and_exports():
     json.dumps([fit.to_dict(), fit.standard_errors.to_dict(), fit.intervals().to_dict()])
 
 
+def test_a_long_table_is_left_out_of_a_printed_fit():
+    rows = np.arange(5000)
+    fit = fitted("x -> y", rd.Sample.from_table({"x": rows % 7, "y": rows**2 % 11, "g": rows // 2}, groups="g"))
+    assert "call .table()" in repr(fit) and fit.to_dict()["table"] is None
+    assert fit.intervals().coefficients["x", "y"].df == 2499
+
+
 def test_there_is_no_saturated_test_if_the_sample_is_singular():
     assert fitted(POOLED, FRAME[:4]).table().saturated_test is None
     assert fitted(POOLED, FRAME.assign(l2=FRAME.l1)).table().saturated_test is None

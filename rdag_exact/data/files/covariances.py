@@ -67,6 +67,15 @@ class FileMatrix(NamedTuple):
         return all(max(99 * x * x, 10**12 * (x - y) ** 2) <= 100 * product for x, y, product in pairs)
 
 
+def rows_name_columns(columns: list[Column]) -> bool:
+    """Whether most rows bear the name of a column, each its own: a matrix, though it may have gaps or other columns."""
+    names = {column.name for column in columns if column.name and not looks_numeric(column.name)}
+    if len(columns[0]) >= 2 * len(names):
+        return False
+    found = ([cell for cell in column.text.split("\n") if cell in names] for column in columns)
+    return any(len(own) == len(set(own)) > max(len(columns[0]) / 2, 1) for own in found)
+
+
 def find_matrix(cells: Iterable[list[str]], names: list[str] | None) -> FileMatrix | None:
     """Return the first rows that have the shape of a matrix and lie right below the names of its columns."""
     # Tables of correlations mark significance with stars.

@@ -15,7 +15,7 @@ from rdag_exact.errors.arguments import brief, instance, one_of, whole_number
 from rdag_exact.errors.limits import DATA_FILE_BYTES
 from rdag_exact.running.text_files import ZIP, open_text
 
-from .covariances import FileMatrix, find_matrix
+from .covariances import FileMatrix, find_matrix, rows_name_columns
 from .summaries import refuse_summaries
 from .table import Choices
 from .text import TextFile
@@ -76,12 +76,13 @@ def read_sample(
     choices = _choices(separator, decimal, header_row, names, skip_rows, drop_incomplete)
     instance("keep_totals", keep_totals, bool)
     with _opened(path, choices, sheet, encoding) as file:
-        if not keep_totals and (found := _matrix(file, choices, whole=False)) and found.is_plain():
-            raise DataError(
-                f"{file.name} seems to hold a covariance or correlation matrix: read it with read_covariance, or "
-                "--covariance in a command. If its rows are observations after all, pass keep_totals=True"
-            )
-        table = file.table()
+        found = None if keep_totals else _matrix(file, choices, whole=False)
+        table = None if found and found.is_plain() else file.table()
+    if not table or (not keep_totals and rows_name_columns(table.columns)):
+        raise DataError(
+            f"{file.name} seems to hold a covariance or correlation matrix: read it with read_covariance, or "
+            "--covariance in a command. If its rows are observations after all, pass keep_totals=True"
+        )
     if not keep_totals:
         refuse_summaries(table.columns)
     named = [column for column in table.columns if column.name]

@@ -14,7 +14,7 @@ from rdag_exact.display.displayed import Displayed
 from rdag_exact.display.parts import Report, Table, WithDecimal
 from rdag_exact.parametrisations.points import ByColour, ModelPoint
 
-from .estimates import Estimates, estimates_with
+from .estimates import LOCATIONS, Estimates, estimates_with
 
 T = TypeVar("T")
 
@@ -40,7 +40,8 @@ class ByKind(Recomputed, Displayed, Generic[T]):
 
     def _mapping(self, kind: str) -> dict[Any, T]:
         if kind not in self._known:
-            estimates = estimates_with(self.point, self.n, self.groups, kind)
+            # There may be very many means, so they wait until they are asked for.
+            estimates = estimates_with(self.point, self.n, self.groups if kind in LOCATIONS else {}, kind)
             for own, items in self._computed(estimates).items():
                 self._known.setdefault(own, ByColour(zip(estimates.keys[own], items, strict=True)))
         return self._known[kind]

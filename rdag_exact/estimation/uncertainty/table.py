@@ -26,6 +26,7 @@ from .intervals import Interval, all_intervals, level_text
 from .standard_errors import row_label
 
 _BITS = 53
+_STEPS_FOR_A_ROW = 100
 _LONGEST_SHOWN = 10**6
 
 
@@ -116,6 +117,7 @@ class ResultsTable(Exported):
 def results_table(method: Method, solution: Solution, level: fmpq, steps: int | None = None) -> ResultsTable:
     """Return the table of a maximum of the likelihood, within a budget of ``steps``."""
     moments = method.moments
+    Budget(steps, "the table").spend(_STEPS_FOR_A_ROW * (len(solution.values) + method.likelihood.means))
     estimates = estimates_with(solution, moments.n, moments.sample_means())
     variances = estimates.by_kind(estimates.variances.enclose(_BITS + 16, steps))
     intervals = all_intervals(method, estimates, {kind: variances[kind] for kind in estimates.shown}, level, _BITS)

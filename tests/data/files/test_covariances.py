@@ -70,6 +70,15 @@ def test_observations_are_not_taken_for_a_matrix(path, content):
     assert rd.read_sample(path).n == content.count("\n") - 1
 
 
+@pytest.mark.parametrize(
+    "content", [",x,y,z\nx,1,.5,\ny,.5,1,\nz,,,\n", ",M,SD,x,y\nx,3,2,1,.5\ny,4,1,.5,1\n", "y,x,\n.5,1,x\n1,.5,y\n"]
+)
+def test_a_matrix_with_gaps_or_other_columns_is_no_table_either(path, content):
+    path.write_text(content)
+    with pytest.raises(rd.DataError, match="covariance or correlation"):
+        rd.read_sample(path, drop_incomplete=True)
+
+
 def test_a_symmetric_table_of_observations_can_be_kept(path):
     path.write_text("x,y\n1,0\n0,1\n")
     assert rd.read_sample(path, "zero", keep_totals=True).matrix() == sympy.eye(2)
