@@ -183,6 +183,11 @@ def test_a_bar_shows_only_on_a_long_run_in_a_terminal(monkeypatch):
         assert ("/45" in stream.getvalue()) == wanted
 
 
+def test_a_short_job_builds_no_bar(monkeypatch):
+    monkeypatch.setattr(progress, "_bar", None)
+    assert rd.census(2).total == 4
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("stop", ["SIGINT", "SIGKILL"])
 @pytest.mark.skipif(os.name != "posix", reason="sends POSIX signals")

@@ -114,9 +114,12 @@ def test_bounds_enclose_the_rank_at_a_large_random_point(seed):
 
 
 def test_one_unproved_rank_makes_the_census_unproved(monkeypatch):
-    real = colour_thresholds.generic_rank
-    unproved = lambda *arguments: SimpleNamespace(rank_m_prime=real(*arguments).rank_m_prime, proved=False)  # noqa: E731
-    monkeypatch.setattr(colour_thresholds, "generic_rank", unproved)
+    def unproved(*arguments, real=colour_thresholds.Reduction):
+        rank = real(*arguments)
+        rank.settle(10**6)
+        return SimpleNamespace(settle=lambda _: None, lower=rank.lower, upper=rank.lower + 1)
+
+    monkeypatch.setattr(colour_thresholds, "Reduction", unproved)
     monkeypatch.setattr(colour_thresholds, "_table", colour_thresholds._table.__wrapped__)
     monkeypatch.setattr(colour_thresholds, "_open_rank", colour_thresholds._open_rank.__wrapped__)
     result = rd.census(6, workers=1, patterns=True, edges=6, edge_colours=3)

@@ -68,6 +68,8 @@ class Colourings(NamedTuple):
 
     def open_colours(self) -> tuple[int, int]:
         """Return the first colour of the next item's bin, and the first colour that is not yet used."""
+        if not self.prefix:
+            return 0, 0
         start = max(start for start in accumulate(self.bins, initial=0) if start <= len(self.prefix))
         return max(self.prefix[:start], default=-1) + 1, max(self.prefix, default=-1) + 1
 

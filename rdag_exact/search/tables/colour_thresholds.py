@@ -11,8 +11,9 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from rdag_exact.models.families import pattern
-from rdag_exact.ranks.rdag.augmented import generic_rank
+from rdag_exact.linear_forms.pattern import Pattern
+from rdag_exact.linear_forms.reduction import Reduction
+from rdag_exact.ranks.options import BUDGET
 from rdag_exact.ranks.rdag.bounds import colour_bounds
 from rdag_exact.search.enumeration.colourings import Bytes, Colourings, signatures
 from rdag_exact.search.enumeration.frames import Frame
@@ -108,10 +109,10 @@ def rank_profiles(support: Support, colourings: Bytes) -> tuple[tuple[Profile, .
 @lru_cache(maxsize=1 << 16)
 def _open_rank(support: Support, colouring: tuple[int, ...], samples: int) -> tuple[int, bool]:
     colours = iter(colouring)
-    width = range(max(map(max, support)) + 1)
-    rows = [[next(colours) + 1 if parent in parents else 0 for parent in width] for parents in support]
-    rank = generic_rank(pattern(rows), "child", samples)
-    return rank.rank_m_prime, rank.proved
+    columns = [{parent: next(colours) for parent in parents} for parents in support]
+    rank = Reduction(Pattern(enumerate(columns)), samples, 0)
+    rank.settle(BUDGET)
+    return rank.lower, rank.lower == rank.upper
 
 
 @lru_cache(maxsize=1 << 14)
