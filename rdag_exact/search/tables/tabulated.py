@@ -19,7 +19,7 @@ _HEADINGS = {"alpha": "α", "beta": "β", "equals_rcon": "equals RCON", "is_grou
 
 @dataclass(frozen=True, eq=False, repr=False)
 class ResultTable(Provable, Exported):
-    """Bytes of results, to read or to export.
+    """Rows of results, to read or to export.
 
     Attributes
     ----------
