@@ -42,8 +42,8 @@ def read_sample(
     """Read a table with one row for each observation, as R, pandas or a spreadsheet saves it.
 
     The file is an xlsx workbook, or text whose fields are separated by commas, semicolons, tabs, bars or spaces.
-    Numbers are read exactly. A column is converted when a model first uses it, so the others may hold anything.
-    Where a file can be read in two ways, the error names the option that decides.
+    Numbers are read exactly. Where a file can be read in two ways, a `DataError` names the option that decides.
+    A missing or unreadable value is reported, with its row and column, by the first model that uses the column.
 
     Parameters
     ----------
@@ -66,12 +66,6 @@ def read_sample(
         The sheet of a workbook. By default, the first that holds a table.
     encoding : str, optional
         By default UTF-8, UTF-16 or UTF-32.
-
-    Raises
-    ------
-    DataError
-        With the row, for a file that is no table. A missing or unreadable value is reported, with its row and
-        column, by the first function that uses the column.
     """
     choices = _choices(separator, decimal, header_row, names, skip_rows, drop_incomplete)
     instance("keep_totals", keep_totals, bool)
@@ -127,11 +121,10 @@ def read_covariance(
             f"{name} does not hold one square or triangular matrix, with its diagonal, below the names of its "
             "variables. Give absent names with names=, and leave out other rows with skip_rows="
         )
-    stated = {
-        int(match[1]) for text in found.beside["count"] if (match := re.fullmatch(r"(\d{1,18})([.,]0*)?(e0)?", text))
-    }
-    if len(stated) != 1 if n is None else len(stated) == 1 and stated != {n}:
-        sizes = f"gives the number of observations as {brief(sorted(stated))[1:-1]}" if stated else "does not give n"
+    counts = (re.fullmatch(r"(\d{1,18})([.,]0*)?(e0)?", text) for text in found.beside["count"])
+    stated = sorted({int(count[1]) for count in counts if count})
+    if len(stated) != 1 if n is None else len(stated) == 1 and stated != [n]:
+        sizes = f"gives the number of observations as {brief(stated)[1:-1]}" if stated else "does not give n"
         raise DataError(f"{name} {sizes}" + (": state it with n=" if n is None else f", not {brief(n)}"))
     entries = found.entries(name, decimal, len(found.names))
     source = checked_scatter(entries, min(stated) if n is None else n, divisor, found.names, literal, found.rounding())
