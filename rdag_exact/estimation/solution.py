@@ -79,7 +79,7 @@ class Solution(ModelPoint):
         if any(x.free_symbols for x, _ in self.determinant_factors):
             return [Formula("log-likelihood", self.log_likelihood)]
         n, count, halves = self.likelihood.n, self.parameter_count, 1 if self.is_complex else 2
-        with working_precision(128):
+        with working_precision(64):
             logs = sum(power * _real_ball(x).log() for x, power in self.determinant_factors)
             twice = -2 * n * (logs + len(self.variables) * (to_ball(halves * sympy.pi).log() + 1)) / halves
             values = twice / 2, 2 * count - twice, count * to_ball(n).log() - twice

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 import sympy
@@ -35,10 +36,12 @@ class _Determinant(Enclosure):
         return [Arithmetic().determinant(self.rows(values))]
 
     def enclose(self, bits: int) -> Sequence[arb]:
-        for extra in precisions(64):
+        for extra in chain([0], precisions(64)):
             WORKING_BITS.check(extra, "inverting a matrix that is nearly singular")
-            with working_precision(bits + extra), suppress(ZeroDivisionError):
-                balls = self.exactly(list(map(to_ball, self.inputs)))
+            with working_precision(bits + extra):
+                inputs = list(map(to_ball, self.inputs))
+            with working_precision(bits + extra + 64), suppress(ZeroDivisionError):
+                balls = self.exactly(inputs)
                 if all(ball.is_finite() for ball in balls):
                     break
         return balls

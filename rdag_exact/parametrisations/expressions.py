@@ -7,6 +7,8 @@ from typing import Any
 
 import sympy
 from flint import fmpz_mpoly
+from sympy.polys.domains import EXRAW
+from sympy.polys.matrices import DomainMatrix
 
 from rdag_exact.algebra.numbers import as_sympy
 from rdag_exact.errors.limits import MATRIX_ROWS
@@ -19,6 +21,7 @@ from .products import Monomial
 
 # An ImmutableMatrix stores its zeros too.
 _MOST_DENSE_ENTRIES = 4_000_000
+_SHORT_BITS = 1_000
 _CANONICAL = cmp_to_key(sympy.Basic.compare)
 
 
@@ -101,8 +104,14 @@ def concentration_variables(model: ColouredGraph) -> list[sympy.Expr]:
 def sparse_matrix(rows: int, columns: int, entries: Mapping[Entry, Any]) -> sympy.ImmutableMatrix:
     """Return a sympy matrix from its nonzero sympy entries. A very large one is an ``ImmutableSparseMatrix``."""
     MATRIX_ROWS.check(rows)
-    kind = sympy.ImmutableMatrix if rows * columns <= _MOST_DENSE_ENTRIES else sympy.ImmutableSparseMatrix
-    return kind.from_dok(rows, columns, {entry: x for entry, x in entries.items() if x is not sympy.S.Zero})
+    nonzero = {entry: x for entry, x in entries.items() if x is not sympy.S.Zero}
+    if rows * columns > _MOST_DENSE_ENTRIES:
+        return sympy.ImmutableSparseMatrix.from_dok(rows, columns, nonzero)
+    if any(isinstance(x, sympy.Rational) and x.q.bit_length() > _SHORT_BITS for x in nonzero.values()):
+        # In its field of fractions, sympy would reduce each entry again on the way in and on the way out.
+        raw = {entry: sympy.sympify(x, strict=True) for entry, x in nonzero.items()}
+        return DomainMatrix.from_dok(raw, (rows, columns), EXRAW).to_Matrix().as_immutable()
+    return sympy.ImmutableMatrix.from_dok(rows, columns, nonzero)
 
 
 def square_matrix(rows: SparseRows, convert: Callable[[Any], Any] = as_sympy) -> sympy.ImmutableMatrix:

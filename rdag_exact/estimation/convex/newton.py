@@ -32,6 +32,7 @@ class Newton(ABC):
 
     def __init__(self, space: Space, statistics: Array, theta: Array | None = None) -> None:
         self.space, self.statistics = space, statistics
+        self._is_diagonal = theta is None
         if theta is None:
             theta = 0 * statistics
             theta[: space.split] = space.counts[: space.split] / statistics[: space.split]
@@ -94,10 +95,16 @@ class FloatNewton(Newton):
         return float(theta @ self.statistics - 2 * np.log(factor.diagonal()).sum())
 
     def step(self) -> tuple[Array, Any]:
-        concentration = self.space.matrix(self.theta)
-        sigma = symmetric_inverse(concentration)
-        gradient = self.space.totals(self.space.entries(sigma)) - self.statistics
-        self.solve = float_solver(self.space, concentration, sigma)
+        space = self.space
+        if self._is_diagonal:
+            # So is the Hessian.
+            variances, self._is_diagonal = 1 / self.theta[space.pattern.diagonal()], False
+            gradient = -self.statistics * (space.starts >= space.size)
+            self.solve = (1 / space.totals(variances[space.rows] * variances[space.columns])).__mul__
+        else:
+            sigma = symmetric_inverse(concentration := space.matrix(self.theta))
+            gradient = space.totals(space.entries(sigma)) - self.statistics
+            self.solve = float_solver(space, concentration, sigma)
         step = self.solve(gradient)
         return step, float(step @ gradient)
 

@@ -96,6 +96,8 @@ class Optimum(Enclosure):
         solver = self._solver() if progress.proof and space.dimension > _FEW_COLOURS and extra <= 128 else None
         statistics = np.array([arb(fmpq(x, self.denominator)) for x in self.numerators], object)
         start = None if progress.theta is None else midpoints(np.array(progress.theta, object))
+        if start is not None and progress.proof and progress.theta is progress.proof.theta:
+            start += progress.proof.correction
         newton = BallNewton(space, statistics, start, budget, solver)
         if not progress.proof and not newton.value(newton.theta).is_finite():
             newton = BallNewton(space, statistics, None, budget, None)

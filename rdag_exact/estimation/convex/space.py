@@ -1,8 +1,6 @@
 """The linear space L of an RCON model, on numpy arrays of floats, integers or balls."""
 
-from collections.abc import Iterator
 from functools import cached_property
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -62,14 +60,16 @@ class Space:
             return products.reshape(self.dimension, -1) @ products.swapaxes(1, 2).reshape(self.dimension, -1).T
         left, right = sigma.take(self.rows, axis=1), sigma.take(self.columns, axis=1) * self.weights
         hessian = np.zeros((self.dimension, self.dimension), sigma.dtype)
-        for start, end in self._stretches():
+        for i, j, first, members in self._stretches:
             # The matrix is symmetric, so only the colours from the first in this stretch on are formed.
-            first, last = self.colours[start], self.colours[end - 1] + 1
-            i, j, origin = self.rows[start:end], self.columns[start:end], self.starts[first]
+            origin = self.starts[first]
             pairs = left[i, origin:] * right[j, origin:]
             pairs += left[j, origin:] * right[i, origin:]
-            summed = np.add.reduceat(pairs, self.starts[first:] - origin, axis=1)
-            hessian[first:last, first:] += np.add.reduceat(summed, np.maximum(self.starts[first:last] - start, 0))
+            # BLAS adds up the rows of each colour several times faster than numpy does.
+            summed = members @ pairs if sigma.dtype == float else np.add.reduceat(pairs, members.argmax(axis=1))
+            hessian[first : first + len(members), first:] += np.add.reduceat(
+                summed, self.starts[first:] - origin, axis=1
+            )
         hessian[: self.split] /= 2
         return np.where(self._upper, hessian, hessian.T)
 
@@ -82,6 +82,12 @@ class Space:
     def _upper(self) -> Array:
         return (order := np.arange(self.dimension))[:, None] <= order
 
-    def _stretches(self) -> Iterator[tuple[int, int]]:
-        count = len(self.rows)
-        return pairwise([*range(0, count, max(_WORKSPACE // count, 8)), count])
+    @cached_property
+    def _stretches(self) -> list[tuple[Array, Array, int, Array]]:
+        """A few entries at a time: their rows and columns, their first colour, and which of them each colour has."""
+        stretches, step = [], min(max(_WORKSPACE // len(self.rows), 8), 64)
+        for part in (slice(start, start + step) for start in range(0, len(self.rows), step)):
+            own = self.colours[part]
+            members = own == np.arange(own[0], own[-1] + 1)[:, None]
+            stretches.append((self.rows[part], self.columns[part], own[0], members.astype(float)))
+        return stretches
