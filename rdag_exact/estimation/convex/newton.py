@@ -132,7 +132,7 @@ def float_solver(space: Space, concentration: Array, sigma: Array, roughest: flo
         for _ in range(_MOST_CONJUGATE_GRADIENTS):
             # On all symmetric matrices, M ↦ KMK is the inverse of the Hessian M ↦ ΣMΣ.
             guess = conjugated(concentration, residual / space.counts) / space.counts
-            length = guess @ residual
+            length = float(guess @ residual)
             if not length > (first := first or length) * min(max(first, 1e-24), roughest):
                 break
             direction, previous = guess + length / previous * direction, length
@@ -156,7 +156,7 @@ class BallNewton(Newton):
 
     def value(self, theta: Array) -> Any:
         self._pay(self.space.size**3 // 3)
-        rest, value = midpoints(self.space.matrix(theta)), theta @ self.statistics
+        rest, value = midpoints(self.space.matrix(theta)), arb(theta.dot(self.statistics))
         while len(rest):
             if not (pivot := rest[0, 0].mid()) > 0:
                 return arb("inf")

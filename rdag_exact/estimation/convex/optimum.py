@@ -11,7 +11,7 @@ from flint import arb, fmpq
 from rdag_exact.algebra.definite import is_definite
 from rdag_exact.algebra.enclosures import Enclosure
 from rdag_exact.algebra.precision import working_precision
-from rdag_exact.algebra.real_algebraic import RealAlgebraic, precisions
+from rdag_exact.algebra.real_algebraic import RealAlgebraic
 from rdag_exact.errors.limits import STEPS, WORKING_BITS, Budget
 from rdag_exact.models.numbered import Numbered
 from rdag_exact.parametrisations.arithmetic import Arithmetic
@@ -75,17 +75,16 @@ class Optimum(Enclosure):
                 self.progress.theta, self.progress.proof = proof.theta, proof
         return self.progress.proof is not None
 
-    def witness(self, bits: int, budget: Budget | None = None) -> Witness:
+    def witness(self, bits: int) -> Witness:
         """Return a witness with δ = 2^-bits. Where there is no minimiser, this ends with the budget."""
-        budget = budget or Budget(5 * STEPS.most, JOB)
-        for extra in precisions(self.progress.extra_bits):
-            WORKING_BITS.check(bits + extra, JOB)
-            if found := self.attempt(bits, extra, budget):
-                break
+        budget, extra = Budget(5 * STEPS.most, JOB), self.progress.extra_bits
+        while (found := self.attempt(bits, extra, budget)) is None:
+            extra *= 2
         return found
 
     def attempt(self, bits: int, extra: int, budget: Budget) -> Witness | None:
         """Seek such a witness with some extra bits of precision."""
+        WORKING_BITS.check(bits + extra, JOB)
         with working_precision(bits + extra):
             if found := self._attempt(bits, extra, budget):
                 self.progress.extra_bits = extra

@@ -142,7 +142,7 @@ def _null_projection(matrix: list[list[fmpq]]) -> fmpq_mat:
     if not nullity:
         raise Indefinite
     kernel = fmpq_mat(columns.transpose().tolist()[:nullity])
-    return kernel.transpose() * (kernel * kernel.transpose()).solve(kernel)
+    return kernel.transpose() * fmpq_mat((kernel * kernel.transpose()).solve(kernel))
 
 
 def _add(theta: Any, matrix: fmpq_mat, family: list[int], pattern: list[dict[int, int]]) -> None:

@@ -42,7 +42,7 @@ class Space:
         """Return K."""
         padded = np.zeros(self.dimension + 1, theta.dtype)
         padded[:-1] = theta
-        return padded.take(self.pattern)
+        return np.asarray(padded.take(self.pattern))
 
     def entries(self, matrix: Array) -> Array:
         """Return a matrix at the entries of the model."""
@@ -57,7 +57,8 @@ class Space:
         if self.dimension * sigma.size <= _WORKSPACE // 2 and sigma.dtype == float:
             # For a small model, two calls of BLAS take less time than picking entries out.
             products = (self._basis @ sigma).reshape(self.dimension, self.size, self.size)
-            return products.reshape(self.dimension, -1) @ products.swapaxes(1, 2).reshape(self.dimension, -1).T
+            flat, mirrored = products.reshape(self.dimension, -1), products.swapaxes(1, 2).reshape(self.dimension, -1)
+            return np.asarray(flat @ mirrored.T)
         left, right = sigma.take(self.rows, axis=1), sigma.take(self.columns, axis=1) * self.weights
         hessian = np.zeros((self.dimension, self.dimension), sigma.dtype)
         for i, j, first, members in self._stretches:
@@ -76,7 +77,7 @@ class Space:
     @cached_property
     def _basis(self) -> Array:
         """The matrices B_c, one below the other."""
-        return (self.pattern == np.arange(self.dimension)[:, None, None]).astype(float).reshape(-1, self.size)
+        return np.array(self.pattern == np.arange(self.dimension)[:, None, None], float).reshape(-1, self.size)
 
     @cached_property
     def _upper(self) -> Array:
