@@ -21,6 +21,7 @@ TOPICS = (
     "p_values",
     "bootstrap",
     "searches",
+    "selection",
     "interfaces",
 )
 
