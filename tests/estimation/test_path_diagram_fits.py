@@ -84,6 +84,12 @@ def test_a_saturated_cycle_is_an_mle_but_not_the_only_one():
     assert rd.minimal_polynomial(fit.best_found.coefficients["x", "y"]).degree() == 2
 
 
+def test_least_squares_is_a_saddle_point_of_the_bow_with_equal_variances():
+    # The slopes that give S solve t² − 2t + 1/2 = 0.
+    best = fitted(parse("s: x, y; t: x -> y; x <-> y"), given([[2, 2], [2, 3]], "xy")).best_found
+    assert best.is_mle and rd.minimal_polynomial(best.coefficients["t"]).all_coeffs() == [2, -4, 1]
+
+
 @pytest.mark.parametrize("text", GENERAL)
 def test_the_best_found_solves_the_score_equations(text):
     model = parse(text)

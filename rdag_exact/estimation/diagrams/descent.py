@@ -38,7 +38,7 @@ def _starting_slopes(deviance: Deviance, half_treks: Sequence[set[int]]) -> Iter
     instruments = np.array([[row not in own for own in half_treks] for row in range(deviance.size)]) / variances
     is_pair = (i[:, None] == i) / variances[i]
     moments = instruments[i] * s[k]
-    for weight in 1e4, 0:
+    for weight in (1e4, 0) if moments.any() else (0,):
         normal = by_colour.T @ (is_pair * (s[k][:, k] + weight * moments @ s[k].T)) @ by_colour
         target = by_colour.T @ ((s[i, k] + weight * (moments * s[i]).sum(1)) / variances[i])
         scale = np.nan_to_num(normal.diagonal() ** -0.5, nan=0, posinf=0)
@@ -71,18 +71,21 @@ def _descend(deviance: Deviance, values: Array, best: float) -> list[tuple[float
         gradient, hessian = deviance.derivatives(values)
         try:
             np.linalg.cholesky(hessian)
+            rest = [(value, values)]
         except np.linalg.LinAlgError:
+            # A start can be a saddle point, which is no place to rest.
+            rest = []
             hessian = deviance.derivatives(values, expected=True)[1]
             hessian += np.diag(1e-6 * hessian.diagonal() + 1e-200)
         step = np.linalg.solve(hessian, gradient)
         if (slope := gradient @ step) < 1e-12:
-            return [(value, values - step)]
+            return [(value, values - step)] if rest else []
         for length in 0.4 ** np.arange(25):
             if (lower := deviance.value(values - length * step)) < value - 1e-4 * length * slope:
                 break
         else:
             # Rounding hides any further descent.
-            return [(value, values)]
+            return rest
         if number > 2 and lower - 10 * (value - lower) > best + 1e-6:
             break
         value, values = lower, values - length * step
