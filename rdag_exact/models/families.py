@@ -187,7 +187,7 @@ def kronecker_sum(p: int, q: int, r: int, t: int) -> RDAG:
     p, q, r, t = whole_number("p", p, 1), whole_number("q", q, 1), whole_number("r", r), whole_number("t", t)
     VERTICES.check(p * q + r * q + p * t)
     EDGES.check(p * q * (r + t))
-    children, edges = {}, {}
+    children, edges = {}, dict[Edge, Colour]()
     for i, j in product(range(1, p + 1), range(1, q + 1)):
         children[child := f"y{i}_{j}"] = "child"
         edges |= {(f"x{k}_{j}", child): f"a{i}_{k}" for k in range(1, r + 1)}

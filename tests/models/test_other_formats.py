@@ -65,6 +65,8 @@ def test_the_dot_export_reads_back():
         ("Graph Nodes:\na;b\nGraph Edges:\n1. a o-> b", "line 4: .*class of models"),
         ("Graph Nodes:\na;b\nGraph Edges:\n1. a --> c", "line 4: .*listed nodes"),
         ("digraph { a -> }", "Graphviz cannot read"),
+        ("digraph { a -> b; b -> c", "Graphviz cannot read"),
+        ("digraph { a -> b } digraph { b -> c }", "one model"),
         ("digraph { a -> b -> c [color=red] }", "colours=color .* colours=none"),
     ],
 )

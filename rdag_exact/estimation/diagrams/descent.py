@@ -9,7 +9,8 @@ from rdag_exact.algebra.decimals import Array
 
 from .deviance import Deviance
 
-_RANDOM_STARTS = 10
+_STARTS = 12
+_STARTS_IF_NONE_RESTS = 40
 _STEPS = 200
 _SAME_VALUE = 1e-9
 
@@ -19,13 +20,13 @@ def candidates(deviance: Deviance, half_treks: Sequence[set[int]], *, is_acyclic
     found: list[tuple[float, Array]] = []
     with np.errstate(all="ignore"):
         saturated = np.linalg.slogdet(deviance.covariance)[1] + deviance.size
-        for slopes in _starting_slopes(deviance, half_treks):
+        for number, slopes in enumerate(_starting_slopes(deviance, half_treks), 1):
             with suppress(np.linalg.LinAlgError):
                 found += _descend(deviance, _with_errors(deviance, slopes), found[0][0] if found else np.inf)
             found.sort(key=lambda pair: pair[0])
             # Several maxima are common with cycles and rare without, where two starts that agree end the search.
             agreed = is_acyclic and len(found) > 1 and found[1][0] < found[0][0] + _SAME_VALUE
-            if agreed or (found and found[0][0] < saturated + _SAME_VALUE):
+            if agreed or (found and (number >= _STARTS or found[0][0] < saturated + _SAME_VALUE)):
                 break
     return [x for k, (value, x) in enumerate(found) if not k or value > found[k - 1][0] + _SAME_VALUE]
 
@@ -47,8 +48,8 @@ def _starting_slopes(deviance: Deviance, half_treks: Sequence[set[int]]) -> Iter
                 scale * normal * scale[:, None] + 1e-12 * np.identity(len(scale)), scale * target
             )
     units, rng = _means(deviance, slope, np.sqrt(variances[i] / variances[k])), np.random.default_rng(0)
-    for number in range(_RANDOM_STARTS):
-        yield units * rng.standard_normal(deviance.count) * (1 + number) / 4
+    for number in range(_STARTS_IF_NONE_RESTS):
+        yield units * rng.standard_normal(deviance.count) * (1 + number % 10) / 4
 
 
 def _means(deviance: Deviance, parameters: Array, entries: Array) -> Array:

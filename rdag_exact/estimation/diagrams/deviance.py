@@ -50,17 +50,7 @@ class Deviance:
 
     def derivatives(self, values: Array, *, hessian: bool = True, expected: bool = False) -> tuple[Array, Any]:
         """Return the gradient and the Hessian. ``expected`` puts Σ for S, which gives twice the Fisher information."""
-        is_balls = isinstance(values[0], arb)
-        times: Any
-        invert: Any
-        a, omega, s = (arb_mat(x.tolist()) if is_balls else x for x in (*self.matrices(values), self.covariance))
-        times, invert = (mul, arb_mat.inv) if is_balls else (matmul, _inverse)
-        b, w = invert(a), invert(omega)
-        s = times(times(b, omega), b.transpose()) if expected else s
-        weighted = times(w, a)
-        u = times(weighted, s)
-        t = times(u, weighted.transpose())
-        b, w, u, t, s = (np.array(x.tolist(), object) if is_balls else x for x in (b, w, u, t, s))
+        b, w, u, t, s = self._products(values, expected)
         (i, k, _), (c, d, _) = self.slopes, self.errors
         gradient = self._by_colour(np.concatenate([2 * (b[k, i] - u[i, k]), w[c, d] - t[c, d]]))
         if not hessian:
@@ -72,6 +62,18 @@ class Deviance:
         errors = w[c][:, c] * (2 * t - w)[d][:, d]
         entries = np.concatenate([np.concatenate([slopes, mixed], 1), np.concatenate([mixed.T, errors], 1)])
         return gradient, self._by_colour(self._by_colour(entries).T)
+
+    def _products(self, values: Array, expected: bool) -> list[Array]:
+        """Return A⁻¹, W, U, T and S. Balls are multiplied in FLINT."""
+        is_balls = isinstance(values[0], arb)
+        operations: Any = (arb_mat, mul, arb_mat.inv) if is_balls else (np.array, matmul, _inverse)
+        matrix, times, invert = operations
+        a, omega, s = (matrix(x.tolist()) if is_balls else x for x in (*self.matrices(values), self.covariance))
+        b, w = invert(a), invert(omega)
+        s = times(times(b, omega), b.transpose()) if expected else s
+        weighted = times(w, a)
+        u = times(weighted, s)
+        return [np.array(x.tolist(), object) if is_balls else x for x in (b, w, u, times(u, weighted.transpose()), s)]
 
     def _by_colour(self, by_entry: Array) -> Array:
         return np.add.reduceat(by_entry[self._order], self._starts)

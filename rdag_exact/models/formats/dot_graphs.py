@@ -4,10 +4,12 @@ import html
 import re
 from collections import Counter
 from collections.abc import Mapping
+from itertools import accumulate
 from typing import Any
 
 from rdag_exact.display.dot import drawing_dot
 from rdag_exact.display.escaping import visible
+from rdag_exact.errors.limits import NESTING
 
 from ..colouring import Colour, Label
 from ..draft import Draft
@@ -17,6 +19,7 @@ from ..text.tokens import CYCLES_ALLOWED, cycle_text, permutation, read_word, st
 from ..text.writer import needs_cycles_line
 
 _ARROWS = {(False, True): "->", (True, False): "<-", (True, True): "<->", (False, False): "--"}
+_BRACE = re.compile(r'"(?:[^"\\]|\\.)*+"?|/\*(?:[^*]|\*(?!/))*+|(?://|#).*|([{}])')
 _OWN_DEFAULTS = {"style": "filled", "width": "0.45", "height": "0.45"}
 
 
@@ -46,10 +49,15 @@ def _exact_names(colours: Mapping[Any, Colour], names: Mapping[Colour, str]) -> 
 
 
 def read_dot(text: str) -> Draft:
-    """Collect the first graph of a text."""
+    """Collect the one graph of a text."""
     import pygraphviz
 
     draft = Draft()
+    # Graphviz would silently return the first graph, or the part of one that it has read when its stack is full.
+    depths = list(accumulate(1 if mark == "{" else -1 for mark in _BRACE.findall(text) if mark))
+    NESTING.check(max(depths, default=0), "this DOT graph")
+    if 0 in depths[:-1]:
+        raise draft.error("the DOT text goes on after its graph; a file holds one model")
     try:
         graph = pygraphviz.AGraph(string=text)
     except (ValueError, TypeError):

@@ -13,13 +13,13 @@ from ..draft import Draft
 from ..text.tokens import lines_of, read_word
 
 _NAME = r"(?:[^\W\d]|\.(?!\d))[\w.]*+"
-_NUMBER = r"-?(?:\d+\.?\d*|\.\d+)(?:[eE]-?\d+)?"
+_NUMBER = r"-?(?:\d++\.?\d*+|\.\d++)(?:[eE]-?\d++)?"
 _OPERATOR = re.compile(r"=~|<~|~\*~|~~|~|==|:=|[<>|]")
 _MODIFIER = re.compile(
-    rf"""(?P<free>NA|start\({_NUMBER}\))|(?P<zero>-?0+\.?0*)|(?P<label>{_NAME})"""
+    rf"""(?P<free>NA|start\({_NUMBER}\))|(?P<zero>-?0++\.?0*+)|(?P<label>{_NAME})"""
     r"""|(?:label\()?["'](?P<quoted>[^"']+)["']\)?"""
 )
-_ASSIGNMENT = re.compile(rf"""(\s*(?:#.*\s+)*{_NAME}\s*(?:<-|=)\s*)(["'])((?s:.*))\2\s*""")
+_ASSIGNMENT = re.compile(rf"""(\s*+(?:#.*+\s++)*+{_NAME}\s*(?:<-|=)\s*)(["'])((?s:.*))\2\s*""")
 _RENAMING = re.compile(rf"^# ({_NAME}) is the (?:\w+ colour(?= )|vertex) (.+?)\r?$", re.MULTILINE)
 
 # "->" or "<->" with its ends; a variance is a covariance of a variable with itself.

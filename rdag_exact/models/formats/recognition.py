@@ -32,7 +32,7 @@ _ADVICE = "a model is a text with edges such as a -> b, or lavaan syntax, or a g
 
 def read_foreign(text: str, failure: ModelError) -> Draft:
     """Collect a model from a text that is not valid in the text format. ``failure`` says why it is not."""
-    text, leave = re.subn(rf"(?im)^[ \t#/]*{CYCLES_ALLOWED}[ \t]*(?=\r?$)", "", text)
+    text, leave = re.subn(rf"(?im)^[ \t#/]*{CYCLES_ALLOWED}[ \t]*(?=\r?$)", "", text.lstrip("\ufeff"))
     for pattern, reader in _READERS.items():
         if re.search(pattern, text):
             draft = reader(text)

@@ -95,7 +95,9 @@ def _local(model: Model, s: fmpq_mat, claim: Any, evidence: Any) -> str:
         c = arb_mat([_numbers(row, count) for _, row in zip(range(count), basis, strict=True)])
         box = [x + arb(0, (r * sum(map(abs, row))).upper()) for x, row in zip(point, c.tolist(), strict=True)]
         gradient = arb_mat([_derivatives(model, arb_mat(s), point)[0]]) * c
-        require(4 * sum(x.abs_upper() ** 2 for x in gradient.entries()).sqrt() < r, "the gradient is too long")
+        require(
+            4 * sum((x.abs_upper() ** 2 for x in gradient.entries()), arb(0)).sqrt() < r, "the gradient is too long"
+        )
         a, omega = _matrices(model, box, arb_mat)
         rows = omega.tolist()
         while rows:
@@ -163,7 +165,8 @@ def _slopes(model: Model, s: fmpq_mat, claim: Any, evidence: Any) -> str:
     # Near ties need more precision. An exact one is never resolved, so it must be listed.
     for bits in _BITS, 4 * _BITS, 16 * _BITS:
         with working_precision(bits):
-            roots = [x.real for x, _ in score.complex_roots() if x.imag == 0]
+            with_multiplicities: Any = score.complex_roots()
+            roots = [x.real for x, _ in with_multiplicities if x.imag == 0]
             inside = [[k for k, x in enumerate(roots) if arb(low) < x < arb(high)] for low, high in intervals]
             listed = {k for own in inside for k in own}
             value = [_at(top, x) / _at(bottom, x) for x in roots]
