@@ -62,7 +62,7 @@ class PermutationSearch:
             members = elements(vertices)
             block, size = submatrix(self._problem.scatter.rows, members, members), len(members)
             inverse: Any = block.solve(fmpz_mat(size, 1, [1] * size))
-            loss: fmpq = sum(block.entries(), fmpq(0)) * sum(inverse.entries()) / size**2
+            loss = fmpq(sum(block.entries()), size**2) * sum(inverse.entries(), fmpq(0))
             others = self._log(fmpq(self._determinant, block.det()), self._size - size)
             self._losses[vertices] = others, self._log(loss * self._determinant, self._size)
         return self._losses[vertices]
