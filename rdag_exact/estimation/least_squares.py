@@ -34,15 +34,16 @@ class LeastSquares(Method):
     ) -> None:
         super().__init__(model, sample, moments)
         self.rdag, self.regressions = rdag, regressions
+        self._exists = 0 not in [regression.residual for regression in regressions]
 
-    @cached_property
+    @property
     def exists(self) -> bool:
-        return all(regression.residual != 0 for regression in self.regressions)
+        return self._exists
 
     @cached_property
     def directions(self) -> Directions:
         """For each coefficient that the data leave free, how the others move with it."""
-        return dict(sorted(item for regression in self.regressions for item in regression.directions.items()))
+        return dict(sorted([item for regression in self.regressions for item in regression.directions.items()]))
 
     @cached_property
     def free_symbols(self) -> tuple[sympy.Symbol, ...]:
@@ -58,21 +59,26 @@ class LeastSquares(Method):
         return sympy.Dummy(symbol.name, **symbol.assumptions0) if symbol.name in taken else symbol
 
     def points(self, *, only_maxima: bool) -> Iterator[Solution]:
-        yield self.solution({}, {})
+        return iter([self.solution({}, {})])
 
     def solution(self, variances: Mapping[int, Any], coefficients: Mapping[int, Any], **known: Any) -> Solution:
         """Return the least squares point with some values replaced, moved along each free direction by its symbol."""
-        graph, n = self.rdag.numbered, self.likelihood.n
-        omegas = {s: own.residual / (n * len(graph.vertex_classes[s])) for s, own in enumerate(self.regressions)}
-        slopes = self.base_point | dict(coefficients)
-        moves: dict[int, list[Any]] = {}
-        for symbol, (free, direction) in zip(self.free_symbols, self.directions.items(), strict=True):
-            for t, weight in ({free: 1} | direction).items():
-                moves.setdefault(t, [as_sympy(slopes[t])]).append(as_sympy(weight) * symbol)
-        slopes |= {t: sympy.Add(*terms) for t, terms in moves.items()}
-        values = [*(omegas | dict(variances)).values(), *map(slopes.__getitem__, range(graph.edge_colour_count))]
-        known |= {"likelihood": self.likelihood, "free_symbols": self.free_symbols}
-        return Solution(self.model, values, self.rdag, self.is_complex, **known)
+        graph, split = self.rdag.numbered, self.rdag.numbered.vertex_colour_count
+        values: list[Any] = [None] * (split + graph.edge_colour_count)
+        for s, own in enumerate(self.regressions):
+            values[s] = (
+                variances[s] if s in variances else own.residual / (self.likelihood.n * len(graph.vertex_classes[s]))
+            )
+            for t, x in own.point.items():
+                values[split + t] = coefficients.get(t, x)
+        if self.directions:
+            moves: dict[int, list[Any]] = {}
+            for symbol, (free, direction) in zip(self.free_symbols, self.directions.items(), strict=True):
+                for t, weight in ({free: 1} | direction).items():
+                    moves.setdefault(split + t, []).append(as_sympy(weight) * symbol)
+            values = [sympy.Add(as_sympy(x), *moves[k]) if k in moves else x for k, x in enumerate(values)]
+            known["free_symbols"] = self.free_symbols
+        return Solution(self.model, values, self.rdag, self.is_complex, likelihood=self.likelihood, **known)
 
     @property
     def base_point(self) -> dict[int, Any]:

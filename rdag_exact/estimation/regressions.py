@@ -45,7 +45,7 @@ def regression(colour: Colour, blocks: list[Block], scale: Any, moments: Moments
     else:
         place = f"vertex colour {colour}"
         solved = [least_squares(block.gram, place) for block in blocks]
-        residual = in_pairs(fmpq.__add__, [part.minimum for part in solved]) / fmpq(scale)
+        residual = in_pairs(fmpq.__add__, [part.minimum for part in solved]) / scale
     found = Regression({}, {}, residual, solved[0].nonzero)
     for (colours, _), part in zip(blocks, solved, strict=True):
         found.point.update(zip(colours, part.point, strict=True))

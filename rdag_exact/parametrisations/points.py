@@ -75,7 +75,7 @@ class ModelPoint(Displayed):
         """The vertices, in the order of the rows of each matrix."""
         return self.model.vertices
 
-    @cached_property
+    @property
     def parametrisation(self) -> Parametrisation:
         """The map from ``values`` to the matrices, for the library's algorithms."""
         return parametrisation_of(self.rdag or self.model)
@@ -232,4 +232,5 @@ def value_records(model: ColouredGraph, name: str, values: Mapping[Colour, Any],
 
 
 def _named(form: Parametrisation, values: Sequence[Any]) -> dict[str, ByColour]:
-    return {name: by_colour(form.colours[name], own) for name, own in form.split(values).items()}
+    numbers = map(as_sympy, values)
+    return {name: ByColour(zip(keys, numbers, strict=False)) for name, keys in form.colours.items()}
