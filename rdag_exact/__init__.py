@@ -9,8 +9,8 @@ from importlib import import_module
 __version__ = "0.2.0"
 
 _PACKAGES = (
-    "algebra data errors estimation ideals inference models orbits parametrisations proofs ranks search selection "
-    "structure"
+    "algebra data errors estimation ideals inference laws models orbits parametrisations proofs ranks search "
+    "selection structure"
 )
 _MODULES = [import_module(f".{package}", __name__) for package in _PACKAGES.split()]
 _HOME = {name: module for module in _MODULES for name in module.__all__}

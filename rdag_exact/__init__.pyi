@@ -4,6 +4,7 @@ from .errors import *
 from .estimation import *
 from .ideals import *
 from .inference import *
+from .laws import *
 from .models import *
 from .orbits import *
 from .parametrisations import *

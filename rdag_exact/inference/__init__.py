@@ -1,4 +1,4 @@
-"""Riesz laws and likelihood ratio tests."""
+"""Likelihood ratio tests and comparisons of fits."""
 
 import lazy_loader
 

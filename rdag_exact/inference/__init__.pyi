@@ -1,17 +1,3 @@
-from .laws.approximations import Approximations as Approximations
-from .laws.box_law import BoxLaw as BoxLaw
-from .laws.estimator_laws import VarianceLaw as VarianceLaw
-from .laws.estimator_laws import graph_of_orbits as graph_of_orbits
-from .laws.estimator_laws import mle_law as mle_law
-from .laws.estimator_laws import variance_laws as variance_laws
-from .laws.null_laws import null_law as null_law
-from .laws.projections import balance as balance
-from .laws.projections import cholesky_parameters as cholesky_parameters
-from .laws.projections import completion as completion
-from .laws.projections import invariant_matrix as invariant_matrix
-from .laws.projections import madsen_criterion as madsen_criterion
-from .laws.projections import projection as projection
-from .laws.riesz import RieszLaw as RieszLaw
 from .ratio_tests.fit_comparison import FitComparison as FitComparison
 from .ratio_tests.fit_comparison import compare_fits as compare_fits
 from .ratio_tests.likelihood_ratio import LikelihoodRatioTest as LikelihoodRatioTest

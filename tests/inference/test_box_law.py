@@ -9,8 +9,8 @@ from flint import acb, arb, ctx, fmpq
 from scipy import stats
 
 import rdag_exact as rd
-from rdag_exact.inference.laws.gamma_ratio import GammaRatio, merged
-from rdag_exact.inference.laws.inversion import _Integrand, probability
+from rdag_exact.laws.gamma_ratio import GammaRatio, merged
+from rdag_exact.laws.inversion import _Integrand, probability
 from tests.inference.definitions import as_mpf, log_moment, random_invariant_model
 
 H = rd.hypotheses

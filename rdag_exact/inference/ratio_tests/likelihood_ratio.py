@@ -24,9 +24,9 @@ from rdag_exact.errors.arguments import brief, instance
 from rdag_exact.estimation.estimator import mle
 from rdag_exact.estimation.fit import Fit
 from rdag_exact.inference.bootstrap.resampling import Bootstrap, parametric_bootstrap
-from rdag_exact.inference.laws.approximations import Approximations
-from rdag_exact.inference.laws.box_law import BoxLaw
-from rdag_exact.inference.laws.null_laws import grounds_for_law, require_nested
+from rdag_exact.laws.approximations import Approximations
+from rdag_exact.laws.box_law import BoxLaw
+from rdag_exact.laws.null_laws import grounds_for_law, require_nested
 from rdag_exact.models.coloured_graph import ColouredGraph
 from rdag_exact.models.colouring import Label
 from rdag_exact.models.hypotheses import saturated

@@ -9,7 +9,13 @@ from rdag_exact.data.sample import Sample, checked_sample
 from rdag_exact.errors import NotApplicableError
 from rdag_exact.errors.arguments import brief, instance
 from rdag_exact.errors.limits import DENSE_ROWS
-from rdag_exact.inference.matrices import (
+from rdag_exact.models.colouring import Label
+from rdag_exact.models.invariant import InvariantModel
+from rdag_exact.models.invariant.permutation_groups import orbits_of
+from rdag_exact.parametrisations.names import symbols_for
+from rdag_exact.proofs.verdict import Verdict
+
+from .matrices import (
     CholeskyParameters,
     family,
     free_entries,
@@ -18,11 +24,6 @@ from rdag_exact.inference.matrices import (
     symmetric_matrix,
     symmetric_rows,
 )
-from rdag_exact.models.colouring import Label
-from rdag_exact.models.invariant import InvariantModel
-from rdag_exact.models.invariant.permutation_groups import orbits_of
-from rdag_exact.parametrisations.names import symbols_for
-from rdag_exact.proofs.verdict import Verdict
 
 
 def invariant_matrix(model: InvariantModel) -> sympy.ImmutableMatrix:

@@ -6,7 +6,6 @@ import networkx as nx
 import sympy
 
 from rdag_exact.errors import NotApplicableError
-from rdag_exact.inference.expressions import Mean, lost_to
 from rdag_exact.models.coloured_graph import ColouredGraph
 from rdag_exact.models.directed import RDAG
 from rdag_exact.models.undirected import RCON
@@ -18,6 +17,7 @@ from rdag_exact.structure.removal import ColourRemoval
 
 from .box_law import BoxLaw
 from .determinants import gamma_sizes, pooled_children, strong_components
+from .expressions import Mean, lost_to
 from .gamma_ratio import GammaFactor, merged
 
 

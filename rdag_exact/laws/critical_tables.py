@@ -17,8 +17,9 @@ from rdag_exact.display.numbers import decimal_value, short_text
 from rdag_exact.display.parts import Report, Table
 from rdag_exact.errors import ArgumentError
 from rdag_exact.errors.arguments import brief
-from rdag_exact.inference.expressions import exact, means_text
 from rdag_exact.models.symmetries import listed
+
+from .expressions import exact, means_text
 
 
 class _Law(Protocol):

@@ -11,8 +11,6 @@ from rdag_exact.display.displayed import Displayed
 from rdag_exact.display.parts import Formula, Report, Table
 from rdag_exact.errors import ArgumentError, NotApplicableError
 from rdag_exact.errors.arguments import instance, whole_number
-from rdag_exact.inference.expressions import CountsMeans, Mean, exact, lost_to, means_text, sample_size
-from rdag_exact.inference.matrices import DenseRows, are_equal, family, free_entries, symmetric_matrix, symmetric_rows
 from rdag_exact.models.coloured_graph import ColouredGraph
 from rdag_exact.models.colouring import Colour, Label
 from rdag_exact.models.invariant import InvariantModel
@@ -21,6 +19,8 @@ from rdag_exact.ranks import generic_rank, thresholds
 from rdag_exact.structure.orientation import directed_form
 
 from .determinants import chi_squared_obstacle
+from .expressions import CountsMeans, Mean, exact, lost_to, means_text, sample_size
+from .matrices import DenseRows, are_equal, family, free_entries, symmetric_matrix, symmetric_rows
 from .projections import completion, invariant_matrix
 from .riesz import BlockLaw, RieszLaw
 

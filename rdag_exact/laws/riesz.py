@@ -15,8 +15,11 @@ from rdag_exact.display.parts import Formula, Report, Table
 from rdag_exact.errors import ArgumentError, NotApplicableError
 from rdag_exact.errors.arguments import brief, instance, whole_number
 from rdag_exact.errors.limits import CELLS
-from rdag_exact.inference.expressions import exact, gamma, gamma_quotient, power
-from rdag_exact.inference.matrices import (
+from rdag_exact.models.colouring import Label
+from rdag_exact.models.invariant import InvariantModel
+
+from .expressions import exact, gamma, gamma_quotient, power
+from .matrices import (
     CholeskyParameters,
     family,
     is_positive_definite,
@@ -25,9 +28,6 @@ from rdag_exact.inference.matrices import (
     submatrix,
     symmetric_rows,
 )
-from rdag_exact.models.colouring import Label
-from rdag_exact.models.invariant import InvariantModel
-
 from .projections import cholesky_parameters, projection
 
 _MOST_SYMBOLS_EXPANDED = 10

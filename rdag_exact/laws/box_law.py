@@ -20,7 +20,14 @@ from rdag_exact.display.parts import Figure, Formula, Part, Plot, Report, Table
 from rdag_exact.errors import NotApplicableError
 from rdag_exact.errors.arguments import whole_number
 from rdag_exact.errors.limits import STEPS
-from rdag_exact.inference.expressions import (
+from rdag_exact.models.directed import RDAG
+from rdag_exact.models.undirected import RCON
+
+from .approximations import Approximations, box_shift, box_tail, saddlepoint_tail
+from .critical_tables import CriticalValues, checked_level, chi_squared_critical_value, one_or_more
+from .densities import density_plot
+from .determinants import least_effective_size
+from .expressions import (
     CountsMeans,
     exact,
     gamma_quotient,
@@ -29,13 +36,6 @@ from rdag_exact.inference.expressions import (
     power,
     sample_size,
 )
-from rdag_exact.models.directed import RDAG
-from rdag_exact.models.undirected import RCON
-
-from .approximations import Approximations, box_shift, box_tail, saddlepoint_tail
-from .critical_tables import CriticalValues, checked_level, chi_squared_critical_value, one_or_more
-from .densities import density_plot
-from .determinants import least_effective_size
 from .gamma_ratio import GammaFactor, GammaRatio, degrees_of_freedom
 from .inversion import probability
 

@@ -1,1 +1,0 @@
-"""The exact laws of estimators and of likelihood ratios."""

@@ -1,0 +1,14 @@
+from .approximations import Approximations as Approximations
+from .box_law import BoxLaw as BoxLaw
+from .estimator_laws import VarianceLaw as VarianceLaw
+from .estimator_laws import graph_of_orbits as graph_of_orbits
+from .estimator_laws import mle_law as mle_law
+from .estimator_laws import variance_laws as variance_laws
+from .null_laws import null_law as null_law
+from .projections import balance as balance
+from .projections import cholesky_parameters as cholesky_parameters
+from .projections import completion as completion
+from .projections import invariant_matrix as invariant_matrix
+from .projections import madsen_criterion as madsen_criterion
+from .projections import projection as projection
+from .riesz import RieszLaw as RieszLaw
