@@ -31,7 +31,7 @@ _JOB = "the fit of a symmetric model"
 
 
 class Indefinite(Exception):
-    """A covariance of floats, taken literally, has left a W that is neither definite nor singular."""
+    """A slightly indefinite covariance of floats has left a W that is neither definite nor singular."""
 
 
 class _Block(NamedTuple):
@@ -142,7 +142,8 @@ def _null_projection(matrix: list[list[fmpq]]) -> fmpq_mat:
     if not nullity:
         raise Indefinite
     kernel = fmpq_mat(columns.transpose().tolist()[:nullity])
-    return kernel.transpose() * fmpq_mat((kernel * kernel.transpose()).solve(kernel))
+    projection: fmpq_mat = kernel.transpose() * (kernel * kernel.transpose()).solve(kernel)
+    return projection
 
 
 def _add(theta: Any, matrix: fmpq_mat, family: list[int], pattern: list[dict[int, int]]) -> None:

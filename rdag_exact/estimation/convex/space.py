@@ -46,7 +46,7 @@ class Space:
 
     def entries(self, matrix: Array) -> Array:
         """Return a matrix at the entries of the model."""
-        return matrix.take(self._places)
+        return np.asarray(matrix.take(self._places))
 
     def totals(self, entries: Any) -> Array:
         """Return tr(B_c M) for each colour, from the `entries` of a symmetric matrix M."""

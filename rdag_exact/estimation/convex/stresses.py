@@ -34,7 +34,7 @@ def find_stress(optimum: Optimum, moments: Moments, budget: Budget) -> Search:
     if constant := [s for s in range(space.split) if numerators[s] <= 0]:
         return Search([int(c in constant) for c in range(space.dimension)])
     for found in _searches(optimum, moments, budget):
-        # A covariance of floats that is taken literally may be slightly indefinite.
+        # A covariance of floats may be slightly indefinite.
         if found.stress and sum(x * y for x, y in zip(found.stress, numerators, strict=True)) <= 0:
             return found
     return Search(None, found.is_complete and not found.stress)
