@@ -76,9 +76,10 @@ class AlgebraicRoot(sympy.AtomicExpr):  # type: ignore[misc]
             )
         return hash(self.number)
 
-    def __eq__(self, other: object) -> bool:
+    def __eq__(self, other: Any) -> bool:
         if not isinstance(other, AlgebraicRoot):
-            if self.is_in_field or not isinstance(other, Rational):
+            is_plain = isinstance(other, Rational) or (_is_real_algebraic(other) and not other.has(AlgebraicRoot))
+            if self.is_in_field or not is_plain:
                 return False
         elif self.is_in_field == other.is_in_field and ((same := self.number == other.number) or self.is_in_field):
             return bool(same)

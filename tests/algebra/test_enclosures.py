@@ -68,7 +68,12 @@ def test_it_is_an_ordinary_sympy_number():
 def test_a_zero_or_a_tie_without_a_proof_is_never_judged():
     first, second, zero = enclosed_numbers(Unproved(5, ((0, 1), (0, 1), (0, 0))))
     questions = [lambda: first == second, lambda: first < second, lambda: first.equals(second), lambda: zero == 0]
-    for question in *questions, lambda: zero >= 0, lambda: rd.minimal_polynomial(first):
+    for question in (
+        *questions,
+        lambda: zero >= 0,
+        lambda: first == sympy.root(2, 5),
+        lambda: rd.minimal_polynomial(first),
+    ):
         with pytest.raises(rd.UndecidedError):
             question()
     assert float(zero) == 0 and str(zero.evalf()).startswith("0.e-") and zero.is_zero is None

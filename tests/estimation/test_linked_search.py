@@ -211,3 +211,10 @@ def test_no_altered_certificate_with_a_false_claim_is_accepted():
             mean = data["mean"] if data["mean"] == "estimate" else dict(enumerate(data["mean"]))
             fit = rd.mle(own, rd.Sample.from_matrix(data["observations"], own.vertices, mean))
             assert fit.solution_count == 1 and len(fit.free_symbols) == len(claim["directions"]) and holds(claim, fit)
+
+
+def test_a_worked_example_keeps_its_plain_numbers():
+    model, table = general(4, 2), {}
+    for s, centre in enumerate([(0, 1), (2, 1), (1, 3), (1, -1)]):
+        table |= {f"p{s}_0": [1, 0, 0], f"p{s}_1": [0, 1, 0], s: [*centre, 5]}
+    assert rd.mle(model, rd.Sample.from_table(table, "zero")).coefficients == {0: 1, 1: 1}

@@ -9,6 +9,7 @@ from flint import arb, arb_mat, fmpq
 from rdag_exact.algebra.enclosures import Enclosure
 from rdag_exact.algebra.precision import working_precision
 from rdag_exact.algebra.real_algebraic import RealAlgebraic
+from rdag_exact.errors import UndecidedError
 
 from .algebraic import real_critical_points
 from .global_minimum import Minimum, enclosed
@@ -46,8 +47,8 @@ class Estimates(Enclosure):
             pairs = list(zip(self.group.coefficients, point.coefficients, strict=True))
             values = [x for (_, own), x in pairs if not is_constant(own)] + point.variances
             if self._is_near(self._unknowns(values)):
-                break
-        return values
+                return values
+        raise UndecidedError(f"no critical point of {self.group.name} was matched with its maximum")
 
     def confirms(self, values: Sequence[RealAlgebraic]) -> bool:
         """Whether they belong to a critical point in the ball on which F is strictly convex."""
@@ -66,5 +67,8 @@ class Estimates(Enclosure):
         return [-by_colour[t] for t in self.group.shared]
 
     def _is_near(self, x: Sequence[RealAlgebraic]) -> bool:
-        reach, triples = self.minimum.radius / len(x), zip(x, self.minimum.centre, self.minimum.units, strict=True)
-        return all(centre - reach * unit < own < centre + reach * unit for own, centre, unit in triples)
+        minimum = self.minimum
+        with working_precision(minimum.bits + 64):
+            triples = zip(x, minimum.centre, minimum.units, strict=True)
+            steps = [(own.ball(2 * minimum.bits) - centre) / unit for own, centre, unit in triples]
+            return bool(sum(step * step for step in steps) < arb(minimum.radius**2))

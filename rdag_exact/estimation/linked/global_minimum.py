@@ -23,7 +23,7 @@ _FIRST_BITS = 160
 _MOST_STARTS = 12
 # Boxes cannot tell apart two minima whose values are as close as this.
 _TIE = 1e-10
-_BOXES_FOR_A_GAP = 500
+_STEPS_FOR_A_GAP = 500_000
 _BREAKDOWNS = (ArithmeticError, np.linalg.LinAlgError, Rejected)
 
 
@@ -159,7 +159,8 @@ def possible_gain(forms: Sequence[Form], minimum: Minimum) -> fmpq:
         with suppress(OverBudget, *_BREAKDOWNS):
             brancher = Brancher(expansion, budget)
             root, tree, level = brancher.root.tolist(), None, -gain
-            while level < fmpq(-1, 10**4) and (found := brancher.search(None, level * 2 / 3, _BOXES_FOR_A_GAP).tree):
+            most_boxes = _STEPS_FOR_A_GAP // expansion.leaf_cost
+            while level < fmpq(-1, 10**4) and (found := brancher.search(None, level * 2 / 3, most_boxes).tree):
                 tree, level = found, level * 2 / 3
             if tree and expansion.holds_all_lower_points(root) and expansion.is_covered(root, tree, None, level):
                 gain = -level

@@ -44,10 +44,11 @@ class GroupFit:
         # All real critical points, where algebra found the maxima.
         self.listed: list[GroupPoint] | None = None
         self._has_branched = work > _MODERATE_WORK
+        eliminates_first = work <= _LITTLE_WORK or (self._is_solvable and _is_short(group))
         self.proved = (
-            (work <= _LITTLE_WORK and self._eliminates())
+            (eliminates_first and self._eliminates())
             or self._searches(branch=self._has_branched)
-            or (work > _LITTLE_WORK and self._eliminates())
+            or (not eliminates_first and self._eliminates())
             or self.proved_minimum() is not None
         )
 
@@ -122,6 +123,11 @@ class GroupFit:
     def _point(self, coefficients: Sequence[Any], variances: Sequence[Any], is_maximum: bool) -> GroupPoint:
         by_colour = {t: x for (t, _), x in zip(self.group.coefficients, coefficients, strict=True)}
         return GroupPoint(by_colour, dict(zip(self.group.colours, variances, strict=True)), is_maximum)
+
+
+def _is_short(group: ReducedGroup) -> bool:
+    """Whether the data are as short as in a worked example. Its estimates are often fractions or square roots."""
+    return all(abs(x) < 1 << 16 for form in group.forms for row in form.rows for x in row)
 
 
 def _values(numbers: Sequence[Any]) -> list[Any]:

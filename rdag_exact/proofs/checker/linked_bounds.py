@@ -103,6 +103,7 @@ class Expansion:
             loss = 2 * defect / (rise + (rise * rise - 4 * defect * unit / kappa).nonnegative_part().sqrt())
             theta = unit - (loss.upper().fmpq() * unit).ceil()
             g = rounded[:-1, -1]
+            self._allowance.spend(20 + len(g) ** 2 * (1 + (kappa.bit_length() + self.bits) * self.bits // 200_000))
             part = int(theta) * rounded[:-1, :-1] - (np.outer(int(kappa) * g, g) >> self.bits)
             total[np.ix_(form.support, form.support)] += form.size * part
             error += form.size * len(g) * int(abs(theta) + 3 * kappa + 1)

@@ -59,6 +59,7 @@ def check(model: Model, claim: Any, evidence: Any) -> str:
         place, colours = {t: k for k, t in enumerate(centre)}, sorted({s for t in centre for s in colours_of[t]})
         require(all(t in place for s in colours for t in forms[s].support), "a group leaves out a linked coefficient")
         own = [forms[s]._replace(support=tuple(map(place.__getitem__, forms[s].support))) for s in colours]
+        allowance.spend(len(centre) * sum(x.height_bits() for x in centre.values()) // 32)
         expansion = Expansion(own, [-x for x in centre.values()], integer(bits, 64, _MOST_BITS), allowance)
         require(expansion.proves(root, well, tree), "the boxes do not prove a single global maximum near the centre")
         for (t, x), unit in zip(centre.items(), expansion.units, strict=True):
