@@ -1,6 +1,6 @@
 """Inverses, determinants and covariances of real algebraic numbers, as numbers that are enclosed on demand."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain
@@ -15,6 +15,7 @@ from rdag_exact.algebra.enclosures import EnclosedReal, Enclosure, enclosed_numb
 from rdag_exact.algebra.numbers import to_fmpq
 from rdag_exact.algebra.precision import working_precision
 from rdag_exact.algebra.real_algebraic import precisions
+from rdag_exact.algebra.root_expression import AlgebraicRoot
 from rdag_exact.errors.limits import WORKING_BITS
 from rdag_exact.models.coloured_graph import ColouredGraph
 
@@ -104,6 +105,12 @@ def enclosed_covariance(model: ColouredGraph, values: Sequence[sympy.Expr]) -> S
             if i <= j and not isinstance(x, fmpq):
                 rows[i][j] = rows[j][i] = next(numbers)
     return rows
+
+
+def covariance_inputs(roots: Iterable[AlgebraicRoot]) -> tuple[sympy.Expr, ...] | None:
+    """Return the values that `enclosed_covariance` was given, if it made one of these numbers."""
+    sources = (root.number.vector.source for root in roots if not root.is_in_field)
+    return next((source.inputs for source in sources if isinstance(source, _Covariance)), None)
 
 
 def _numbered(rows: SparseRows) -> tuple[Any, Any]:

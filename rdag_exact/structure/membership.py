@@ -13,19 +13,20 @@ from rdag_exact.algebra.balls import sign, to_algebraic, to_ball
 from rdag_exact.algebra.definite import is_definite
 from rdag_exact.algebra.numbers import as_sympy, to_fmpq
 from rdag_exact.algebra.precision import working_precision
-from rdag_exact.algebra.root_expression import algebraic_expression
+from rdag_exact.algebra.root_expression import AlgebraicRoot, algebraic_expression
 from rdag_exact.data.symmetric import read_symmetric, square_entries
 from rdag_exact.display.numbers import short_text
-from rdag_exact.errors import ArgumentError, NotApplicableError, UndecidedError
+from rdag_exact.errors import ArgumentError, NotApplicableError, RdagError, UndecidedError
 from rdag_exact.errors.arguments import brief, instance
 from rdag_exact.errors.limits import OPERATIONS
 from rdag_exact.models.coloured_graph import ColouredGraph
 from rdag_exact.models.colouring import Colour
+from rdag_exact.models.directed import RDAG
 from rdag_exact.models.path_diagram import PathDiagram
 from rdag_exact.parametrisations.arguments import require_directed, values_by_colour
 from rdag_exact.parametrisations.arithmetic import Arithmetic, SparseRows
 from rdag_exact.parametrisations.block_matrices import product, transposed
-from rdag_exact.parametrisations.enclosed_matrices import inverted_from
+from rdag_exact.parametrisations.enclosed_matrices import covariance_inputs, inverted_from
 from rdag_exact.parametrisations.kinds import DiagramParametrisation
 from rdag_exact.parametrisations.points import ModelPoint
 from rdag_exact.parametrisations.products import Failure
@@ -159,6 +160,8 @@ def _values(model: ColouredGraph, name: str, matrix: Any) -> tuple[Any, ...]:
     rows = read_symmetric(matrix, name, model.vertices).rows
     if not _is_rational(rows):
         numbers = [{j: as_sympy(x) for j, x in row.items()} for row in rows]
+        if isinstance(model, RDAG) and (values := _fitted_parameters(model, name, numbers)):
+            return values
         if inverse := inverted_from(numbers):
             name, numbers = "covariance" if name == "concentration" else "concentration", inverse
         # The entries of a fit may lie in too large a field to compute in, but those of one colour are one object.
@@ -177,6 +180,27 @@ def _values(model: ColouredGraph, name: str, matrix: Any) -> tuple[Any, ...]:
     if not model.directed and not is_definite(rows):
         raise _Outside
     return values
+
+
+def _fitted_parameters(model: RDAG, name: str, rows: SparseRows) -> tuple[Any, ...] | None:
+    """Return the parameters of a matrix that was built from fitted numbers, whose field may be too large to use.
+
+    They are guessed with a fraction in place of each such number, and confirmed by building the matrix again.
+    """
+    roots = set().union(*(x.atoms(AlgebraicRoot) for row in rows for x in row.values()))
+    with suppress(_Outside, RdagError):
+        if roots and not (values := covariance_inputs(roots)):
+            with working_precision(64):
+                fractions = {root: as_sympy(to_ball(root).mid().fmpq()) for root in roots}
+            matrix = [[row.get(j, sympy.S.Zero).xreplace(fractions) for j in range(len(rows))] for row in rows]
+            meanings = {fraction: root for root, fraction in fractions.items()}
+            values = tuple(meanings.get(x, x) for x in map(as_sympy, _values(model, name, matrix)))
+        if roots and values and len(values) == model.dimension:
+            point = ModelPoint(model, values)
+            again = getattr(point, name).todok()
+            if again == {(i, j): x for i, row in enumerate(rows) for j, x in row.items()}:
+                return values if all(sign(x) > 0 for x in point.variances.values()) else None
+    return None
 
 
 def _is_clearly_definite(rows: SparseRows) -> bool:

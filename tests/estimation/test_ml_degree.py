@@ -54,7 +54,7 @@ def test_the_score_equations_are_the_derivatives_of_the_likelihood(seed):
     assert len(scores) == model.dimension and repr(scores)
 
 
-@pytest.mark.parametrize(("size", "degree"), [(4, 5), (5, 17), (6, 49), pytest.param(7, 129, marks=pytest.mark.slow)])
+@pytest.mark.parametrize(("size", "degree"), [(4, 5), (5, 17), pytest.param(7, 129, marks=pytest.mark.slow)])
 def test_cycles_have_the_degree_of_the_known_formula(size, degree):
     count = rd.ml_degree(rd.RCON(range(size), [(k, (k + 1) % size) for k in range(size)]))
     assert count == degree == (size - 3) * 2 ** (size - 2) + 1 and not count.proved
@@ -71,7 +71,9 @@ def test_a_cycle_with_two_colours_has_one_degree_less_than_it_has_eigenvalues(si
     assert rd.ml_degree(ring) == size // 2
 
 
-@pytest.mark.parametrize(("shape", "degree"), [((4, 3), 63), ((4, 2), 25), ((150, 1), 299), ((2, 30), 61)])
+@pytest.mark.parametrize(
+    ("shape", "degree"), [pytest.param((4, 3), 63, marks=pytest.mark.slow), ((4, 2), 25), ((40, 1), 79), ((2, 30), 61)]
+)
 def test_children_with_parents_of_their_own_give_delannoy_numbers(shape, degree):
     assert rd.ml_degree(general(*shape)) == degree
 

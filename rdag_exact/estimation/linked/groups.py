@@ -43,11 +43,11 @@ class GroupFit:
         self._minimum: Minimum | None = None
         # All real critical points, where algebra found the maxima.
         self.listed: list[GroupPoint] | None = None
-        self._has_branched = work > _MODERATE_WORK
+        self._has_branched = False
         eliminates_first = work <= _LITTLE_WORK or (self._is_solvable and _is_short(group))
         self.proved = (
             (eliminates_first and self._eliminates())
-            or self._searches(branch=self._has_branched)
+            or self._searches(branch=work > _MODERATE_WORK)
             or (not eliminates_first and self._eliminates())
             or self.proved_minimum() is not None
         )
@@ -58,13 +58,13 @@ class GroupFit:
         return self.listed is not None
 
     def _searches(self, *, branch: bool) -> bool:
+        self._has_branched = branch
         self._minimum = Search(self.group.forms, self.group.name).run(branch=branch) or self._minimum
         return bool(self._minimum and self._minimum.proof)
 
     def proved_minimum(self) -> Minimum | None:
         """Return the one global minimum with the boxes that prove it, where those can be found."""
         if not (self._minimum and self._minimum.proof) and not self._has_branched:
-            self._has_branched = True
             self._searches(branch=True)
         return self._minimum if self._minimum and self._minimum.proof else None
 
