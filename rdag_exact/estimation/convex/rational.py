@@ -116,7 +116,8 @@ class Rational(ConvexMethod):
 def _covariance(moments: Moments, family: list[int]) -> fmpq_mat:
     products = moments.products([i for i in family for _ in family], family * len(family))
     OPERATIONS.check(len(family) ** 3 * max(products).bit_length() // 8, _JOB)
-    return fmpq_mat(len(family), len(family), products) / (moments.scale * moments.n)
+    covariance: fmpq_mat = fmpq_mat(len(family), len(family), products) / (moments.scale * moments.n)
+    return covariance
 
 
 def _averaged(matrix: fmpq_mat, pattern: list[dict[int, int]]) -> list[list[fmpq]]:
