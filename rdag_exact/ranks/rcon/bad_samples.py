@@ -52,8 +52,8 @@ def bad_sample(space: Space, n: int, tries: int, budget: Budget, *, most_rank: i
     if (motions := next(tight, None)) is None:
         return None
     search = _Search(space, n, dimension, rank, budget)
-    for _ in range(tries):
-        for sample, weights in search.candidates():
+    for attempt in range(tries):
+        for sample, weights in search.candidates(smooth=attempt % 4 == 1):
             if found := _confirmed(space, motions, sample, weights, (dimension, rank), budget):
                 return BadSample(found, rank)
     return None
@@ -84,9 +84,16 @@ class _Search:
         np.add.at(products, (self.k, self.i), self.x[:, None] * sample[self.j])
         return np.linalg.svd(products.reshape(count, -1), count > sample.size)[0].T[count - self.dimension :]
 
-    def _semidefinite_member(self) -> tuple[Floats, Floats] | None:
+    def _start(self, *, smooth: bool) -> Floats:
+        """On a long sparse graph, a random member has localised eigenvectors, and a Laplacian does not."""
+        noise, is_diagonal = self.rng.normal(size=len(self.norms)), self.i == self.j
+        if not smooth:
+            return noise + np.bincount(self.k, self.x * is_diagonal)
+        degrees = np.bincount(self.i, ~is_diagonal)
+        return noise / self.size + np.bincount(self.k, self.x * np.where(is_diagonal, degrees[self.i], -1))
+
+    def _semidefinite_member(self, weights: Floats) -> tuple[Floats, Floats] | None:
         """Return a member and its kernel. A step goes to the nearest member that is 0 on the low eigenvectors."""
-        weights = self.rng.normal(size=len(self.norms)) + np.bincount(self.k, self.x * (self.i == self.j))
         upper = np.triu_indices(self.nullity)
         for _ in range(_ITERATIONS):
             weights /= np.linalg.norm(weights)
@@ -99,13 +106,13 @@ class _Search:
             weights = weights - forms @ np.linalg.solve(gram, weights @ forms)
         return None
 
-    def candidates(self) -> Iterator[tuple[fmpz_mat, Floats]]:
+    def candidates(self, *, smooth: bool) -> Iterator[tuple[fmpz_mat, Floats]]:
         """Yield integer samples, each with the coordinates of a stress that seems semidefinite."""
-        if (member := self._semidefinite_member()) is None:
+        if (member := self._semidefinite_member(self._start(smooth=smooth))) is None:
             return
         weights, kernel = member
         near = kernel @ np.linalg.qr(self.rng.normal(size=(self.nullity, self.n)))[0]
-        for bits in 3, 5, 8, 12, 18, 26:
+        for bits in (3, 5, 8, 12, 18, 26) if self.size <= 12 else (14, 26):
             # The noise moves the sample off any special position.
             sample = np.rint(near * 2**bits / np.abs(near).max() + self.rng.uniform(-1, 1, near.shape))
             stresses = self._stresses(sample)
@@ -122,7 +129,7 @@ def _confirmed(
     pivots = independent_rows(products)
     if len(space.basis) - len(pivots) != dimension or motions.counts(space, sample, budget) != counts:
         return None
-    for length in 6, 16, 45:
+    for length in (6, 16, 45) if sample.nrows() <= 12 else (45,):
         stress = _exact_stress(space, products, pivots, weights, length, budget)
         matrix = space.matrix(stress)
         values, vectors = np.linalg.eigh(scaled_floats(matrix.entries())[0].reshape(sample.nrows(), -1))

@@ -13,6 +13,7 @@ from rdag_exact.linear_forms.reduction import Reduction
 
 from .bad_samples import bad_sample, stressed_part
 from .cliques import free_neighbours, large_clique, wheel
+from .completion import rotation_bound
 from .decomposition import decompose, evidence, pieces
 from .faces import reduce_space
 from .good_samples import good_sample
@@ -44,29 +45,34 @@ def bound_thresholds(rows: Rows, budget: int) -> tuple[Range, Range]:
     search = _Search(Subgraph(rows), budget)
     clique = large_clique(search.free, Budget(budget // 8))
     never = Bound(len(clique), {"clique": clique}) if len(clique) > 1 else Bound(1)
-    always = search.by_rank(never.n)
+    always = search.by_rank(max(never.n, rotation_bound(list(rows.values()))))
     not_always = Bound(never.n)
     # The rank is usually sharp, so most work goes to the sample below it. The rest is bisection.
     undecided = first = always.n
     while not_always.n < undecided:
         n = first - 1 if undecided == first else (not_always.n + undecided - 1) // 2
         steps = budget // (4 if undecided == always.n else 16)
-        if found := search.not_always(n, steps, thorough=False):
+        quick = Budget(budget if undecided == first else steps)
+        if found := (n <= len(clique) and search.by_wheel(n, steps // 8)) or search.not_always(
+            n, quick, thorough=False
+        ):
             not_always = Bound(n + 1, found)
         elif undecided == always.n and (proof := search.always(n, steps)):
             always, undecided = Bound(n, proof), n
-        elif found := search.not_always(n, steps, thorough=True):
+        elif quick.steps > 0 and (found := search.not_always(n, Budget(steps), thorough=True)):
             not_always = Bound(n + 1, found)
         else:
             undecided = n
     sometimes, failed = Bound(always.n), never.n - 1
     while failed + 1 < sometimes.n:
         n = never.n if failed < never.n else (failed + sometimes.n) // 2
-        if proof := search.sometimes(n, _TRIES, budget // 4):
+        # An iteration is linear in the graph, so a large graph gets more steps. If they run out, the rest is hopeless.
+        quick = Budget(budget // 4 * (1 + (n == never.n) * sum(map(len, rows.values())) // 20_000))
+        if proof := search.sometimes(n, _TRIES, quick):
             sometimes = Bound(n, proof)
-        elif found := search.never(n, budget // 4):
+        elif quick.steps > 0 and (found := search.never(n, budget // 4)):
             never, failed = Bound(n + 1, found), n
-        elif proof := search.sometimes(n, 10 * _TRIES, budget // 8):
+        elif quick.steps > 0 and (proof := search.sometimes(n, 10 * _TRIES, Budget(budget // 8))):
             sometimes = Bound(n, proof)
         else:
             failed = n
@@ -79,13 +85,13 @@ class _Search:
     def __init__(self, graph: Subgraph, budget: int) -> None:
         self.graph, self.free = graph, free_neighbours(graph)
         self._steps = cache(lambda n: decompose(graph.copy(), n))
-        self._full_rank = cache(lambda rows, n: _full_rank(_subgraph(rows), n))
+        self._full_rank = cache(lambda rows, n: _full_rank(_subgraph(rows), n, budget))
 
     def _has_no_stress(self, n: int, piece: Subgraph) -> Evidence | None:
         return self._full_rank(piece.renumbered(), n)
 
     def by_rank(self, n: int) -> Bound:
-        """Return the first n from this one on at which no piece has a stress."""
+        """Return the first n from this one on at which no piece has a stress. Past the budget, only peel."""
         with suppress(LimitError):
             while not (proof := evidence(self._steps(n), partial(self._has_no_stress, n))):
                 n += 1
@@ -114,17 +120,18 @@ class _Search:
 
         return self._on_every_piece(n, rule)
 
-    def sometimes(self, n: int, tries: int, steps: int) -> list[Any] | None:
+    def sometimes(self, n: int, tries: int, budget: Budget) -> list[Any] | None:
         """Prove that it exists with positive probability."""
-        budget = Budget(steps)
         return self._on_every_piece(n, lambda piece: good_sample(piece, n, tries, budget))
 
-    def not_always(self, n: int, steps: int, *, thorough: bool) -> Evidence | None:
-        """Prove that it fails to exist with positive probability."""
+    def by_wheel(self, n: int, steps: int) -> Evidence | None:
+        """Prove that it fails to exist with positive probability, from the graph alone."""
         with suppress(LimitError):
-            if not thorough and (found := wheel(self.free, n, Budget(steps // 8))):
-                return found
-        budget = Budget(steps)
+            return wheel(self.free, n, Budget(steps))
+        return None
+
+    def not_always(self, n: int, budget: Budget, *, thorough: bool) -> Evidence | None:
+        """Prove that by a sample. A thorough search first reduces each space, and tries more starting points."""
         with suppress(LimitError):
             for space in self._stressed_spaces(n, budget):
                 space = reduce_space(space, n, budget, prove=False).space if thorough else space
@@ -174,7 +181,7 @@ def _subgraphs(graphs: list[Subgraph], n: int, budget: Budget) -> Iterator[Subgr
             starts = sorted(graph.rows, key=lambda vertex: -len(graph.rows[vertex]))
             for start in starts[: max(min(len(starts) // size, _STARTS * 10 // size), 1)]:
                 vertices = list(islice(graph.growing(start), size))
-                budget.spend(10 * sum(len(graph.rows[vertex]) for vertex in vertices))
+                budget.spend(40 * sum(len(graph.rows[vertex]) for vertex in vertices))
                 yield graph.within(vertices)
         graphs, size = [graph for graph in graphs if len(graph.rows) > size], size * 3 // 2
 
@@ -183,11 +190,12 @@ def _subgraph(rows: Any) -> Subgraph:
     return Subgraph(dict(enumerate(map(dict, rows))))
 
 
-def _full_rank(piece: Subgraph, n: int) -> Evidence | None:
+def _full_rank(piece: Subgraph, n: int, budget: int) -> Evidence | None:
     """Prove by the rank engine that almost no sample has a stress. Rotations keep XXᵀ, which bounds the rank."""
     colours, size = len(piece.entries), len(piece.rows)
     if colours > size * n - n * (n - 1) // 2:
         return None
+    Budget(budget).spend(colours**3 // 20_000)
     reduction = Reduction(Pattern(piece.rows.items()), n, 0)
     return None if reduction.likely_shortfall(colours) else {"rank": reduction.lower_evidence()}
 

@@ -58,7 +58,7 @@ def _cliques(neighbours: Neighbours, to_beat: list[int], budget: Budget) -> Iter
         if len(clique) > len(to_beat):
             yield list(clique)
         common = candidates & neighbours[clique[-1]]
-        budget.spend(10 + 2 * len(common))
+        budget.spend(20 + 5 * len(common))
         stack.append((by_degree(common), common))
 
 

@@ -58,11 +58,11 @@ def generic_completion_rank(model: RCON, mean: Mean = "zero", *, budget: int = B
     one_of("mean", mean, ("zero", "estimate"))
     # The derivative of the sum over a colour is 2EY, where E is its 0/1 matrix: an M′ whose edges run both ways.
     search = FullnessSearch(Pattern(enumerate(rows)), 0, whole_number("budget", budget))
-    found = search.first_with_independent_rows(_by_rotations(rows))
+    found = search.first_with_independent_rows(rotation_bound(rows))
     return CompletionRank(found.samples, mean, found.short is not None)
 
 
-def _by_rotations(rows: list[dict[int, int]]) -> int:
+def rotation_bound(rows: list[dict[int, int]]) -> int:
     """Return a lower bound: the colours inside k vertices number at most kn − n(n − 1)/2, as rotations keep YYᵀ.
 
     The sets tried are those left by removing, again and again, a vertex that meets the fewest of the colours inside.

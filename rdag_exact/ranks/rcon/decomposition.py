@@ -4,18 +4,18 @@ Vertices that meet few colours are peeled off. The rest is split along cliques w
 positive definite matrices that agree on such a clique extend to one.
 """
 
-from collections import defaultdict
 from collections.abc import Callable, Iterator
 from heapq import heappop, heappush
-from itertools import combinations_with_replacement
+from itertools import combinations_with_replacement, islice
 from typing import Any, NamedTuple, TypeAlias
 
+from rdag_exact.algebra.components import connected_components
 from rdag_exact.linear_forms.pattern import Evidence
 
 from .subgraphs import Subgraph
 
-# The vertices that one pass of MCS-M may visit in all. Past that it finds fewer separators, and the next pass more.
-_MOST_VISITS = 40_000
+# The edges that one pass of MCS-M may follow in search of fill. Past that it may leave separators to the next pass.
+_MOST_VISITS = 150_000
 
 
 class Split(NamedTuple):
@@ -34,7 +34,7 @@ def decompose(graph: Subgraph, n: int) -> Steps:
     steps: Steps = [*graph.peel(n)]
     while graph.rows:
         before = len(steps)
-        for side in _sides(graph):
+        for side in _sides(graph, n):
             side = [vertex for vertex in side if vertex in graph.rows]
             reach = {j for i in side for j in graph.rows[i]}
             if len(reach) == len(graph.rows):
@@ -70,28 +70,42 @@ def evidence(steps: Steps, proof_of: Callable[[Subgraph], Evidence | None]) -> l
     return written
 
 
-def _sides(graph: Subgraph) -> list[list[int]]:
+def _sides(graph: Subgraph, n: int) -> list[list[int]]:
     """Return sets of vertices that can be split off in turn, by Tarjan's walk along an elimination order."""
-    # A shared colour c is a further node ~c, joined to its vertices, which keeps them on one side.
-    neighbours = {i: row.keys() - {i} for i, row in graph.rows.items()}
-    for colour, entries in graph.entries.items():
-        if not graph.is_free(*entries[0]):
-            neighbours[~colour] = {i for i, _ in entries}
-            for i, _ in entries:
-                neighbours[i].add(~colour)
+    # Only free vertices can lie in a separator. So each connected set of other vertices and of shared colours ~c is
+    # contracted to one node, which has a negative number.
+    free = {i for i in graph.rows if graph.is_free(i, i)}
+    shared = {~c: {i for i, _ in entries} for c, entries in graph.entries.items() if not graph.is_free(*entries[0])}
+    ends = shared | {i: set(row) for i, row in graph.rows.items() if i not in free}
+    neighbours, inside = {i: {j for j in graph.rows[i] if j in free and j != i} for i in free}, {i: [i] for i in free}
+    for k, part in enumerate(connected_components({key: near - free for key, near in ends.items()})):
+        neighbours[~k] = free & set().union(*(ends[key] for key in part))
+        inside[~k] = [key for key in part if key >= 0]
+        for i in neighbours[~k]:
+            neighbours[i].add(~k)
     order = _elimination_order(neighbours)
-    place, below, sides = {node: k for k, node in enumerate(order)}, defaultdict[int, list[int]](list), []
-    for node in order:
-        later, side = {other for other in neighbours.pop(node) if place[other] > place[node]}, below.pop(node, [])
-        side += [node] * (node >= 0)
-        if min(later, default=0) >= 0 and all(graph.is_free(*pair) for pair in combinations_with_replacement(later, 2)):
-            sides.append(side)
+    place, sides = {node: k for k, node in enumerate(order)}, []
+    # For each place in the order, the later neighbours with fill, and the vertices eliminated into it.
+    later = [{place[other] for other in neighbours[node] if place[other] > k} for k, node in enumerate(order)]
+    below = [inside[node] for node in order]
+    for k in range(len(order)):
+        above, later[k] = later[k], set()
+        clique = [order[other] for other in islice(above, n + 1)]
+        pairs = combinations_with_replacement(clique, 2)
+        if len(clique) <= n and free.issuperset(clique) and all(graph.is_free(*pair) for pair in pairs):
+            sides.append(below[k])
         else:
-            parent = min(later, key=place.__getitem__)
-            neighbours[parent] |= later
-            side, below[parent] = sorted((side, below[parent]), key=len)
-            below[parent] += side
+            above.remove(parent := min(above))
+            later[parent] = _joined(set.update, later[parent], above)
+            below[parent] = _joined(list.extend, below[parent], below[k])
     return sides
+
+
+def _joined(add: Callable[[Any, Any], None], first: Any, second: Any) -> Any:
+    """Add the smaller collection to the larger, which keeps a long chain of them from taking quadratic time."""
+    smaller, larger = sorted((first, second), key=len)
+    add(larger, smaller)
+    return larger
 
 
 def _elimination_order(neighbours: dict[int, set[int]]) -> list[int]:
@@ -105,9 +119,8 @@ def _elimination_order(neighbours: dict[int, set[int]]) -> list[int]:
         del weight[node]
         # A node gains weight if a path reaches it through lighter nodes only.
         seen, paths, raised = {node}, [(-1, node)], []
-        for _ in range(_MOST_VISITS // len(neighbours) + 1):
-            if not paths:
-                break
+        visits_left = _MOST_VISITS // len(neighbours) + len(neighbours[node])
+        while paths and (visits_left := visits_left - len(neighbours[paths[0][1]])) >= 0:
             heaviest, end = heappop(paths)
             for other in neighbours[end] - seen:
                 seen.add(other)

@@ -79,6 +79,7 @@ class Space:
         """Return a random sample, and modulo a prime a matrix whose first so many columns span its stresses."""
         sample = fmpz_mat([[rng.randint(-(2**14), 2**14) for _ in range(n)] for _ in self.vertices])
         pay_for_matrix(len(self.basis), len(self.basis), PRIME, budget)
+        budget.spend(len(self.basis) ** 3 // 500)
         return sample, *nmod_mat(self.products(sample, budget).transpose(), PRIME).nullspace()
 
     def generic(self, n: int, budget: Budget) -> Generic:
