@@ -12,6 +12,7 @@ os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"
 
 TOPICS = (
     "thresholds",
+    "undirected_thresholds",
     "structure",
     "equivalence",
     "estimation",

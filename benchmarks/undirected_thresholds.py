@@ -1,14 +1,15 @@
 """Thresholds of RCON models: the share that is proved, and the time."""
 
 import random
-from itertools import combinations
+from itertools import combinations, count
 
 import igraph
 import networkx as nx
+import numpy as np
 
 import rdag_exact as rd
 
-from .timing import cpu_time, duration, table
+from .timing import comparison, cpu_time, duration, table
 
 
 def uncoloured(graph):
@@ -69,14 +70,52 @@ def single_graphs():
         yield name, result.weak, result.existence, duration(seconds), duration(checking)
 
 
+def newton_converges(basis, sample):
+    concentration, scatter = np.eye(len(sample)), np.einsum("cij,ij->c", basis, sample @ sample.T)
+    while concentration.max() < 1e6:
+        products = np.linalg.inv(concentration) @ basis
+        gradient = scatter - np.einsum("cii->c", products)
+        flat = products.reshape(len(basis), -1)
+        step = np.linalg.lstsq(flat @ products.transpose(0, 2, 1).reshape(flat.shape).T, gradient)[0]
+        if (decrement := abs(step @ gradient) ** 0.5) < 1e-3:
+            return True
+        concentration = concentration - np.tensordot(step, basis, 1) / (1 + decrement)
+    return False
+
+
+def simulated(graph):
+    """Return the least n at which 100 random samples all have an MLE."""
+    unit, rng = dict(zip(graph, np.eye(len(graph)), strict=True)), np.random.default_rng(0)
+    basis = np.array([np.outer(unit[i], unit[j]) for i, j in [*zip(graph, graph, strict=True), *graph.edges]])
+    basis = np.maximum(basis, basis.transpose(0, 2, 1))
+    return next(
+        n for n in count(1) if all(newton_converges(basis, rng.normal(size=(len(graph), n))) for _ in range(100))
+    )
+
+
+def beside_simulation():
+    for name, graph in {
+        "cycle, 4 vertices": nx.cycle_graph(4),
+        "cycle, 12 vertices": nx.cycle_graph(12),
+        "Petersen graph": nx.petersen_graph(),
+        "K₅,₅": nx.complete_bipartite_graph(5, 5),
+    }.items():
+        theirs, guess = cpu_time(simulated, graph)
+        ours, result = cpu_time(rd.thresholds, uncoloured(graph))
+        yield f"{name}: {result.existence}, simulated {guess}", theirs, ours
+
+
 def tables():
     rd.thresholds(uncoloured(nx.cycle_graph(5)))
     method = (
         "The numbers of models whose threshold is determined; the others have proved bounds. A random graph draws its"
-        " density from 0.2 to 0.8, and its numbers of vertex and edge colours uniformly. We know of no other program"
-        " that proves these thresholds."
+        " density from 0.2 to 0.8, and its numbers of vertex and edge colours uniformly."
     )
     header = "family", "models", "weak", "existence", "all", "slowest"
     yield table("Thresholds of undirected models", method, header, shares())
+    method = (
+        "The baseline fits up to 100 random samples for each n by Newton's method in numpy, and can miss rare failures."
+    )
+    yield comparison("The existence threshold, beside simulation", method, "simulation", beside_simulation())
     header = "graph", "weak", "existence", "prove", "verify"
     yield table("Thresholds of single undirected graphs", "All are uncoloured.", header, single_graphs())

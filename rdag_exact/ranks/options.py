@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple, SupportsInt, TypeAlias
 
 from rdag_exact.algebra.characteristic import checked_characteristic
 from rdag_exact.errors.arguments import whole_number
+from rdag_exact.errors.limits import WORK_FACTOR
 from rdag_exact.linear_forms.pattern import Pattern
 from rdag_exact.models.numbered import Numbered
 from rdag_exact.proofs.provable import RANDOM_POINTS, Provable
@@ -24,9 +25,10 @@ class Options(NamedTuple):
     @classmethod
     def checked(cls, characteristic: int, budget: int) -> "Options":
         """Return the options, or refuse them."""
-        if characteristic is DEFAULTS.characteristic and budget is DEFAULTS.budget:
+        factor = WORK_FACTOR.get()
+        if characteristic is DEFAULTS.characteristic and budget is DEFAULTS.budget and factor == 1:
             return DEFAULTS
-        return cls(checked_characteristic(characteristic), whole_number("budget", budget))
+        return cls(checked_characteristic(characteristic), whole_number("budget", budget) * factor)
 
     @property
     def field_text(self) -> str:

@@ -128,6 +128,27 @@ def test_a_large_graph_is_cut_along_cliques():
     assert checked(uncoloured(graph)) == (2, 4)
 
 
+@pytest.mark.parametrize("size", [5, 61])
+def test_an_odd_cycle_with_one_vertex_colour(size):
+    """The Laplacian is a stress of the constant sample, and on an odd cycle its edges can follow any small change."""
+    assert checked(ring("a" * size, range(size))) == (1, 2)
+
+
+@pytest.mark.parametrize(
+    ("text", "n"), [("s: b, d; a -- b -- d -- c", 1), ("s: b, d; a -- b -- c -- a -- d -- e -- a; b -- d", 2)]
+)
+def test_two_cliques_that_share_a_vertex_colour(text, n):
+    """Each clique has a stress vvᵀ, and squares of minors scale the two to agree on that colour."""
+    assert checked(rd.RCON.parse(text))[0] == n + 1
+
+
+def test_more_work_raises_the_budget():
+    model = uncoloured(nx.complete_bipartite_graph(5, 5))
+    assert isinstance(rd.thresholds(model, budget=100).existence, rd.UnknownThreshold)
+    with rd.more_work(100_000):
+        assert rd.thresholds(model, budget=100).existence == 4
+
+
 def test_a_shared_colour_forbids_a_split():
     bowtie = "a -- b -- c -- d -- a; a -- e -- f -- g -- a"
     assert checked(rd.RCON.parse(bowtie)) == (2, 3)
@@ -147,7 +168,7 @@ def test_without_a_budget_the_bounds_are_still_proved():
     weak, existence = checked(model, budget=0)
     assert bounds_of(weak)[0] <= 2 <= bounds_of(weak)[1] and existence.lower <= 4 < existence.upper
     result = rd.thresholds(model, budget=0)
-    assert result.to_dict()["existence"] is None and "unknown" in repr(result) and result.exists_with(5) == "always"
+    assert result.to_dict()["existence"] is None and "unknown" in repr(result) and result.exists_with(6) == "always"
     with pytest.raises(rd.UndecidedError, match="sometimes or always"):
         result.exists_with(4)
 
@@ -156,7 +177,7 @@ def test_the_result_prints_pickles_and_compares():
     result = rd.thresholds(model := ring("aaba", "xyzx"))
     assert pickle.loads(pickle.dumps(result)) == rd.thresholds(model) != rd.thresholds(model, "estimate")
     assert "strictly between 0 and 1" in repr(result) and "KX = 0" in repr(result) and result.to_latex()
-    assert json.dumps(result.witness.to_dict()) and result.witness == rd.thresholds(model).witness
+    assert json.dumps(result.to_dict()["witness"]["entries"]) and result.witness == rd.thresholds(model).witness
 
 
 @pytest.mark.parametrize(

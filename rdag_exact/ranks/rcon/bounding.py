@@ -21,9 +21,9 @@ from .stresses import Space
 from .subgraphs import Rows, Subgraph
 from .sums_of_squares import sum_of_squares
 
-_STARTS = 200
-_LARGEST_FOR_SQUARES = 4
-_TRIES = 10
+_TRIES = 10  # starting points for a good sample
+_LARGEST_FOR_SQUARES = 4  # vertices on which a sum of squares is sought with no further pruning
+_NEIGHBOURHOOD_VERTICES = 2_000  # in all neighbourhoods of one size together
 
 
 class Bound(NamedTuple):
@@ -43,19 +43,21 @@ class Range(NamedTuple):
 def bound_thresholds(rows: Rows, budget: int) -> tuple[Range, Range]:
     """Return the bounds on the weak threshold and on the existence threshold."""
     search = _Search(Subgraph(rows), budget)
-    clique = large_clique(search.free, Budget(budget // 8))
-    never = Bound(len(clique), {"clique": clique}) if len(clique) > 1 else Bound(1)
+    never = Bound(len(search.clique), {"clique": search.clique}) if len(search.clique) > 1 else Bound(1)
     always = search.by_rank(max(never.n, rotation_bound(list(rows.values()))))
-    not_always = Bound(never.n)
+    not_always, always = _narrow_existence(search, Bound(never.n), always, budget)
+    weak = _narrow_weak(search, never, Bound(always.n), budget)
+    return weak, Range(not_always if not_always.n > weak.lower.n else Bound(weak.lower.n), always)
+
+
+def _narrow_existence(search: "_Search", not_always: Bound, always: Bound, budget: int) -> Range:
     # The rank is usually sharp, so most work goes to the sample below it. The rest is bisection.
     undecided = first = always.n
     while not_always.n < undecided:
         n = first - 1 if undecided == first else (not_always.n + undecided - 1) // 2
         steps = budget // (4 if undecided == always.n else 16)
         quick = Budget(budget if undecided == first else steps)
-        if found := (n <= len(clique) and search.by_wheel(n, steps // 8)) or search.not_always(
-            n, quick, thorough=False
-        ):
+        if found := search.by_wheel(n, steps // 8) or search.not_always(n, quick, thorough=False):
             not_always = Bound(n + 1, found)
         elif undecided == always.n and (proof := search.always(n, steps)):
             always, undecided = Bound(n, proof), n
@@ -63,11 +65,16 @@ def bound_thresholds(rows: Rows, budget: int) -> tuple[Range, Range]:
             not_always = Bound(n + 1, found)
         else:
             undecided = n
-    sometimes, failed = Bound(always.n), never.n - 1
+    return Range(not_always, always)
+
+
+def _narrow_weak(search: "_Search", never: Bound, sometimes: Bound, budget: int) -> Range:
+    # The clique is usually sharp, so the search starts there, and then bisects.
+    failed, entries = never.n - 1, sum(map(len, search.graph.rows.values()))
     while failed + 1 < sometimes.n:
         n = never.n if failed < never.n else (failed + sometimes.n) // 2
         # An iteration is linear in the graph, so a large graph gets more steps. If they run out, the rest is hopeless.
-        quick = Budget(budget // 4 * (1 + (n == never.n) * sum(map(len, rows.values())) // 20_000))
+        quick = Budget(budget // 4 * (1 + (n == never.n) * entries // 20_000))
         if proof := search.sometimes(n, _TRIES, quick):
             sometimes = Bound(n, proof)
         elif quick.steps > 0 and (found := search.never(n, budget // 4)):
@@ -76,7 +83,7 @@ def bound_thresholds(rows: Rows, budget: int) -> tuple[Range, Range]:
             sometimes = Bound(n, proof)
         else:
             failed = n
-    return Range(never, sometimes), Range(not_always if not_always.n > never.n else Bound(never.n), always)
+    return Range(never, sometimes)
 
 
 class _Search:
@@ -84,6 +91,7 @@ class _Search:
 
     def __init__(self, graph: Subgraph, budget: int) -> None:
         self.graph, self.free = graph, free_neighbours(graph)
+        self.clique = large_clique(self.free, Budget(budget // 8))
         self._steps = cache(lambda n: decompose(graph.copy(), n))
         self._full_rank = cache(lambda rows, n: _full_rank(_subgraph(rows), n, budget))
 
@@ -127,7 +135,7 @@ class _Search:
     def by_wheel(self, n: int, steps: int) -> Evidence | None:
         """Prove that it fails to exist with positive probability, from the graph alone."""
         with suppress(LimitError):
-            return wheel(self.free, n, Budget(steps))
+            return wheel(self.free, n, Budget(steps)) if n <= len(self.clique) else None
         return None
 
     def not_always(self, n: int, budget: Budget, *, thorough: bool) -> Evidence | None:
@@ -179,7 +187,7 @@ def _subgraphs(graphs: list[Subgraph], n: int, budget: Budget) -> Iterator[Subgr
                 yield graph.copy()
                 continue
             starts = sorted(graph.rows, key=lambda vertex: -len(graph.rows[vertex]))
-            for start in starts[: max(min(len(starts) // size, _STARTS * 10 // size), 1)]:
+            for start in starts[: max(min(len(starts), _NEIGHBOURHOOD_VERTICES) // size, 1)]:
                 vertices = list(islice(graph.growing(start), size))
                 budget.spend(40 * sum(len(graph.rows[vertex]) for vertex in vertices))
                 yield graph.within(vertices)

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 from heapq import heapify, heappop, heappush
 
 from rdag_exact.display.parts import Report
-from rdag_exact.errors.arguments import instance, one_of, whole_number
+from rdag_exact.errors.arguments import instance, one_of
 from rdag_exact.linear_forms.fullness import FullnessSearch
 from rdag_exact.linear_forms.pattern import Pattern
 from rdag_exact.models.undirected import RCON
 from rdag_exact.parametrisations.products import pattern_of
 
-from ..options import BUDGET, Mean, RankNumber
+from ..options import BUDGET, Mean, Options, RankNumber
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -57,7 +57,7 @@ def generic_completion_rank(model: RCON, mean: Mean = "zero", *, budget: int = B
     rows = pattern_of(instance("model", model, RCON).numbered, symmetric=True)
     one_of("mean", mean, ("zero", "estimate"))
     # The derivative of the sum over a colour is 2EY, where E is its 0/1 matrix: an M′ whose edges run both ways.
-    search = FullnessSearch(Pattern(enumerate(rows)), 0, whole_number("budget", budget))
+    search = FullnessSearch(Pattern(enumerate(rows)), 0, Options.checked(0, budget).budget)
     found = search.first_with_independent_rows(rotation_bound(rows))
     return CompletionRank(found.samples, mean, found.short is not None)
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from copy import deepcopy
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, ClassVar, Literal, cast
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, cast
 
 from rdag_exact.display.parts import Part, Report, Table
 from rdag_exact.errors import UndecidedError
@@ -130,6 +130,10 @@ class RCONThresholds(UndirectedThresholds):
 
         n, evidence = self._existence.lower
         return stress_of_evidence(self.model, n - 1, evidence or self._weak.lower.evidence, self._shift)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the thresholds for ``json.dumps``, with the witness."""
+        return super().to_dict() | {"witness": None if self.witness is None else self.witness.to_dict()}
 
     def report(self) -> Report:
         """Describe the thresholds as plain data."""

@@ -3,7 +3,6 @@
 from dataclasses import fields
 
 from rdag_exact.errors import NotApplicableError
-from rdag_exact.errors.limits import WORK_FACTOR
 from rdag_exact.models.undirected import RCON
 from rdag_exact.parametrisations.kinds import pattern_of
 from rdag_exact.structure.orientation import find_orientation
@@ -25,4 +24,4 @@ def rcon_thresholds(model: RCON, mean: Mean, options: Options) -> UndirectedThre
     from .bounding import bound_thresholds  # it loads numpy
 
     rows = dict(enumerate(pattern_of(model.numbered, symmetric=True)))
-    return RCONThresholds(model, mean, True, options, *bound_thresholds(rows, options.budget * WORK_FACTOR.get()))
+    return RCONThresholds(model, mean, True, options, *bound_thresholds(rows, options.budget))

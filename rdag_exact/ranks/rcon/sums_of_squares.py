@@ -35,7 +35,8 @@ def sum_of_squares(space: Space, n: int, budget: Budget) -> Evidence | None:
     cliques = [subset for subset in subsets if joined.issuperset(combinations(subset, 2))]
 
     def terms(supports: list[tuple[int, ...]], factors: int) -> int:
-        return len(supports) * factorial(n + 1) * comb(comb(size, n) + factors - 1, factors) * factorial(n) ** factors
+        products = comb(comb(size, n) + factors - 1, factors)
+        return len(supports) * products * factorial(n + 1) * prod([factorial(n)] * factors)
 
     kinds = [subsets, cliques] if 0 < len(cliques) < len(subsets) else [subsets]
     for supports, factors in sorted(product(kinds, range(_MOST_FACTORS + 1)), key=lambda family: terms(*family)):

@@ -62,6 +62,11 @@ class Stress(Provable):
     def _identity(self) -> tuple[Any, ...]:
         return self.model, self.sample, self.entries
 
+    def to_dict(self) -> dict[str, Any]:
+        """Return the sample and the entries for ``json.dumps``. An entry is text, as it can be long."""
+        entries = [[str(i), str(j), str(fmpz(x))] for (i, j), x in self.entries.items()]
+        return {"sample": [[str(i), row] for i, row in self.sample.items()], "entries": entries}
+
     def report(self) -> Report:
         """Describe the sample and the stress as plain data."""
         columns = [f"X{s + 1}" for s in range(len(self.sample[self.vertices[0]]))]
