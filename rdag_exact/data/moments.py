@@ -65,6 +65,11 @@ class Moments(ABC):
         """Return `products` as an array, of int64 or of objects."""
         return np.fromiter(self.products(left.tolist(), right.tolist()), object)
 
+    def scatter(self) -> list[list[Any]]:
+        """Return the `products` of all pairs of variables, as a matrix."""
+        size = len(self.names)
+        return list(self.product_array(*np.divmod(np.arange(size * size), size)).reshape(size, size).tolist())
+
     def of_sums(self, groups: Sequence[Sequence[int]]) -> Moments | None:
         """Return the moments of the sums of groups of variables, if that is quicker than adding up products."""
         return None
@@ -171,8 +176,16 @@ class ScatterMoments(Moments):
 
     @cached_property
     def squared_errors(self) -> list[int]:
-        error = self.relative_error
-        return [_times(error, row[k]) for k, row in enumerate(self.entries)] if error else []
+        if not (error := self.relative_error):
+            return []
+        variances = [row[k] for k, row in enumerate(self.entries)]
+        products = self.entries[variances.index(largest := max(variances))]
+        noise = _times(error**2, largest)
+        # Centring a constant in floats leaves a tiny constant, which is orthogonal to every centred variable.
+        return [
+            2 * own if own < noise and product**2 <= noise * own else _times(error, own)
+            for own, product in zip(variances, products, strict=True)
+        ]
 
 
 class SymbolicMoments(Moments):

@@ -30,8 +30,7 @@ def check_rounding(moments: Moments, grams: Iterable[Gram] | None = None) -> Non
     """
     if not moments.literal and any(moments.squared_errors):
         if grams is None:
-            each = range(len(moments.names))
-            grams = [([moments.products([i] * len(each), each) for i in each], [[i] for i in each])]
+            grams = [(moments.scatter(), [[i] for i in range(len(moments.names))])]
         for gram in _suspects(moments, grams):
             if variables := dependent_variables(moments, gram):
                 _refuse(moments, variables)

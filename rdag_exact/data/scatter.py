@@ -48,9 +48,9 @@ class Scatter:
             scale = lcm(*{int(x.q) for x in flat})
             entries = _square([int(x * scale) for x in flat], size)
             # Independent errors in the entries move an eigenvalue by about this much.
-            error = self.rounding * size**0.5 if max(map(abs, flat)) < 10**300 else 0
+            error = self.rounding * size**0.5 if _has_correlations(rows := _square(flat, size)) else 0
             moments = ScatterMoments(entries, scale, self.n, error)
-            rank = _numerical_rank(_square(flat, size), error) if error else semidefinite_rank(entries)
+            rank = _numerical_rank(rows, error) if error else semidefinite_rank(entries)
         else:
             moments, rank = _symbolic_moments(list(map(as_sympy, flat)), size, self.n)
         block = f"{self.file or _NAME}, on the variables {brief([self.names[k] for k in positions])},"
@@ -99,6 +99,12 @@ def checked_scatter(covariance: Any, n: int, divisor: Any, variables: Any, liter
 
 def _square(flat: list[Any], size: int) -> list[list[Any]]:
     return [flat[start : start + size] for start in range(0, size * size, size)]
+
+
+def _has_correlations(rows: list[list[fmpq]]) -> bool:
+    """Whether floats can scale the variances to 1. Rounding is relative to them, so a variance of 0 allows none."""
+    large = fmpq(10) ** 300
+    return all(not any(row) or (row[k] * large > 1 and max(map(abs, row)) < large) for k, row in enumerate(rows))
 
 
 def _numerical_rank(entries: list[list[fmpq]], error: float) -> int | None:

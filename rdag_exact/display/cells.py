@@ -63,7 +63,7 @@ def maths(value: Any) -> str:
         from .expressions import expression_latex
 
         return expression_latex(exact) + after
-    return _decimal_maths(short_text(exact))
+    return _decimal_maths(exact.text if isinstance(exact, Digits) else short_text(exact))
 
 
 def _decimal_maths(text: str) -> str:

@@ -83,3 +83,21 @@ def test_only_floats_may_be_asymmetric_by_rounding():
     assert read_symmetric(matrix, "S", "xy").dense() == [[1, mean], [mean, 1]]
     with pytest.raises(rd.ArgumentError, match="S is not symmetric in row x, column y"):
         read_symmetric([list(map(str, row)) for row in matrix], "S", "xy")
+
+
+@pytest.mark.parametrize("text", ["x -> y", "y -> x", "x -- y"])
+def test_a_variance_of_zero_allows_no_covariance(text):
+    sample = rd.Sample.from_covariance([[0, 1e-9], [1e-9, 1 / 3]], 30, divisor="n", variables=list("xy"))
+    with pytest.raises(rd.DataError, match="not positive semidefinite"):
+        rd.mle(rd.parse_model(text), sample)
+
+
+@pytest.mark.parametrize("text", ["x -> y -> z", "y -> x; z", "x -- y -- z -- w -- x", "x -> y; y <-> z; z -> w"])
+def test_a_constant_is_known_in_a_covariance_matrix_but_a_small_unit_is_fitted(text):
+    def sample(first):
+        return rd.Sample.from_covariance(np.cov([first, *rows[1:]]), 30, divisor="n-1", variables=list("xyzw"))
+
+    model, rows = rd.parse_model(text), np.random.default_rng(0).standard_normal((4, 30))
+    assert rd.mle(model, sample(rows[0] * 1e-16)).best_found.determinant > 0
+    with pytest.raises(rd.DataError, match="'x' is constant"):
+        rd.mle(model, sample(np.full(30, 0.1)))

@@ -192,13 +192,26 @@ def test_means_and_intercepts():
 def test_the_table_has_the_test_against_the_saturated_model_and_exports():
     fit = fitted(POOLED)
     table, test = fit.table(0.9), rd.lrt(fit.model, rd.hypotheses.saturated(HEADS.variables), HEADS)
-    assert list(map(float, table.saturated_test)) == pytest.approx([float(test.statistic), 7, test.chi_squared_p_value])
+    assert list(map(float, table.saturated_test)) == pytest.approx(
+        [float(x) for x in (test.statistic, 7, test.p_value, test.chi_squared_p_value)], rel=1e-14
+    )
     assert table.to_pandas().loc[0, "upper"] == float(fit.intervals(0.9).coefficients["a"].upper)
     assert table.to_csv().splitlines()[1].startswith("coefficient,a,0.5579211")
     assert "| exact t(47) |" in table.to_markdown() and r"\label{t}" in table.to_latex(label="t")
     assert table == pickle.loads(pickle.dumps(table)) != fit.table()
     assert all(word in repr(fit) for word in ("95%", "0.0625337", "13129/23532", "intercept", "saturated"))
     json.dumps([fit.to_dict(), fit.standard_errors.to_dict(), fit.intervals().to_dict()])
+
+
+@pytest.mark.parametrize("text", [*MODELS, "a: l1 -> b1, l2 -> b2; l1 <-> l2; b1 <-> b2"])
+@pytest.mark.parametrize("options", [{"mean": "zero"}, {"groups": "g"}])
+def test_a_printed_fit_has_the_exact_p_value_wherever_lrt_has_one(text, options):
+    fit = fitted(text, rd.Sample.from_table(FRAME.assign(g=list("A" * 5 + "B" * 8 + "C" * 12)), **options))
+    found = fit.table().saturated_test.p_value
+    if "<->" in text or (expected := rd.lrt(fit.model, fit.sample).p_value) is None:
+        assert found is None and "by the asymptotic χ² law" in repr(fit)
+    else:
+        assert float(found) == pytest.approx(float(expected), rel=1e-13) and "by the exact law" in repr(fit)
 
 
 def test_a_long_table_is_left_out_of_a_printed_fit():

@@ -56,8 +56,8 @@ def _require_same_rows(fits: dict[str, Fit]) -> None:
     first, base = next(iter(fits.items()))
 
     def scatter(fit: Fit) -> list[fmpq]:
-        moments, each = fit.sample.moments(base.variables), range(len(base.variables))
-        return [fmpq(x, moments.scale) for i in each for x in moments.products([i] * (i + 1), each[: i + 1])]
+        moments = fit.sample.moments(base.variables)
+        return [fmpq(x, moments.scale) for row in moments.scatter() for x in row]
 
     for name, fit in fits.items():
         if not fit.is_rational:
