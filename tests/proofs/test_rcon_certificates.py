@@ -8,12 +8,14 @@ from rdag_exact.ranks.unknown import bounds_of
 from tests.random_models import alterations
 from tests.ranks.test_rcon_thresholds import ring, uncoloured
 
-BOWTIE = rd.RCON.parse("a -- b -- c -- d -- a; a -- e -- f -- g -- a; b -- h -- d -- i -- b; c -- h; a -- i")
+BOWTIE = rd.RCON.parse("a -- b -- c -- d -- a; a -- e -- f -- g -- a")
 MODELS = {
     "cycle": ring("abcd", "wxyz"),
     "stress": ring("aaba", "xyzx"),
     "squares": ring("abab", "xyzw"),
     "split": BOWTIE,
+    "dual": rd.RCON.parse("v0: 0, 1, 2, 3; e0: 0 -- 2; e1: 0 -- 3; e2: 1 -- 2; e3: 1 -- 3"),
+    "sides": rd.RCON.parse("c -- d; e -- f; a -- c -- b -- d -- a -- e -- b -- f -- a"),
     "faces": uncoloured(nx.complete_bipartite_graph(5, 5)),
 }
 
@@ -23,7 +25,15 @@ def model_of(record):
     return rd.RCON(dict(enumerate(record["vertex_colours"])), dict(zip(edges, record["edge_colours"], strict=True)))
 
 
-@pytest.mark.parametrize("rule", ["cycle", "stress", "squares", pytest.param("split", marks=pytest.mark.slow)])
+@pytest.mark.parametrize(
+    "rule",
+    [
+        "cycle",
+        "stress",
+        "squares",
+        *(pytest.param(rule, marks=pytest.mark.slow) for rule in ("split", "dual", "sides")),
+    ],
+)
 def test_no_alteration_proves_false_thresholds(rule):
     original = rd.thresholds(MODELS[rule]).certificate
     assert f"'{rule}'" in repr(original["evidence"])
