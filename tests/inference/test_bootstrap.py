@@ -66,6 +66,24 @@ def test_six_outcomes_with_two_shared_slopes():
     assert estimate.p_value == pytest.approx(float(test.chi_squared_p_value), abs=0.12)
 
 
+def test_fifty_linked_variances_are_all_decided():
+    model = rd.RDAG.parse("; ".join(f"{x}: " + ", ".join(f"{x} -> y{k}" for k in range(50)) for x in "ab"))
+    low, high = bounds_of(model, np.random.default_rng(4).standard_normal((20, 52, 30)), work=20_000)
+    assert (high - low < 1e-6).all()
+
+
+def test_the_bounds_hold_the_least_of_many_peaks_in_a_plane():
+    """With three observations, two shared slopes are the location of a bivariate Student law."""
+    model = rd.RDAG.parse("a, b; " + "; ".join(f"{x}: " + ", ".join(f"{x} -> y{k}" for k in range(7)) for x in "ab"))
+    outcomes = np.random.default_rng(5).uniform([-2, -2, 0.3], [2, 2, 1.5], (40, 7, 3))
+    samples = np.concatenate([np.tile(np.eye(2, 3), (40, 1, 1)), outcomes], axis=1)
+    grid, (u, v, width) = np.linspace(-2, 2, 81)[:, None, None], np.moveaxis(outcomes, 2, 0)
+    least = np.log((grid[:, None] - u) ** 2 + (grid - v) ** 2 + width**2).sum(axis=3).min(axis=(0, 1))
+    low, high = bounds_of(model, samples)
+    assert (least - 0.02 < low).all() and (high < least + 1e-6).all()
+    assert all((bounds_of(model, samples, work)[0] <= least).all() for work in (1000, 3000, 10_000))
+
+
 def test_replicates_that_floats_cannot_fit_are_fitted_exactly():
     x, noise = np.random.default_rng(3).integers(-99, 99, (2, 8))
     sample = rd.Sample.from_table({"x": x, "y": x * 10**7 + noise, "z": noise**2})

@@ -1,9 +1,9 @@
 """Bounds on the least ∑ α log Q(λ) over positive quadratics Q, for a stack of such problems, in floating point.
 
-A local minimum is only an upper bound. The lower bound is from convexity or from branch and bound, as
-`docs/mathematics/bootstrap.md` explains.
+A local minimum is only an upper bound. The lower bound is by branch and bound: see `docs/mathematics/bootstrap.md`.
 """
 
+from math import prod
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -18,6 +18,8 @@ _MOST_REWEIGHTINGS = 60
 # The work of a box, beyond the entries of its quadratics.
 _WORK_OF_A_BOX = 400
 _FLOATS_AT_ONCE = 2_000_000
+# A box is cut only once the errors of its chords stop falling by this factor.
+_SHRINKING = 0.9
 
 
 def eliminate(matrices: Array, count: int, *, singular: bool = False) -> tuple[Array, Array]:
@@ -45,55 +47,68 @@ def least_log_sum(forms: Array, alphas: Array, tolerance: Array, work: float) ->
     forms, least, error = forms[usable], least[usable], error[usable]
     values, best, moving = least.copy(), np.full(len(forms), np.inf), np.arange(len(forms))
     for _ in range(_MOST_REWEIGHTINGS):
-        values[moving] = _at_weighted_minimum(forms, moving, alphas / values[moving])
+        values[moving] = _at_weighted_minimum(forms, moving, alphas / values[moving])[0]
         previous, best = best, np.log(values) @ alphas
         moving = np.flatnonzero(previous - best > np.maximum(error, 1e-12))
-    # Where every better point has each Q below twice its minimum, the function is convex on those points.
-    doubtful = best - np.log(least) @ alphas >= alphas.min() * np.log(2)
-    doubtful[moving] = True
-    boxes = work / (forms[0].size + _WORK_OF_A_BOX) if len(forms) else 0
-    lower = _branch_and_bound(forms, alphas, least, best, np.flatnonzero(doubtful), tolerance[usable], boxes)
+    boxes = work / (prod(forms.shape[1:]) + _WORK_OF_A_BOX)
+    lower = _branch_and_bound(forms, alphas, least, best, tolerance[usable], boxes)
     bounds[:, usable] = lower - error, best + error
     return bounds
 
 
-def _at_weighted_minimum(forms: Array, problems: Array, weights: Array) -> Array:
-    """Return each Q at the λ that minimises their weighted sum."""
-    values, (colours, side, _) = np.empty_like(weights), forms.shape[1:]
+def _at_weighted_minimum(forms: Array, problems: Array, weights: Array, *, spread: bool = False) -> Array:
+    """Return each Q at the λ that minimises their weighted sum, as the first row.
+
+    With ``spread``, two more rows u and v follow: where that sum has risen by at most r², each Q has fallen by at most
+    ru, and risen by at most ru + r²v.
+    """
+    rows, (colours, side, _) = np.empty((3 if spread else 1, *weights.shape)), forms.shape[1:]
     for start in range(0, len(problems), step := 1 + _FLOATS_AT_ONCE // (colours * side**2)):
         own = forms[problems[part := slice(start, start + step)]].reshape(-1, colours, side**2)
         total = (weights[part, None] @ own).reshape(-1, side, side)
         vector = np.ones((len(own), side, 1))
         vector[:, :-1] = -np.linalg.solve(total[:, :-1, :-1], total[:, :-1, -1:])
-        values[part] = (own @ (vector * vector.mT).reshape(-1, side**2, 1))[..., 0]
-    return values
+        gradients = (own.reshape(-1, colours * side, side) @ vector).reshape(-1, colours, side)
+        rows[0, part] = (gradients @ vector)[..., 0]
+        if spread:
+            inverse = np.zeros_like(total)
+            inverse[:, :-1, :-1] = np.linalg.inv(total[:, :-1, :-1])
+            rows[1, part] = 2 * np.sqrt(np.abs(np.einsum("bci,bci->bc", gradients @ inverse, gradients)))
+            rows[2, part] = (own @ inverse.reshape(-1, side**2, 1))[..., 0]
+    return rows
 
 
-def _branch_and_bound(
-    forms: Array, alphas: Array, least: Array, best: Array, problems: Array, tolerance: Array, boxes: float
-) -> Array:
+def _branch_and_bound(forms: Array, alphas: Array, least: Array, best: Array, tolerance: Array, boxes: float) -> Array:
     """Return lower bounds, and improve ``best``. A box is an interval for each Q, on which log lies above its chord."""
     lower: Array = np.full(len(best), np.inf)
     used = np.zeros(len(best))
-    low, high = least[problems], np.full_like(least[problems], np.inf)
+    problems, low, high = np.arange(len(best)), least, np.full_like(least, np.inf)
     while len(problems):
         floor = np.log(low) @ alphas
         high = np.minimum(high, low * np.exp(np.minimum((best[problems] - floor)[:, None] / alphas, 600)))
         high = np.maximum(high, low * (1 + 1e-9))
-        slopes = alphas * np.log1p((high - low) / low) / (high - low)
-        values = _at_weighted_minimum(forms, problems, slopes)
+        widths = np.log1p((high - low) / low)
+        slopes = alphas * widths / (high - low)
+        values, linear, quadratic = _at_weighted_minimum(forms, problems, slopes, spread=True)
         excess = alphas * np.log(values / low) - slopes * (values - low)
         np.minimum.at(best, problems, found := np.log(values) @ alphas)
-        bound = np.maximum(found - excess.sum(axis=1), floor)
+        by_chords = found - excess.sum(axis=1)
+        bound = np.maximum(by_chords, floor)
         used += np.bincount(problems, minlength=len(best))
-        split = (bound < best[problems] - tolerance[problems]) & (used[problems] < boxes)
-        np.minimum.at(lower, problems[~split], bound[~split])
-        # Cut the interval whose chord is worst, at the point just found.
-        cut = np.eye(len(alphas), dtype=bool)[excess[split].argmax(axis=1)]
-        problems, low, high, values = problems[split], low[split], high[split], values[split]
-        low, high = (
-            np.concatenate([low, np.where(cut, values, low)]),
-            np.concatenate([np.where(cut, values, high), high]),
+        is_open = (bound < best[problems] - tolerance[problems]) & (used[problems] < boxes)
+        np.minimum.at(lower, problems[~is_open], bound[~is_open])
+        # Every better point lies in the ellipsoid where the chords add up to less than the best value.
+        radius = np.sqrt(np.abs(best[problems] - by_chords))[:, None]
+        low = np.maximum(low, values - radius * linear)
+        high = np.minimum(high, values + radius * linear + radius**2 * quadratic)
+        is_open &= (low <= high).all(axis=1)
+        has_shrunk = np.log(high / low) ** 2 @ alphas < _SHRINKING * (widths**2 @ alphas)
+        # Otherwise cut the interval whose chord is worst, at the point just found.
+        whole, split = is_open & has_shrunk, is_open & ~has_shrunk
+        cut, values = np.eye(len(alphas), dtype=bool)[excess[split].argmax(axis=1)], values[split]
+        problems, low, high = (
+            np.concatenate([problems[whole], problems[split], problems[split]]),
+            np.concatenate([low[whole], low[split], np.where(cut, values, low[split])]),
+            np.concatenate([high[whole], np.where(cut, values, high[split]), high[split]]),
         )
-        problems = np.tile(problems, 2)
     return np.minimum(lower, best, out=lower)
