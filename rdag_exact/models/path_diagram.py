@@ -127,8 +127,10 @@ class PathDiagram(ColouredGraph):
         return type(self), (dict(self.vertex_colours), dict(self.edge_colours), dict(self.covariance_colours))
 
 
-def refuse_diagram(model: object, purpose: str) -> None:
-    """Refuse a path diagram where a question is about DAGs or undirected graphs only."""
-    if isinstance(model, PathDiagram):
-        advice = "" if model.covariances or not model.is_acyclic else "; this one is a DAG, so pass model.to_rdag()"
-        raise NotApplicableError(f"{purpose} is not defined for a path diagram{advice}")
+def without_diagrams(model: object, purpose: str) -> object:
+    """Return a path diagram that is a DAG as an RDAG, and refuse any other. ``purpose`` names the caller."""
+    if not isinstance(model, PathDiagram):
+        return model
+    if model.covariances or not model.is_acyclic:
+        raise NotApplicableError(f"{purpose} is not defined for a path diagram with a cycle or a bidirected edge")
+    return model.to_rdag()

@@ -7,13 +7,13 @@ from rdag_exact.errors import ArgumentError, NotApplicableError
 from rdag_exact.errors.arguments import brief, instance
 from rdag_exact.models.colouring import Colour
 from rdag_exact.models.directed import RDAG
-from rdag_exact.models.path_diagram import refuse_diagram
+from rdag_exact.models.path_diagram import without_diagrams
 from rdag_exact.models.undirected import RCON
 
 
 def require_directed(model: object, purpose: str) -> RDAG:
     """Return an RDAG. An RCON model is refused, as its orientations can give different answers."""
-    refuse_diagram(model, purpose)
+    model = without_diagrams(model, purpose)
     if isinstance(model, RCON):
         raise NotApplicableError(
             f"{purpose} needs directed edges, and an RCON model has none. find_orientation(model) decides whether it "

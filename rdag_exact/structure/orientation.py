@@ -7,7 +7,7 @@ from rdag_exact.errors import ArgumentError, NotApplicableError
 from rdag_exact.errors.arguments import brief, instance
 from rdag_exact.models.coloured_graph import ColouredGraph
 from rdag_exact.models.directed import RDAG
-from rdag_exact.models.path_diagram import PathDiagram
+from rdag_exact.models.path_diagram import PathDiagram, without_diagrams
 from rdag_exact.models.undirected import RCON
 from rdag_exact.proofs.verdict import Verdict
 
@@ -57,19 +57,17 @@ def find_orientation(model: RCON) -> Verdict:
 
 
 def rdag_or_rcon(model: object, purpose: str) -> RDAG | RCON:
-    """Return a model for a question that is open for cycles and bidirected edges. ``purpose`` names the caller."""
-    if isinstance(model, RDAG | RCON):
-        return model
-    if not isinstance(model, PathDiagram):
+    """Return a model with the same distributions, for a question about those alone. ``purpose`` names the caller."""
+    if isinstance(model, PathDiagram):
+        model = model.equivalent_rdag or without_diagrams(model, purpose)
+    if not isinstance(model, RDAG | RCON):
         raise ArgumentError(f"{purpose} needs a model, such as an RDAG or an RCON, not {type(model).__name__}")
-    if model.covariances or not model.is_acyclic:
-        raise NotApplicableError(f"{purpose} takes no path diagram with a cycle or a bidirected edge")
-    return model.to_rdag()
+    return model
 
 
 def directed_form(model: ColouredGraph, purpose: str) -> RDAG:
     """Return an RDAG as it is, and an RCON model as an equal RDAG. ``purpose`` names the caller in a refusal."""
-    if isinstance(model := rdag_or_rcon(model, purpose), RDAG):
+    if isinstance(model := rdag_or_rcon(without_diagrams(model, purpose), purpose), RDAG):
         return model
     verdict = find_orientation(model)
     if not verdict:

@@ -258,6 +258,43 @@ def test_nesting_needs_no_homomorphism():
     assert (test.homomorphism, test.proved) == (None, True)
 
 
+LOOP = rd.PathDiagram.parse("t: l1 -> b1 -> b2 -> l2 -> l1")
+
+
+def test_a_multivariate_regression_has_the_exact_test_of_wilks():
+    null, alternative = rd.PathDiagram.parse("l1; l2 <-> b2"), rd.parse_model("l2 + b2 ~ l1")
+    test = rd.lrt(null, alternative, rd.frets_heads())
+    # With one regressor, Wilks' lambda is Beta((n − 3)/2, 1).
+    assert float(test.p_value) == pytest.approx(float(test.ratio) ** 11)
+    assert test.null_fit.model == null and test.law == rd.null_law(null, alternative, 25, "estimate")
+    assert test.bootstrap(99).exceedances == 0
+
+
+def test_a_feedback_loop_is_tested_at_its_proved_maxima():
+    heads, tied = rd.frets_heads(), rd.PathDiagram(dict.fromkeys(HEADS, "s"), LOOP.edge_colours)
+    for null, alternative, df in (LOOP, H.saturated(HEADS), 5), (tied, LOOP, 3), (H.sphericity(HEADS), LOOP, 4):
+        test = rd.lrt(null, alternative, heads)
+        gain = rd.mle(alternative, heads).log_likelihood - rd.mle(null, heads).log_likelihood
+        assert (float(test.statistic_ball), test.df, test.p_value) == (pytest.approx(2 * float(gain)), df, None)
+    assert rd.lrt(tied, LOOP, heads).bootstrap(9).undecided == 0
+
+
+def test_a_local_maximum_gives_no_test():
+    model = rd.parse_model("a: l1 -> b1, l2 -> b2; l1 <-> l2; b1 <-> b2")
+    with pytest.raises(rd.UndecidedError, match=r"in the null model, .* statistic is 6\.31392, with df = 3"):
+        rd.lrt(model, rd.frets_heads())
+
+
+@pytest.mark.slow
+def test_pairs_entered_twice_fit_their_symmetry_exactly():
+    cycle = rd.RCON(range(8), [(i, (i + 1) % 8) for i in range(8)])
+    values = np.random.default_rng(0).integers(-99, 99, (8, 12))
+    sample = rd.Sample.from_matrix(np.hstack([values, np.roll(values, 4, 0)]), range(8))
+    test = rd.lrt(cycle.coloured_by_orbits(["(0 4)(1 5)(2 6)(3 7)"]), cycle, sample)
+    assert abs(test.statistic_ball) < 1e-100 and test.chi_squared_p_value == test.bootstrap(9).p_value == sympy.Float(1)
+    assert float(test.to_dict()["statistic"]) == 0 and "≈ 1" in repr(test)
+
+
 def test_refusals():
     heads, small, large = rd.frets_heads(), H.independence(SONS), H.saturated(HEADS)
     few = integer_sample(random.Random(0), HEADS, 4, "estimate")
@@ -266,11 +303,13 @@ def test_refusals():
         ((large, small, heads), "give the smaller model first"),
         ((H.sphericity(HEADS[:2]), large, heads), "same variables"),
         ((small, large), "needs a sample"),
-        ((rd.parse_model("l1 <-> l2"), heads), "no path diagram"),
+        ((LOOP, H.saturated(HEADS[:3]), heads), "same variables"),
+        ((LOOP, LOOP, heads), "no degree of freedom"),
+        ((LOOP, rd.PathDiagram.parse("l1 -> b1 -> b2 -> l2; l1 <-> l2"), heads), "not proved to be nested"),
         ((small, large, few), "n = 4 there is none"),
         ((small, large, roots), "rational data"),
         ((small, large, np.eye(4)), "Sample"),
-        ((small, "saturated", heads), "needs a model"),
+        ((small, "saturated", heads), "alternative must be"),
     ]:
         with pytest.raises(rd.RdagError, match=message):
             rd.lrt(*arguments)

@@ -74,3 +74,16 @@ def test_the_verdict_pickles():
     for text in "1 -- 2", "s: 1, 2; 1 -- 2":
         verdict = rd.find_orientation(rd.RCON.parse(text))
         assert pickle.loads(pickle.dumps(verdict)).witness == verdict.witness
+
+
+def test_a_diagram_stands_for_an_rdag_only_where_the_question_allows_it():
+    plain, regression = rd.PathDiagram.parse("s: 1, 2, 3; a: 1 -> 2 -> 3"), rd.PathDiagram.parse("1 -> 2 <-> 3 <- 1")
+    assert rd.is_compatible(plain) and not rd.is_group(plain)
+    assert rd.butterfly_graph(plain, 1, 3) == rd.butterfly_graph(plain.to_rdag(), 1, 3)
+    assert rd.edge_graph(plain, 1, 2) == rd.edge_graph(plain.to_rdag(), 1, 2)
+    assert rd.is_same_model(regression, rd.hypotheses.saturated([1, 2, 3]))
+    assert len(rd.equivalent_models(regression)) == 6
+    chain = rd.parse_model("1 <-> 2 <-> 3")
+    for question, model in (rd.is_compatible, regression), (rd.ml_degree, regression), (rd.equivalent_models, chain):
+        with pytest.raises(rd.NotApplicableError, match="a cycle or a bidirected edge"):
+            question(model)

@@ -9,6 +9,7 @@ import numpy as np
 
 from rdag_exact.models.coloured_graph import ColouredGraph
 from rdag_exact.models.numbered import Numbered
+from rdag_exact.models.path_diagram import PathDiagram
 from rdag_exact.models.undirected import RCON
 from rdag_exact.parametrisations.kinds import pattern_of
 from rdag_exact.structure.jordan import is_jordan_algebra
@@ -47,8 +48,12 @@ class _Sums:
 
 
 def batch_fit(model: ColouredGraph) -> BatchFit:
-    """Choose the method for an RDAG or RCON model."""
+    """Choose the method for a model."""
     size = len(model.vertices)
+    if isinstance(model, PathDiagram):
+        if model.equivalent_rdag is None:
+            return BatchFit(lambda samples, *_: np.full((2, len(samples)), np.nan), 0)
+        model = model.equivalent_rdag
     if model.dimension == size * (size + 1) // 2:
         return BatchFit(lambda samples, *_: _log_determinants(samples @ samples.mT), size**2)
     if not isinstance(model, RCON):

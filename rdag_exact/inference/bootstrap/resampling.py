@@ -10,7 +10,7 @@ from rdag_exact.algebra.precision import working_precision
 from rdag_exact.data.sample import Sample
 from rdag_exact.display.displayed import Displayed
 from rdag_exact.display.parts import Report
-from rdag_exact.errors import NotApplicableError
+from rdag_exact.errors import NotApplicableError, UndecidedError
 from rdag_exact.errors.arguments import whole_number
 from rdag_exact.errors.limits import LISTED, WORK_FACTOR
 from rdag_exact.estimation.estimator import mle
@@ -147,10 +147,13 @@ class _Statistic:
 
     def _exactly(self, values: Array) -> tuple[float, float]:
         sample = Sample.from_matrix(values, self._models[0].vertices, literal=True)
-        null, alternative = (mle(model, sample) for model in self._models)
-        if not alternative.exists:
+        try:
+            null, alternative = (mle(model, sample) for model in self._models)
+        except UndecidedError:
+            return 0, np.inf
+        if alternative.proved and not alternative.exists:
             raise NotApplicableError(f"a simulated sample of n = {self._n:,} has no MLE in the alternative")
-        if not (null.proved and alternative.proved):
+        if not (null.proved and alternative.proved and null.exists):
             return 0, np.inf
         with working_precision(192):
             value = self._n * float((to_ball(null.determinant) / to_ball(alternative.determinant)).log())

@@ -10,10 +10,12 @@ import sympy
 from flint import arb
 
 from rdag_exact.algebra.accuracy import Recomputed, accurate, as_real, bits_for
-from rdag_exact.algebra.balls import sign
+from rdag_exact.algebra.balls import sign, to_ball
 from rdag_exact.algebra.number_records import NumberWriter
 from rdag_exact.algebra.numbers import to_fmpq, to_sympy
+from rdag_exact.algebra.precision import working_precision
 from rdag_exact.algebra.quantiles import chi_squared_tail
+from rdag_exact.algebra.real_algebraic import CLOSE
 from rdag_exact.algebra.root_expression import AlgebraicRoot, to_float
 from rdag_exact.data.sample import Sample, checked_sample
 from rdag_exact.display.displayed import Displayed
@@ -34,13 +36,15 @@ from rdag_exact.models.invariant import InvariantModel
 from rdag_exact.proofs.verdict import Verdict
 from rdag_exact.structure.orientation import rdag_or_rcon
 
+from .diagrams import is_general_diagram, require_restriction
+
 
 def lrt(null: ColouredGraph, alternative: Any = None, sample: Any = None, *, digits: int = 15) -> LikelihoodRatioTest:
     """Test a model against a larger one, with the exact p-value wherever the null law is proved.
 
     Parameters
     ----------
-    null, alternative : InvariantModel, RDAG or RCON
+    null, alternative : InvariantModel, RDAG, RCON or PathDiagram
         On the same variables. ``lrt(null, sample)`` tests against the saturated model.
     sample : Sample or data frame
         Of rational numbers.
@@ -61,26 +65,39 @@ def lrt(null: ColouredGraph, alternative: Any = None, sample: Any = None, *, dig
         if alternative is None or isinstance(alternative, ColouredGraph):
             raise ArgumentError("lrt needs a sample; the law without data comes from null_law")
         alternative, sample = None, alternative
-    small, sample = rdag_or_rcon(null, "lrt"), checked_sample(sample)
-    large = saturated(small.vertices) if alternative is None else rdag_or_rcon(alternative, "lrt")
-    nesting = require_nested(small, large)
-    alternative_fit = _proved_fit(large, sample, "alternative")
-    _require_unique(alternative_fit)
-    factors, reason = grounds_for_law(small, large, nesting)
+    null, sample = instance("null", null, ColouredGraph), checked_sample(sample)
+    large = saturated(null.vertices) if alternative is None else instance("alternative", alternative, ColouredGraph)
+    if is_general_diagram(null) or is_general_diagram(large):
+        nesting = require_restriction(null, large)
+        fits = _proved_fits(null, large, sample)
+        return LikelihoodRatioTest(*fits, nesting, None, "No exact law is proved for such a path diagram.", digits)
+    models = rdag_or_rcon(null, "lrt"), rdag_or_rcon(large, "lrt")
+    nesting = require_nested(*models)
+    null_fit, alternative_fit = _proved_fits(null, large, sample)
+    factors, reason = grounds_for_law(*models, nesting)
     # An MLE that is unique for one sample is so for almost all, so n is large enough for the law.
-    lost = alternative_fit.moments.estimated_means
-    law = None if factors is None else BoxLaw(factors, alternative_fit.n, lost, large)
-    return LikelihoodRatioTest(_proved_fit(small, sample, "null model"), alternative_fit, nesting, law, reason, digits)
+    law = None if factors is None else BoxLaw(factors, null_fit.n, null_fit.moments.estimated_means, models[1])
+    return LikelihoodRatioTest(null_fit, alternative_fit, nesting, law, reason, digits)
 
 
-def _proved_fit(model: ColouredGraph, sample: Sample, name: str) -> Fit:
-    if sample.moments(model.vertices).ring:
+def _proved_fits(null: ColouredGraph, alternative: ColouredGraph, sample: Sample) -> tuple[Fit, Fit]:
+    """Return both fits, or refuse unless the null has an MLE and the alternative exactly one."""
+    if sample.moments(alternative.vertices).ring:
         raise NotApplicableError("lrt needs rational data, not symbols, roots or complex numbers")
-    if not (fit := mle(model, sample)).proved:
+    if (large := mle(alternative, sample)).proved:
+        _require_unique(large)
+    # A bounded likelihood need not have a maximum in a path diagram.
+    if (small := mle(null, sample)).proved and not small.exists:
+        raise NoEstimateError(f"lrt needs an MLE in the null model, but there is none. {small.method.no_mle_text()}")
+    if unproved := [name for name, fit in (("null model", small), ("alternative", large)) if not fit.proved]:
+        statistic = 2 * (large.best_found.log_likelihood - small.best_found.log_likelihood)
         raise UndecidedError(
-            f"lrt needs the global maximum in the {name}, but mle has only its best_found; more_work extends the search"
+            f"lrt needs the global maximum in the {' and the '.join(unproved)}, but mle has only its best_found. "
+            f"At the best points found the statistic is {short_text(statistic.evalf(6, maxn=30, chop=True))}, "
+            f"with df = {alternative.dimension - null.dimension:,}"
+            + ("" if is_general_diagram(null) or is_general_diagram(alternative) else "; more_work extends the search")
         )
-    return fit
+    return small, large
 
 
 def _require_unique(fit: Fit) -> None:
@@ -99,7 +116,7 @@ def _require_unique(fit: Fit) -> None:
 class LikelihoodRatioTest(Recomputed, Displayed):
     """The result of `lrt`.
 
-    ``nesting`` is the verdict of `is_submodel`. ``law`` is the null law where it is proved, and ``reason`` says why.
+    ``nesting`` is the verdict on containment. ``law`` is the null law where it is proved, and ``reason`` says why.
     """
 
     null_fit: Fit
@@ -130,21 +147,21 @@ class LikelihoodRatioTest(Recomputed, Displayed):
         return self.law is not None
 
     @cached_property
+    def _fits_agree(self) -> bool | None:
+        """Whether R = 1, or ``None`` if it is so to hundreds of digits but not proved."""
+        try:
+            return not (self.df and sign(self.alternative_fit.determinant - self.null_fit.determinant))
+        except UndecidedError:
+            return None
+
+    @cached_property
     def ratio(self) -> sympy.Expr:
         """R = det Σ̂/det Σ̂₀, exactly. The likelihood ratio is Q = R^(n/2)."""
-        if not self.df:
-            return sympy.S.One
         above, below = self.alternative_fit.determinant, self.null_fit.determinant
         if above.is_Rational and below.is_Rational:
             return to_sympy(to_fmpq(above) / to_fmpq(below))
-        try:
-            if not sign(above - below):
-                return sympy.S.One
-        except UndecidedError:
-            raise UndecidedError(
-                "the two fits agree to over 100 digits, but their ratio is not proved to be 1. "
-                "The data may have been made to fit the null model; more_work extends the proof"
-            ) from None
+        if self._fits_agree:
+            return sympy.S.One
         ratio = above / below
         if not ratio.has(AlgebraicRoot) and len({x for x in ratio.atoms(sympy.Pow) if not x.exp.is_Integer}) == 1:
             return sympy.expand(sympy.radsimp(sympy.expand(above) / sympy.expand(below)))
@@ -158,7 +175,10 @@ class LikelihoodRatioTest(Recomputed, Displayed):
 
     @cached_property
     def statistic_ball(self) -> arb:
-        """The statistic as a ball, with at least ``digits`` correct digits."""
+        """The statistic as a ball, with at least ``digits`` correct digits unless it cannot be told from 0."""
+        if not self.ratio.is_Rational and self._fits_agree is None:
+            with working_precision(CLOSE):
+                return to_ball(self.statistic)
         return accurate(as_real("statistic", self.statistic), bits_for(max(self.digits, 17)))
 
     @cached_property
@@ -169,7 +189,7 @@ class LikelihoodRatioTest(Recomputed, Displayed):
     @cached_property
     def chi_squared_p_value(self) -> sympy.Float:
         """The asymptotic χ² approximation to the p-value. In small samples it can be far too small."""
-        if self.ratio is sympy.S.One:
+        if not self.statistic_ball > 0:
             return sympy.Float(1)
         return to_float(chi_squared_tail(self.df, as_real("statistic", self.statistic)))
 

@@ -81,7 +81,7 @@ def _without(table: Table, row: int, column: int) -> Table:
 def _pencil(first: Table, second: Table) -> Any:
     """Return det(A + xB) / det(A + B), which is det(I + (x − 1)(A + B)⁻¹B)."""
     a, b = nmod_mat(first, PRIME), nmod_mat(second, PRIME)
-    require((a + b).det() != 0, "the sample is degenerate")
+    require((a + b).det(), "the sample is degenerate")
     return (-(a + b).solve(b)).charpoly().reverse(len(first))(_X - 1)
 
 

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from rdag_exact.errors import NotApplicableError
-from rdag_exact.errors.arguments import brief
+from rdag_exact.errors.arguments import brief, instance
 from rdag_exact.models.coloured_graph import ColouredGraph
 from rdag_exact.models.directed import RDAG
 from rdag_exact.models.undirected import RCON
@@ -28,7 +28,8 @@ def is_submodel(small: ColouredGraph, large: ColouredGraph) -> Verdict:
     Parameters
     ----------
     small, large : RDAG or RCON
-        On the same variables, in any order and with any graphs and colourings.
+        On the same variables, in any order and with any graphs and colourings. A path diagram stands for its
+        ``equivalent_rdag``, also in the witness and the certificate.
 
     Returns
     -------
@@ -37,8 +38,8 @@ def is_submodel(small: ColouredGraph, large: ColouredGraph) -> Verdict:
         ``small.vertices``. For a proved yes, it is ``{symbol of large: its value in the symbols of small}``.
         That map can be far larger than the proof, and raises `LimitError` if it is too large to expand.
     """
-    small = rdag_or_rcon(small, "is_submodel")
-    large = _aligned(rdag_or_rcon(large, "is_submodel"), small)
+    small = rdag_or_rcon(instance("small", small, ColouredGraph), "is_submodel")
+    large = _aligned(rdag_or_rcon(instance("large", large, ColouredGraph), "is_submodel"), small)
     return _verdict(small, large, "first", "second")
 
 
@@ -56,8 +57,8 @@ def is_same_model(first: ColouredGraph, second: ColouredGraph) -> Verdict:
         With the witness and the certificate of `is_submodel` for the one containment that decides it. A matrix has
         its rows in the order of ``first.vertices``.
     """
-    first = rdag_or_rcon(first, "is_same_model")
-    second = _aligned(rdag_or_rcon(second, "is_same_model"), first)
+    first = rdag_or_rcon(instance("first", first, ColouredGraph), "is_same_model")
+    second = _aligned(rdag_or_rcon(instance("second", second, ColouredGraph), "is_same_model"), first)
     if first.dimension < second.dimension:
         verdict = _verdict(second, first, "second", "first")
     else:

@@ -80,8 +80,8 @@ def edge_graph(model: RDAG, parent: Label, child: Label) -> LocalGraph:
     >>> rd.edge_graph(rd.families.complete(3, "lags"), 3, 2).edges
     ((2, 1, 'lag1'), (2, 1, 'lag2'))
     """
-    graph = require_directed(model, "edge_graph").numbered
-    if model.vertex_number(child) not in graph.outgoing[model.vertex_number(parent)]:
+    model = require_directed(model, "edge_graph")
+    if model.vertex_number(child) not in model.numbered.outgoing[model.vertex_number(parent)]:
         raise ArgumentError(f"the model has no edge {model.edge_text((parent, child))}")
     common = [k for k in model.children(child) if (parent, k) in model.edge_colours]
     edges = [(child, k, (source, k)) for k in common for source in (child, parent)]
@@ -102,7 +102,8 @@ def butterfly_graph(model: RDAG, parent: Label, child: Label) -> LocalGraph:
     >>> rd.butterfly_graph(rd.example("diamond"), 4, 1).edges
     ((4, 2, 'red'), (2, 1, 'green'), (4, 3, 'red'), (3, 1, 'green'))
     """
-    below = set(require_directed(model, "butterfly_graph").children(parent))
+    model = require_directed(model, "butterfly_graph")
+    below = set(model.children(parent))
     middle = [k for k in model.parents(child) if k in below]
     edges = [(*edge, edge) for k in middle for edge in ((parent, k), (k, child))]
     return _local(model, f"The butterfly graph from {parent} to {child}", [parent, *middle, child], edges)

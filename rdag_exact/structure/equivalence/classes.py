@@ -16,7 +16,7 @@ from rdag_exact.proofs.provable import RANDOM_POINTS, Provable
 from rdag_exact.structure.certificates import submodel_evidence
 from rdag_exact.structure.containment.identities import Decision, decide
 from rdag_exact.structure.isomorphism.canonical import canonical_form
-from rdag_exact.structure.orientation import directed_form
+from rdag_exact.structure.orientation import directed_form, rdag_or_rcon
 from rdag_exact.structure.wording import picture
 
 from .reversals import Reversals
@@ -111,7 +111,7 @@ def equivalent_models(model: ColouredGraph) -> EquivalenceClass:
 
     Parameters
     ----------
-    model : RDAG, or an RCON model with an orientation
+    model : RDAG, an RCON model with an orientation, or a path diagram with an ``equivalent_rdag``
 
     Examples
     --------
@@ -119,7 +119,7 @@ def equivalent_models(model: ColouredGraph) -> EquivalenceClass:
     >>> [member.edges for member in rd.equivalent_models(rd.RDAG.parse("x -> y"))]
     [(('x', 'y'),), (('y', 'x'),)]
     """
-    model, budget = directed_form(model, "equivalent_models"), Budget(job="the list of equivalent models")
+    model, budget = _as_dag(model, "equivalent_models"), Budget(job="the list of equivalent models")
     # All candidates are counted before any is built, so that a huge class is refused at once.
     return EquivalenceClass(model, tuple(_decided(model, [turned for turned in _reversals(model, budget) if turned])))
 
@@ -129,7 +129,7 @@ def equivalence_key(model: ColouredGraph, *, labelled: bool = True) -> Hashable:
 
     Parameters
     ----------
-    model : RDAG, or an RCON model with an orientation
+    model : RDAG, an RCON model with an orientation, or a path diagram with an ``equivalent_rdag``
     labelled : bool
         If false, the variables may be relabelled. That lists the class, whereas the default works at any size of it.
 
@@ -139,7 +139,7 @@ def equivalence_key(model: ColouredGraph, *, labelled: bool = True) -> Hashable:
     >>> len({rd.equivalence_key(rd.RDAG.parse(text)) for text in ("1 -> 2 -> 3", "3 -> 2 -> 1", "1 -> 2 <- 3")})
     2
     """
-    model = directed_form(model, "equivalence_key")
+    model = _as_dag(model, "equivalence_key")
     if labelled:
         candidates = _decided(model, _reversals(model, Budget(job="the key of this class")))
         first = next(own for own in candidates if not own.decision.failure)
@@ -150,6 +150,10 @@ def equivalence_key(model: ColouredGraph, *, labelled: bool = True) -> Hashable:
     if not proved:
         raise UndecidedError("a member of this class rests on a random point; more_work extends the proof")
     return key
+
+
+def _as_dag(model: ColouredGraph, purpose: str) -> RDAG:
+    return directed_form(rdag_or_rcon(model, purpose), purpose)
 
 
 def _unnamed(model: RDAG) -> Hashable:

@@ -130,7 +130,8 @@ def is_faithful(model: ColouredGraph) -> Verdict:
             doubted = doubted or (None if verdict is None else statement)
     if doubted:
         return _unfaithful(model, doubted, proved=False)
-    STEPS.check(_steps(max(map(len, parts), default=0)), "the faithfulness of a large component with coloured edges")
+    size = max(map(len, parts), default=0)
+    STEPS.check(_steps(size), f"the faithfulness of {size:,} connected vertices with coloured edges")
     reason = (
         "Whatever the graph connects is dependent at one point of the model, and so at almost all."
         if parts
