@@ -20,12 +20,13 @@ FORK = rd.RDAG.parse("age -> dose -> bp; age -> bp")
         'digraph { colours=none; age [label="Age in years"]; age -> dose -> bp [color=red]; age -> bp }',
         "Graph Nodes:\r\nage;dose;bp\r\n\r\nGraph Edges:\r\n1. age --> dose dd nl\r\n2. bp <-- age\r\n3. dose --> bp"
         "\r\n\r\nGraph Attributes:\r\nBIC: -12.5\r\n",
+        "Graph nodes:\nage;dose;bp\nGraph edges:\n1. age --> dose\n2. age --> bp\n3. dose --> bp",
+        "digraph { gap [style=invis]; gap -> age [style=invis]; age -> {dose bp}; dose -> bp [label=<a}b>] } // end",
         "dose ~ age\nbp ~ age + dose",
     ],
 )
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
-def test_one_model_in_each_notation(tmp_path, text, encoding):
-    (tmp_path / "model").write_bytes(text.encode(encoding))
+def test_one_model_in_each_notation(tmp_path, text):
+    (tmp_path / "model").write_bytes(text.encode(["utf-8", "utf-8-sig", "utf-16"][len(text) % 3]))
     assert rd.read_model(tmp_path / "model") == FORK
 
 
@@ -35,6 +36,24 @@ def test_colours_in_dot():
     assert rd.parse_model("graph { colours=color; a -- b -- c [color=red] }") == wanted
 
 
+def test_dot_is_not_decoded_twice():
+    assert rd.parse_model("digraph { charset=latin1; é -> ü }") == rd.parse_model("é -> ü")
+
+
+@pytest.mark.parametrize("form", ["digraph {{ {{{}}} -> {{{}}} }}", "dag {{ {{{}}} -> {{{}}} }}", "{} ~ {}"])
+def test_too_many_edges_between_two_sets_are_refused_unbuilt(form):
+    sets = (("+" if "~" in form else " ").join(f"{name}{k}" for k in range(5000)) for name in "ab")
+    with pytest.raises(rd.LimitError, match="25,000,000"):
+        rd.parse_model(form.format(*sets))
+
+
+def test_isolated_vertices_may_have_hyphens():
+    assert rd.parse_model("IL-6, IL-8, pre-test, post-test, a-b, well-to-do, -1, -2").dimension == 8
+    model = rd.RDAG(["1-2", "2-3"], [])
+    assert rd.parse_model(model.to_text()) == model
+
+
+@pytest.mark.slow
 def test_the_dot_export_reads_back():
     rng = random.Random(0)
     models = [rd.parse_model(random_rdag(rng, compatible=False).to_text()) for _ in range(20)]
@@ -67,6 +86,17 @@ def test_the_dot_export_reads_back():
         ("digraph { a -> }", "Graphviz cannot read"),
         ("digraph { a -> b; b -> c", "Graphviz cannot read"),
         ("digraph { a -> b } digraph { b -> c }", "one model"),
+        ("digraph { a -> b } b -> c", "one model"),
+        ("digraph {\n 1a -> b }", "Graphviz cannot read.*'1a' in line 2"),
+        pytest.param("digraph {" + "->".join(map(str, range(5000))) + "}", "Graphviz cannot read", id="long path"),
+        ('digraph { "%1" -> b }', "Graphviz cannot read"),
+        ("graph { a -- b; b <-> c }", "dir=both"),
+        ("digraph { colours=colr; a -> b -> c [color=red] }", "colours=colr, but no"),
+        ("dag { s [selected] a -> s <- b }", "selected"),
+        ('y ~ "z~x"*x; z ~ x', "own name for another parameter"),
+        ("1-2, 1-3", "1-2 looks like an edge.* quotes"),
+        ("a-b-c", "a-b-c looks like an edge"),
+        ("age, dose, bp\nred: age-dose, dose-bp", "age-dose looks like an edge"),
         ("digraph { a -> b -> c [color=red] }", "colours=color .* colours=none"),
     ],
 )

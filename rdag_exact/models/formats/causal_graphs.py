@@ -4,6 +4,7 @@ import re
 from itertools import product
 
 from rdag_exact.errors.arguments import brief
+from rdag_exact.errors.limits import EDGES
 
 from ..colouring import Label
 from ..draft import Draft
@@ -19,7 +20,7 @@ _UNSETTLED = "leaves the direction of an edge open, so the graph is a class of m
 
 
 def read_dagitty(text: str) -> Draft:
-    """Collect ``dag { a -> b <- {c d} }``. Of the options in brackets, only ``latent`` affects the model."""
+    """Collect ``dag { a -> b <- {c d} }``. Of the options, only ``latent`` and ``selected`` matter."""
     start, end = text.index("{") + 1, len(text.rstrip()) - 1
     draft = Draft(line=text.count("\n", 0, start) + 1)
     left: list[Label] = []
@@ -40,11 +41,16 @@ def read_dagitty(text: str) -> Draft:
             raise draft.error(f"{token[0]} {_UNSETTLED}")
         elif token[0] in ("->", "<-", "--", "<->") and left and not arrow and braced is None:
             arrow = token[0]
-        elif token["options"] and re.search(r"\b(latent|unobserved|l|u)\b", re.sub('"[^"]*"', "", token[0])):
-            raise draft.error("a variable is latent, but every vertex of a model is observed")
-        elif not token["skip"] and not token["options"]:
+        elif token["options"]:
+            options = set(re.findall(r"\w+", re.sub('"[^"]*"', "", token[0])))
+            if options & {"latent", "unobserved", "l", "u"}:
+                raise draft.error("a variable is latent, but every vertex of a model is observed")
+            if "selected" in options:
+                raise draft.error("the sample is selected on a variable, but a model describes the whole population")
+        elif not token["skip"]:
             raise draft.error(f"unexpected {brief(token[0])} in a dagitty graph")
         if ends:
+            EDGES.check(len(draft.edges) + len(left) * len(ends) * bool(arrow), f"line {draft.line}")
             for one, other in product(left if arrow else (), ends):
                 draft.add_edge(one, arrow, other)
             left, arrow = ends, ""
@@ -59,13 +65,13 @@ def read_tetrad(text: str) -> Draft:
     draft, section = Draft(), ""
     for draft.line, line in enumerate(map(str.strip, lines_of(text)), start=1):
         if line.endswith(":") or line.startswith(("Ambiguous triples", "Underline triples", "Dotted underline")):
-            section = line
-        elif line and section == "Graph Nodes:":
+            section = line.title()
+        elif line and section == "Graph Nodes:" and not _TETRAD_EDGE.fullmatch(line):
             for name in filter(None, re.split(r"[;,\s]+", line)):
                 if name.startswith("("):
                     raise draft.error(f"{name} is latent, but every vertex of a model is observed")
                 draft.add_vertex(read_word(name), None)
-        elif line and section == "Graph Edges:":
+        elif line and (section == "Graph Edges:" or _TETRAD_EDGE.fullmatch(line)):
             edge = _TETRAD_EDGE.fullmatch(line)
             if not edge or not draft.vertices.keys() >= {read_word(edge[1]), read_word(edge[3])}:
                 raise draft.error(f"expected an edge between listed nodes, such as '1. a --> b', found {brief(line)}")

@@ -1,15 +1,20 @@
 """Models in the DOT language, which Graphviz itself parses."""
 
 import html
+import json
 import re
+import subprocess
+import sys
 from collections import Counter
 from collections.abc import Mapping
 from itertools import accumulate
-from typing import Any
+from math import prod
+from typing import Any, TypeAlias
 
 from rdag_exact.display.dot import drawing_dot
 from rdag_exact.display.escaping import visible
-from rdag_exact.errors.limits import NESTING
+from rdag_exact.errors import ModelError
+from rdag_exact.errors.limits import EDGES, NESTING
 
 from ..colouring import Colour, Label
 from ..draft import Draft
@@ -17,10 +22,20 @@ from ..graph_value import GraphValue
 from ..pictures import OnBlocks, whole_drawing
 from ..text.tokens import CYCLES_ALLOWED, cycle_text, permutation, read_word, statements, word
 from ..text.writer import needs_cycles_line
+from . import graphviz_process
+
+Attributes: TypeAlias = dict[str, str]
 
 _ARROWS = {(False, True): "->", (True, False): "<-", (True, True): "<->", (False, False): "--"}
-_BRACE = re.compile(r'"(?:[^"\\]|\\.)*+"?|/\*(?:[^*]|\*(?!/))*+|(?://|#).*|([{}])')
+# Strings, HTML labels and comments.
+_FREE_TEXT = re.compile(
+    r'"(?:[^"\\]|\\(?s:.))*+"?|(?<==)\s*+<(?:[^<>]|<[^<>]*+>)*+>|/\*(?:[^*]|\*(?!/))*+(?:\*/)?|(?://|#).*'
+)
 _OWN_DEFAULTS = {"style": "filled", "width": "0.45", "height": "0.45"}
+_ATTRIBUTES = (
+    *("label", "vertex", "variables", "colour", "color", "fillcolor", "tooltip"),
+    *("dir", "arrowhead", "arrowtail", *_OWN_DEFAULTS),
+)
 
 
 def dot_text(model: GraphValue) -> str:
@@ -50,64 +65,82 @@ def _exact_names(colours: Mapping[Any, Colour], names: Mapping[Colour, str]) -> 
 
 def read_dot(text: str) -> Draft:
     """Collect the one graph of a text."""
-    import pygraphviz
-
-    draft = Draft()
-    # Graphviz would silently return the first graph, or the part of one that it has read when its stack is full.
-    depths = list(accumulate(1 if mark == "{" else -1 for mark in _BRACE.findall(text) if mark))
-    NESTING.check(max(depths, default=0), "this DOT graph")
-    if 0 in depths[:-1]:
-        raise draft.error("the DOT text goes on after its graph; a file holds one model")
-    try:
-        graph = pygraphviz.AGraph(string=text)
-    except (ValueError, TypeError):
-        raise draft.error("Graphviz cannot read this DOT graph; `dot -Tcanon FILE` shows the place") from None
-    is_own = dict(graph.node_attr).items() >= _OWN_DEFAULTS.items()
-    nodes, edges = graph.nodes(), [edge for edge in graph.edges() if "invis" not in _value(edge, "style")]
-    label = _labels(nodes, draft)
-    key = graph.graph_attr.get("colours") or ("tooltip" if is_own and "v0" in nodes else "")
-    draft.generators = [permutation(tokens, 1) for _, tokens in statements(_plain(graph.graph_attr.get("symmetry")))]
-    for node in nodes:
-        if variables := [token.value for _, row in statements(_value(node, "variables")) for token in row[::2]]:
-            draft.blocks[label[node]] = variables
-    for node, colour in zip(nodes, _colours(nodes, key, graph.node_attr, draft), strict=True):
-        draft.add_vertex(label[node], colour)
-    for edge, colour in zip(edges, _colours(edges, key, graph.edge_attr, draft), strict=True):
-        direction = _value(edge, "dir") or ("forward" if graph.is_directed() else "none")
-        tail = _value(edge, "arrowtail") if direction in ("back", "both") else "none"
-        head = _value(edge, "arrowhead") if direction in ("forward", "both") else "none"
+    draft, graph = Draft(), _parsed(text)
+    edges = [edge for edge in graph["edges"] if "invis" not in _value(edge[2], "style")]
+    ends = {end for edge in edges for end in edge[:2]}
+    nodes = {name: own for name, own in graph["nodes"].items() if name in ends or "invis" not in _value(own, "style")}
+    label, links = _labels(nodes), [own for _, _, own in edges]
+    is_own = graph["node_defaults"].items() >= _OWN_DEFAULTS.items()
+    key = graph["colours"] or ("tooltip" if is_own and "v0" in nodes else "")
+    if graph["colours"] not in ("", "none") and not any(key in own for own in [*nodes.values(), *links]):
+        raise ModelError(f"the graph says colours={key}, but no node or edge has that attribute")
+    draft.generators = [permutation(tokens, 1) for _, tokens in statements(_value(graph, "symmetry"))]
+    for name, own in nodes.items():
+        if variables := [token.value for _, row in statements(_value(own, "variables")) for token in row[::2]]:
+            draft.blocks[label[name]] = variables
+    for name, colour in zip(nodes, _colours([*nodes.values()], key, graph["node_defaults"], draft), strict=True):
+        draft.add_vertex(label[name], colour)
+    for (left, right, own), colour in zip(edges, _colours(links, key, graph["edge_defaults"], draft), strict=True):
+        direction = _value(own, "dir") or ("forward" if graph["directed"] else "none")
+        tail = _value(own, "arrowtail") if direction in ("back", "both") else "none"
+        head = _value(own, "arrowhead") if direction in ("forward", "both") else "none"
         if "odot" in (tail, head):
-            raise draft.error(f"a circle leaves the direction between {edge[0]} and {edge[1]} open")
-        draft.add_edge(label[edge[0]], _ARROWS[tail != "none", head != "none"], label[edge[1]], colour)
-    if not graph.is_directed() and not draft.blocks:
+            raise ModelError(f"a circle leaves the direction between {left} and {right} open")
+        draft.add_edge(label[left], _ARROWS[tail != "none", head != "none"], label[right], colour)
+    if not graph["directed"] and not draft.blocks:
         draft.first_line.setdefault("--", 0)
     return draft
 
 
-def _plain(text: str | None) -> str:
+def _parsed(text: str) -> Any:
+    """Return what `graphviz_process` prints. Any complaint of Graphviz means that it read something else."""
+    _check_outline(_FREE_TEXT.sub(lambda found: " x " if found[0][0] == '"' else " ", text))
+    command = [sys.executable, "-P", "-W", "ignore", graphviz_process.__file__, *_ATTRIBUTES]
+    done = subprocess.run(command, input=text.encode(errors="surrogatepass"), capture_output=True, check=False)
+    complaints = re.findall(r"(?m)^(?:Error|Warning): (.{,120})", errors := done.stderr.decode(errors="replace"))
+    if complaints or done.returncode:
+        cause = next(iter(complaints or errors.splitlines()[-1:]), f"it ended with status {done.returncode}")
+        raise ModelError(f"Graphviz cannot read this DOT graph: {cause}")
+    return json.loads(done.stdout)
+
+
+def _check_outline(code: str) -> None:
+    """Refuse what Graphviz would pass over in silence, or take hours for. ``code`` has no strings or comments."""
+    depths = list(accumulate(1 if mark == "{" else -1 for mark in re.findall("[{}]", code)))
+    NESTING.check(max(depths, default=0), "this DOT graph")
+    if 0 in depths[:-1] or (depths[-1:] == [0] and code.rpartition("}")[2].strip("; \t\r\n")):
+        raise ModelError("the DOT text goes on after its graph; a file holds one model")
+    if "<->" in code:
+        raise ModelError("DOT has no arrow <->; write a -> b [dir=both] in a digraph")
+    sets = re.findall(r"\{([^{}]*+)\}\s*+-[->]\s*+(?=\{([^{}]*+)\})", code)
+    EDGES.check(sum(prod(len(set(re.findall(r"[\w.]+", own))) for own in pair) for pair in sets), "this DOT graph")
+
+
+def _plain(text: str) -> str:
     # Graphviz fills a missing label with \N, the name of the node.
-    return html.unescape(text.replace("\\\\", "\\")) if text and text != r"\N" else ""
+    return html.unescape(text.replace("\\\\", "\\")) if text != r"\N" else ""
 
 
-def _value(member: Any, attribute: str) -> str:
-    return _plain(member.attr.get(attribute))
+def _value(attributes: Attributes, name: str) -> str:
+    return _plain(attributes.get(name, ""))
 
 
-def _labels(nodes: list[Any], draft: Draft) -> dict[str, Label]:
+def _labels(nodes: dict[str, Attributes]) -> dict[str, Label]:
     """Programs number their nodes and put the variable in ``label``, where people put a caption."""
-    if all(_value(node, "vertex") or (node[-1:].isdigit() and _value(node, "label")) for node in nodes):
-        for node in nodes:
-            if re.search(r"(?<!\\)\\n", node.attr["label"]) and not _value(node, "vertex") + _value(node, "variables"):
-                raise draft.error(f"the label of {node} has several lines, so it may be a block of variables")
-        first_lines = (_plain(re.split(r"(?<!\\)\\n", node.attr["label"])[0]) for node in nodes)
-        labels = [read_word(_value(node, "vertex") or line) for node, line in zip(nodes, first_lines, strict=True)]
+    if all(_value(own, "vertex") or (name[-1:].isdigit() and _value(own, "label")) for name, own in nodes.items()):
+        labels = []
+        for name, own in nodes.items():
+            first, *more = re.split(r"(?<!\\)\\n", own.get("label", ""))
+            if more and not _value(own, "vertex") + _value(own, "variables"):
+                raise ModelError(f"the label of {name} has several lines, so it may be a block of variables")
+            labels.append(read_word(_value(own, "vertex") or _plain(first)))
         if len(set(labels)) == len(nodes):
             return dict(zip(nodes, labels, strict=True))
-    labels = [read_word(str(node)) for node in nodes]
-    return dict(zip(nodes, labels if len(set(labels)) == len(nodes) else map(str, nodes), strict=True))
+    labels = list(map(read_word, nodes))
+    return dict(zip(nodes, labels if len(set(labels)) == len(nodes) else nodes, strict=True))
 
 
-def _colours(members: list[Any], key: str, defaults: Any, draft: Draft) -> list[Colour]:
+def _colours(members: list[Attributes], key: str, defaults: Attributes, draft: Draft) -> list[Colour]:
     """Read the attribute that holds the colours. Ink that several members share may be meant so, or be decoration."""
     if not key and not any(_value(member, "colour") for member in members):
         for ink in "color", "fillcolor", "label":

@@ -90,6 +90,7 @@ class _Syntax:
             if (kept := self._root(left)) != self._root(right):
                 self._equal[self._root(right)] = kept
         elif operator in ("~", "~~"):
+            EDGES.check(len(self.lines) + (left.count("+") + 1) * (right.count("+") + 1), f"line {draft.line}")
             for name, term in product(left.split("+"), right.split("+")):
                 self._add_term(name, operator, term, draft)
         elif operator != ":=":
@@ -112,6 +113,8 @@ class _Syntax:
         for modifier in modifiers:
             if not (found := _MODIFIER.fullmatch(modifier)):
                 raise draft.error(f"{brief(term)}: a parameter can be labelled or fixed at 0, and nothing else")
+            if re.search(r"~|^\.p\d+\.$", found["label"] or found["quoted"] or ""):
+                raise draft.error(f"{brief(term)} has lavaan's own name for another parameter; give both one label")
             if found["zero"]:
                 self.zeros.add(parameter)
             elif (label := found["label"] or found["quoted"]) and self._labels.setdefault(parameter, label) != label:

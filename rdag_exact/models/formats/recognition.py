@@ -14,7 +14,7 @@ _COMMENTS = r"(?:\s|(?://|#)[^\n]*|/\*(?s:.*?)\*/)*+"
 _READERS = {
     r"\A\s*(?:dag|pdag|mag|pag)\s*\{": read_dagitty,
     rf'(?i)\A{_COMMENTS}(?:strict\s+)?(?:di)?graph\s*+(?:[\w.]++|"[^"]*")?\s*\{{': read_dot,
-    r"(?m)^Graph Nodes:": read_tetrad,
+    r"(?im)^Graph Nodes:": read_tetrad,
     r"""(?m)^(?:[\w. \t]++(?:<-|=)[ \t]*["'])?[\w.+ \t]++[=<]?~""": read_lavaan,
 }
 _OTHER_FORMATS = {
