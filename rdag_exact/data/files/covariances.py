@@ -2,18 +2,25 @@
 
 import re
 from collections.abc import Iterable
-from itertools import combinations
+from itertools import combinations, product
 from typing import NamedTuple
 
+import numpy as np
 from flint import fmpq
 
+from rdag_exact.algebra.decimals import Array
 from rdag_exact.algebra.numbers import to_fmpq
 from rdag_exact.data.cells import DOUBLE
 from rdag_exact.errors import ArgumentError, DataError
 
 from .layout import counts_up, header_names
 from .spelling import Column, is_missing, looks_numeric
-from .summaries import statistic_named
+from .summaries import floats, statistic_named
+
+# The lines that Stata and Markdown draw in a table.
+_RULE = re.compile(r"\||[-+|:=]{3,}")
+# How many rows or columns of means, deviations and counts may border a matrix, and how many matrices a file may stack.
+_BORDER, _GROUPS = 4, 20
 
 
 class FileMatrix(NamedTuple):
@@ -76,10 +83,41 @@ def rows_name_columns(columns: list[Column]) -> bool:
     return any(len(own) == len(set(own)) > max(len(columns[0]) / 2, 1) for own in found)
 
 
+def holds_matrix(columns: list[Column]) -> bool:
+    """Whether a short table opens with a covariance matrix, and has only a border or one for each group besides."""
+    if (length := len(columns[0])) > _GROUPS * len(columns):
+        return False
+    numeric = [own for column in columns if not np.isnan(own := floats(column)).all()]
+    table = np.array(numeric).T
+    for start, size in product(range(_BORDER + 1), range(max(len(numeric) - 2 * _BORDER, 2), len(numeric) + 1)):
+        if start + size <= len(numeric):
+            part, stacked = table[:, start : start + size], length > size + _BORDER
+            blocks = [part[top : top + size] for top in range(0, length if stacked else 1, size)]
+            # The lags of a time series are symmetric too.
+            is_lagged = length > 2 and (part[1:, :-1] == part[:-1, 1:]).all()
+            if not is_lagged and all(len(block) == size and _is_covariance(block[:30, :30]) for block in blocks):
+                return True
+    return False
+
+
+def _is_covariance(block: Array) -> bool:
+    """Whether a block is a definite matrix or its lower triangle, with more digits than could agree by chance."""
+    lower, upper = np.tril(block, -1), np.tril(block.T, -1)
+    if not np.isfinite(block).all() or (upper.any() and not np.allclose(lower, upper, rtol=1e-6, atol=0)):
+        return False
+    # Designs and ratings have symmetric blocks of small whole numbers.
+    digits = sum(len(f"{x:e}".split("e")[0].strip("-0")) - 1 for x in set(lower.flat) if x % 1 or abs(x) > 100)
+    has_unit_diagonal = (block.diagonal() == 1).all()
+    if digits + has_unit_diagonal * len(block) < (5 if upper.any() else 12):
+        return False
+    return bool(np.linalg.eigvalsh(block)[0] > 0)
+
+
 def find_matrix(cells: Iterable[list[str]], names: list[str] | None) -> FileMatrix | None:
     """Return the first rows that have the shape of a matrix and lie right below the names of its columns."""
     # Tables of correlations mark significance with stars.
-    rows = [row for own in cells if (row := [x.strip().rstrip("*") for x in own if not is_missing(x)])]
+    kept = ([x.strip().rstrip("*") for x in own if not is_missing(x) and not _RULE.fullmatch(x)] for own in cells)
+    rows = list(filter(None, kept))
     # A row has up to four labels, and then its numbers.
     cuts = [next((k for k, x in enumerate(row[:5]) if looks_numeric(x)), len(row)) for row in rows]
     split = [(row[:cut], row[cut:]) for row, cut in zip(rows, cuts, strict=True)]
@@ -92,7 +130,7 @@ def find_matrix(cells: Iterable[list[str]], names: list[str] | None) -> FileMatr
             and (names or not numbers or counts_up(numbers))
             and (found := _matrix(header, split[start:]))
         ):
-            stated = (re.fullmatch(r"(?:[nN] *=? *)?(\d+)", " ".join(row)) for row in rows[:start])
+            stated = (re.fullmatch(r"\(?(?:(?:[nN]|obs) *=? *)?(\d+)\)?", " ".join(row)) for row in rows[:start])
             found.beside.setdefault("count", []).extend(match[1] for match in stated if match)
             return found
         if not names and len(header) > 1 and len(split[start][1]) > 1:
@@ -103,11 +141,18 @@ def find_matrix(cells: Iterable[list[str]], names: list[str] | None) -> FileMatr
 def _matrix(header: list[str], rows: list[tuple[list[str], list[str]]]) -> FileMatrix | None:
     known, body = set(header), []
     beside: dict[str, list[str]] = {}
+    covariances, variable = [], ""
     for labels, values in rows:
+        name = next((x for x in reversed(labels) if x in known), "")
+        variable = name or variable
         if kind := next((kind for x in labels if x not in known and (kind := statistic_named(x))), ""):
             beside.setdefault(kind, []).extend(values)
         elif values:
-            body.append((next((x for x in reversed(labels) if x in known), ""), values))
+            body.append((name, values))
+            if {"cov", "covariance"} & {x.lower() for x in labels if x not in known}:
+                covariances.append((variable, values))
+    # SPSS and SAS may give correlations too.
+    body = covariances if len(covariances) > 1 else body
     if counts_up([values[0] for _, values in body]) and max(len(x) - 1 for _, x in body) in (len(body), len(header)):
         # Each row has a number too many, which is its name.
         body = [("", values[1:]) for _, values in body]

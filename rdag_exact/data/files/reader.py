@@ -15,7 +15,7 @@ from rdag_exact.errors.arguments import brief, instance, one_of, whole_number
 from rdag_exact.errors.limits import DATA_FILE_BYTES
 from rdag_exact.running.text_files import ZIP, open_text
 
-from .covariances import FileMatrix, find_matrix, rows_name_columns
+from .covariances import FileMatrix, find_matrix, holds_matrix, rows_name_columns
 from .summaries import refuse_summaries
 from .table import Choices
 from .text import TextFile
@@ -72,7 +72,7 @@ def read_sample(
     with _opened(path, choices, sheet, encoding) as file:
         found = None if keep_totals else _matrix(file, choices, whole=False)
         table = None if found and found.is_plain() else file.table()
-    if not table or (not keep_totals and rows_name_columns(table.columns)):
+    if not table or (not keep_totals and (rows_name_columns(table.columns) or holds_matrix(table.columns))):
         raise DataError(
             f"{file.name} seems to hold a covariance or correlation matrix: read it with read_covariance, or "
             "--covariance in a command. If its rows are observations after all, pass keep_totals=True"
@@ -127,6 +127,11 @@ def read_covariance(
         sizes = f"gives the number of observations as {brief(stated)[1:-1]}" if stated else "does not give n"
         raise DataError(f"{name} {sizes}" + (": state it with n=" if n is None else f", not {brief(n)}"))
     entries = found.entries(name, decimal, len(found.names))
+    if "spread" in found.beside and "deviation" not in found.beside and all(x[k] == 1 for k, x in enumerate(entries)):
+        raise DataError(
+            f"{name} has correlations with variances or standard errors, but only standard deviations can scale them. "
+            "Give those instead, or leave the row out with skip_rows= to fit the standardised variables"
+        )
     source = checked_scatter(entries, min(stated) if n is None else n, divisor, found.names, literal, found.rounding())
     source.file = name
     return Sample(source, one_of("mean", mean, ("estimate", "zero")), literal)

@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property
+from itertools import takewhile
 from typing import NoReturn
 
 import numpy as np
@@ -16,6 +17,7 @@ import numpy as np
 from rdag_exact.algebra.decimals import Array
 from rdag_exact.errors import DataError
 
+from .layout import counts_up
 from .spelling import Column, is_missing, looks_numeric
 
 # How many rows at the end may be summaries, how many columns are compared, and how many rows make a table long.
@@ -27,9 +29,11 @@ _LABELS = re.compile(
     r"|(?P<deviation>s ?d|std|(st|std|standard) ?dev.*)"
     r"|(?P<spread>s ?e ?m?|(st|std|standard) ?err.*|var|variance)|(?P<range>range)"
     r"|(?P<min>min(imum)?)|(?P<max>max(imum)?)|(?P<quartile>median[ae]?|mdn|\d+%|q[123]|(1st|3rd) qu\w*)"
+    r"|(?P<other>mode|iqr|cv|mad|skew(ness)?|kurt(osis)?)"
 )
 # Labels that may as well be a name, an initial or a category.
-_COMMON_WORD = re.compile(r"\w\w?|min|max|media|average|var|range|\d+%", re.IGNORECASE)
+_COMMON_WORD = re.compile(r"\w\w?|min|max|media|average|var|range|mode|mad|sem|std|obs|\d+%", re.IGNORECASE)
+_WORD = re.compile(r"(?!(?i:n/?an?|null|none)$)[^\W\d]\D*")
 _SUBTOTAL = re.compile(r"^(?:sub-?total|.{1,60} total):?$", re.IGNORECASE | re.MULTILINE)
 
 
@@ -46,15 +50,20 @@ def refuse_summaries(columns: list[Column]) -> None:
         for start in range(max(tail.size - _TAIL, 2), tail.size) if tail.numeric else ():
             if end := tail.end_of_summaries(start):
                 _refuse(columns, range(tail.offset + start, tail.offset + end), "sums, means or other statistics")
-    # Some labels need no arithmetic: a total, several statistics in a row, and one that recurs among unique names.
+    # Some labels need no arithmetic: a total, a word that can only name a statistic, and one that recurs among names.
     top = first.split("\n", _LONG)[:_LONG]
     for labels, offset in (tail.labels, tail.offset), (top[:_TAIL], 0):
         kinds = _statistics_named(labels)
         for run in re.finditer("y+", "".join("y" if kind else " " for kind in kinds)):
             own, places = labels[run.start() : run.end()], range(offset + run.start(), offset + run.end())
             is_total = places[0] > 0 and "sum" in kinds[run.start() : run.end()]
-            if is_total or (own[1:] and not all(map(_COMMON_WORD.fullmatch, own))):
+            if is_total or not all(map(_COMMON_WORD.fullmatch, own)):
                 _refuse(columns, places, f"the label {own[0]!r}")
+    # Below numbered rows, any word will do.
+    last = first.rsplit("\n", _TAIL)[1:]
+    words = len(list(takewhile(_WORD.fullmatch, reversed(last))))
+    if 0 < words < len(last) - 5 and last[-words - 1].isdecimal() and counts_up(first.split("\n")[:-words]):
+        _refuse(columns, range(len(columns[0]) - words, len(columns[0])), f"the label {last[-words]!r}")
     found = set(_SUBTOTAL.findall(first)) if "otal" in first else set()
     repeated = [cell for cell, count in Counter(top).items() if count > 1 and cell]
     if len(repeated) + 3 < len(set(top)) and all(map(statistic_named, repeated)):
@@ -90,12 +99,16 @@ class _Tail:
 
     @cached_property
     def data(self) -> Array:
-        return np.array([_floats(_cells(column, column.text)) for column in self.numeric]).T
+        return np.array([floats(column) for column in self.numeric]).T
+
+    def finer(self, start: int) -> Array:
+        """Say which values have more decimals than any above the row ``start``."""
+        return np.asarray(self.units < np.fmin.reduce(self.units[:start]))
 
     def end_of_summaries(self, start: int) -> int | None:
         """If the rows from ``start`` on summarise those above, return where they end."""
         # Digits finer than those of the data are rare in an observation, and so is a value far outside their range.
-        finer = self.units < np.fmin.reduce(self.units[:start])
+        finer = self.finer(start)
         size = np.abs(self.values) / np.fmax.reduce(np.abs(self.values[:start]))
         # Converting a long table takes time, so there a row must look unusual first.
         unusual = (
@@ -105,12 +118,16 @@ class _Tail:
             return None
         statistics, chance = _statistics(above := self.data[: self.offset + start]), 1.0
         outside = np.where((size > 2) & (len(above) > 2), 0.01, 1) * np.where((size > 1) & (len(above) > 4), 0.01, 1)
+        few_levels = [len(set(own)) <= min(len(own) / 2, 5) for own in above[-3 * _TAIL :].T.tolist()]
         for row in range(start, self.size):
             reach = 0.501 * self.units[row] + 1e-12 * np.abs(self.values[row])
             # The chance that an observation shows a given value: its share so far, or that of a normal density.
             share = (np.abs(above - self.values[row]) <= reach).mean(axis=0)
             chances = np.fmin(np.fmax(share, 0.4 * self.units[row] / statistics["deviation"][0]), 1)
-            found = self._matches(start, row, statistics, reach, chances * np.where(finer[row], 0.02, 1), outside[row])
+            # Columns of few values meet their means together, in a design's centre point or in ratings of 3 throughout.
+            central = np.where((chances > 0.1) | few_levels, 1, chances)
+            both = np.array([chances, central]) * np.where(finer[row], 0.02, 1)
+            found = self._matches(start, row, statistics, reach, both, outside[row])
             if not found:
                 return row if chance < 1e-8 else None
             # A later row has the choice of several statistics.
@@ -118,9 +135,12 @@ class _Tail:
         return self.size if chance < 1e-4 else None
 
     def _matches(
-        self, start: int, row: int, statistics: dict[str, list[Array]], reach: Array, chances: Array, outside: Array
+        self, start: int, row: int, statistics: dict[str, list[Array]], reach: Array, both: Array, outside: Array
     ) -> list[float]:
         """For each statistic that a row matches, estimate the chance that an observation would match as well."""
+        chances, central = both
+        # A value with the digits of the data may repeat an observation, and rows are numbered.
+        repeated = ("count", "min", "max", "range", *["quartile"] * (not any(self.finer(start)[row])))
         filled, label, apart = ~np.isnan(self.values[row]), self.labels[row], self.apart[row]
         found = [1.0] if row > start and (self.named[row] or apart or not filled.any()) else []
         for kind, candidates in statistics.items() if filled.any() else ():
@@ -128,13 +148,13 @@ class _Tail:
                 share, prior = matches.sum() / filled.sum(), 0.02 if apart else 1
                 if kind == self.named[row] and share >= (1 if _COMMON_WORD.fullmatch(label) else 0.5):
                     found.append(1e-9 if label[1:] or kind == "count" else 0.02 * prior * chances[filled].prod())
-                elif share == 1 and kind in ("count", "min", "max", "range", "quartile") and not apart:
-                    # Observations repeat and rows are numbered, so these are no evidence. A count may open a run.
+                elif share == 1 and kind in repeated and not apart:
+                    # These are no evidence, but a count may open a run.
                     found += [1.0] if row > start or (kind == "count" and filled.sum() > 1) else []
                 elif kind == "sum" and (share == 1 or 5 * (matches := matches & (outside < 1)).sum() >= filled.sum()):
                     found.append(prior * (chances * outside)[matches].prod())
                 elif share == 1:
-                    found.append(prior * chances[filled].prod())
+                    found.append(prior * central[filled].prod())
         return found
 
 
@@ -154,6 +174,11 @@ def _statistics(data: Array) -> dict[str, list[Array]]:
         "max": [high[-1]],
         "quartile": list(low + (high - low) * (places % 1))[1:-1],
     }
+
+
+def floats(column: Column) -> Array:
+    """Return a column's values roughly, with NaN for all that is no number."""
+    return _floats(_cells(column, column.text))
 
 
 def _cells(column: Column, text: str) -> list[str]:

@@ -23,6 +23,16 @@ FILES = {
     "SPSS": "ROWTYPE_,VARNAME_,x,y,z\nMEAN, ,1,2,3\nSTDDEV, ,2,3,1\nN,x,50,50,50\nN,y,50,50,50\nN,z,50,50,50\n"
     "CORR,x,1,.5,.5\nCORR,y,.5,1,.5\nCORR,z,.5,.5,1\n",
     "SAS": "_TYPE_;_NAME_;x;y;z\nCOV;x;4;3;1\nCOV;y;3;9;1,5\nCOV;z;1;1,5;1\nMEAN;;0;0;0\nSTD;;2;3;1\nN;;50;50;50\n",
+    "Stata": ". correlate x y z, covariance\n(obs=50)\n\n   |  x  y  z\n---+---------\n x |  4\n y |  3  9\n"
+    " z |  1  1.5  1\n",
+    "Markdown": "| | x | y | z |\n|:--|--:|--:|--:|\n| x | 4 | 3 | 1 |\n| y | 3 | 9 | 1.5 |\n| z | 1 | 1.5 | 1 |\n",
+    "SPSS's output": ",,x,y,z\n"
+    + "".join(
+        f"{name},Pearson Correlation,{correlations}\n,Covariance,{covariances}\n,N,50,50,50\n"
+        for name, correlations, covariances in zip(
+            "xyz", ["1,.5,.5", ".5,1,.5", ".5,.5,1"], ["4,3,1", "3,9,1.5", "1,1.5,1"], strict=True
+        )
+    ),
     "a paper's table": ",x,y,z\nx,1\ny,.50**,1\nz,.50*,.50,1\nM,3.1,2,5\nSD,2,3,1\n",
 }
 
@@ -40,6 +50,25 @@ def test_a_matrix_is_read_as_a_matrix_and_never_as_observations(path, name):
     assert sample.covariance() == sympy.Matrix(MATRIX).applyfunc(sympy.Rational)
     with pytest.raises(rd.DataError, match="read_covariance"):
         rd.read_sample(path, drop_incomplete=True)
+
+
+def test_a_matrix_without_row_names_is_known_with_a_border_or_in_groups(path):
+    data = pd.DataFrame(np.random.default_rng(0).standard_normal((20, 3)), columns=list("xyz"))
+    for table in [
+        pd.concat([data.cov(), data.agg(["mean", "count"])]),
+        data.corr().round(2).assign(n=20),
+        data.cov().where(np.tri(3, dtype=bool), 0),
+        data.groupby(data.index % 2).cov(),
+    ]:
+        table.to_csv(path, index=False)
+        with pytest.raises(rd.DataError, match="read_covariance"):
+            rd.read_sample(path)
+
+
+def test_variances_beside_correlations_are_not_dropped(path):
+    path.write_text(",x,y\nx,1,.5\ny,.5,1\nVariance,4,9\n")
+    with pytest.raises(rd.DataError, match="only standard deviations"):
+        rd.read_covariance(path, 9, divisor="n")
 
 
 @pytest.mark.parametrize(("size", "suffix"), [(2, "csv"), (5, "xlsx"), (120, "csv")])
@@ -63,6 +92,7 @@ def test_what_pandas_saves_of_numbered_columns(tmp_path, size, suffix):
         "x,y\n2,1\n1,2\n0,1\n",
         "winner,x,y\nx,3,1\ny,0,2\nx,4,2\n",
         "x,y\n7,9\n1,2\n2,1\n1,2\n",
+        "x,lag\n10.55,8.12345\n8.12345,12.67\n12.67,9.5\n",
     ],
 )
 def test_observations_are_not_taken_for_a_matrix(path, content):

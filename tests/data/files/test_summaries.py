@@ -41,6 +41,10 @@ def test_summaries_are_refused_whatever_their_labels(read, n, labels, statistics
         ("id;x;y\n1;1;2\n2;3;5\n3;6;4\n\nØ;3,33;3,67\n", "6"),
         ("id,x\nMean,9.1\nStd. Deviation,2\na,1\nb,3\n", "2, 3"),
         ("id,x\na,1\nb,3\nMean,2\nc,5\nd,8\nMean,6.5\n", "4, 7"),
+        ("id,x,y\na,1,2\nb,3,5\nc,6,4\nSkewness,0.3,-0.1\n", "5"),
+        ("id,x,y\nMean,3.3,3.7\na,1,2\nb,3,5\nc,6,4\n", "2"),
+        (scores(9).to_csv() + "Schiefe,0.3,-0.1,0.2\n", "11"),
+        (pd.concat([scores(30, 1), scores(30, 1).agg(["median"])]).round(2).to_csv(index=False), "32"),
         (scores(9).describe().to_csv(), "2, 3, 4, 5, 6, 7, 8, 9"),
     ],
 )
@@ -59,6 +63,9 @@ def test_labelled_summaries(read, content, rows):
         "a,b,y\n150,10,3.1\n200,10,4.7\n150,30,2.2\n200,30,8.5\n175,20,5.9\n",
         "t,x,y\n" + "".join(f"{k},{k * k},{2**k}\n" for k in range(12)),
         "x,y,z\n" + "3,3,3\n" * 9,
+        "a,b,y\n150,10,103.1\n200,10,144.7\n150,30,122.2\n200,30,168.4\n175,20,134.6\n",
+        pd.DataFrame([*np.random.default_rng(0).integers(1, 6, (60, 12)), [3] * 12]).add_prefix("q").to_csv(),
+        scores(9).to_csv() + "9b,50.3,41.1,60.2\n",
     ],
 )
 def test_observations_that_resemble_summaries_are_kept(read, content):
