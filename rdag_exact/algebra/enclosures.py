@@ -21,7 +21,7 @@ from rdag_exact.errors.limits import Budget
 from .balls import to_algebraic
 from .numbers import as_sympy
 from .precision import working_precision
-from .real_algebraic import RealAlgebraic, precisions
+from .real_algebraic import RealAlgebraic, counted_arithmetic, precisions
 from .recognition import guesses
 from .root_expression import AlgebraicRoot, algebraic_expression
 
@@ -96,7 +96,9 @@ class _Vector:
             with suppress(NotApplicableError):
                 return list(self.source.solved())
         if (inputs := getattr(self.source, "inputs", None)) is not None:
-            return list(map(RealAlgebraic.of, self.source.exactly([to_algebraic(x, budget) for x in inputs])))
+            values = [to_algebraic(x, budget) for x in inputs]
+            with counted_arithmetic(budget):
+                return list(map(RealAlgebraic.of, self.source.exactly(values)))
         if type(self.source).confirms is Enclosure.confirms or len(self.balls(_FIRST_BITS)) > _LONGEST_RECOGNISED:
             return None
         return next(filter(self.source.confirms, guesses(self.balls, budget)))

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cached_property, lru_cache, reduce, total_ordering
+from math import isqrt
 from typing import Any
 
 from flint import arb, arb_poly, fmpq, fmpq_mat, fmpq_mpoly_ctx, fmpq_poly, fmpz, fmpz_poly, nmod_poly
 
-from rdag_exact.errors.limits import FIELD_DEGREE, OPERATIONS
+from rdag_exact.errors.limits import FIELD_DEGREE, OPERATIONS, Budget
 
 from .plane_curves import common_zeros
 from .precision import working_precision
@@ -18,6 +21,17 @@ from .univariate import coprime_integer_pair, divides, interpolation, irreducibl
 # Numbers that agree to this many bits are probably equal, and worth the exact test.
 CLOSE = 1024
 _ORIGIN = RealRoot(fmpz_poly([0, 1]), fmpq(0), fmpq(0))
+_BUDGET: ContextVar[Budget | None] = ContextVar("budget", default=None)
+
+
+@contextmanager
+def counted_arithmetic(budget: Budget) -> Iterator[None]:
+    """Mark a long computation with these numbers. Their lengths are not known beforehand, so each step is paid."""
+    token = _BUDGET.set(budget)
+    try:
+        yield
+    finally:
+        _BUDGET.reset(token)
 
 
 def precisions(first: int = 64) -> Iterator[int]:
@@ -33,7 +47,7 @@ class RealAlgebraic:
 
     def __init__(self, root: RealRoot, numerator: fmpq_poly, denominator: fmpq_poly) -> None:
         self.root, self.field = root, root.field
-        # Remainders by the field's polynomial would have far longer coefficients.
+        # Remainders by the field's polynomial would mostly have far longer coefficients.
         self.numerator, self.denominator = numerator, denominator
 
     @classmethod
@@ -174,8 +188,17 @@ class RealAlgebraic:
 
     def _with(self, numerator: fmpq_poly, denominator: fmpq_poly) -> RealAlgebraic:
         """Return a quotient at the same root, without common factors."""
+        degree = self.field.degree()
+        if budget := _BUDGET.get():
+            words = _words(numerator) + _words(denominator)
+            budget.spend(30 + words * (degree + isqrt(words)) // 10)
         common = numerator.gcd(denominator) * denominator.leading_coefficient()
-        return RealAlgebraic(self.root, numerator // common, denominator // common)
+        numerator, denominator = numerator // common, denominator // common
+        # In a long computation the degrees would grow without end, so there the remainder is shorter after all.
+        if budget and max(numerator.degree(), denominator.degree()) > 2 * degree:
+            budget.spend(degree * _words(denominator := denominator % self.field) ** 2 // 50)
+            numerator, denominator = numerator * denominator.xgcd(self.field)[1] % self.field, fmpq_poly([1])
+        return RealAlgebraic(self.root, numerator, denominator)
 
     def radical(self, degree: int) -> RealAlgebraic:
         """Return the positive root of some degree of a positive number."""
@@ -241,6 +264,10 @@ def polynomial_work(field_degree: int, degree: int, size: int) -> int:
 
 def _rebuilt(root: RealRoot, *polynomials: tuple[list[fmpz], fmpz]) -> RealAlgebraic:
     return RealAlgebraic(root, *(fmpq_poly(*parts) for parts in polynomials))
+
+
+def _words(polynomial: fmpq_poly) -> int:
+    return len(polynomial) * polynomial.numer().height_bits() // 64
 
 
 def _proportional(first: Any, second: Any) -> bool:

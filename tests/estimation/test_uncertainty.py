@@ -12,6 +12,7 @@ from flint import fmpq
 from scipy import stats
 
 import rdag_exact as rd
+from rdag_exact.algebra.balls import to_algebraic
 from rdag_exact.errors.limits import Budget
 from rdag_exact.estimation.uncertainty import estimates
 from rdag_exact.estimation.uncertainty.information import information
@@ -78,6 +79,14 @@ def test_errors_are_exact_numbers(monkeypatch):
     monkeypatch.setattr(estimates, "_MOST_RATIONAL_WORK", 0)
     enclosed = fitted("a: l1 -> b1").standard_errors.coefficients["a"]
     assert abs((enclosed**2).evalf(60) - square) < 1e-58 and rd.minimal_polynomial(enclosed).degree() == 2
+
+
+def test_an_irrational_error_gets_its_polynomial_within_a_budget():
+    error = fitted(MODELS[-1]).standard_errors.edge_concentrations["w"]
+    with pytest.raises(rd.UndecidedError, match="more_work"):
+        to_algebraic(error, Budget(30_000))
+    polynomial = rd.minimal_polynomial(error)
+    assert polynomial.degree() == 6 and min(abs(root - error.evalf(30)) for root in polynomial.nroots(30, 500)) < 1e-25
 
 
 def test_intervals_with_groups_are_those_of_rs_lm():
