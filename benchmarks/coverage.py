@@ -54,7 +54,8 @@ def certified(result):
 
 def thresholds(model, sample):
     result = rd.thresholds(model)
-    return certified(result) and None not in result.to_dict().values()
+    values = [getattr(result, name, 0) for name in ("weak", "existence", "uniqueness", "bounded")]
+    return certified(result) and all(isinstance(value, int) for value in values)
 
 
 def results_table(model, sample):

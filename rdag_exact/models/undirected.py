@@ -21,3 +21,7 @@ class RCON(ColouredGraph):
     """
 
     kind = "RCON"
+
+    def uncoloured(self) -> "RCON":
+        """Return the usual graphical model on the same graph, where each vertex and edge has its own colour."""
+        return RCON(self.vertices, self.edges)
