@@ -23,6 +23,8 @@ _ADDED = [
 _KEYWORD = re.compile(
     r"(?<![\w'\"=-])(?P<name>[a-z_]+)(?:=(?P<value>\[[^]]*\]|'[^']*'|\"[^\"]*\"|[\w-]+|\.\.\.)?|(?= must )|(?<=_work))"
 )
+# The shell of Windows would pass single quotes on, and no shell needs them around a word.
+_QUOTED_WORD = re.compile(r"""^(['"])([\w-]+)\1$""")
 
 
 def with_flags(command: Callable[..., None]) -> Callable[..., None]:
@@ -57,6 +59,6 @@ def in_flags(message: str, flags: dict[str, list[str]]) -> str:
         if value in (None, "...", "True", "False"):
             return own[-1] if value == "False" else own[0]
         items = re.split(r", *", value[1:-1]) if value.startswith("[") else [value]
-        return " ".join(f"{own[0]} {item}" for item in items)
+        return " ".join(own[0] + " " + _QUOTED_WORD.sub(r"\2", item) for item in items)
 
     return _KEYWORD.sub(replaced, message)

@@ -13,6 +13,7 @@ FLAGS |= {"more_work": ["--more-work"], "header_row": ["--header-row"]}
         ("leave them out with skip_rows=[5, 6].", "leave them out with --skip-row 5 --skip-row 6."),
         ("pass examples=True or examples=False", "pass --examples or --no-examples"),
         ("give separator=';' or header_row=", "give --separator ';' or --header-row"),
+        ("give separator='tab'", "give --separator tab"),
         ("header_row must be an integer", "--header-row must be an integer"),
         ("; more_work raises this limit", "; --more-work raises this limit"),
         ("the column 'separator=1' and x=2 stay", "the column 'separator=1' and x=2 stay"),

@@ -47,10 +47,10 @@ def test_too_many_edges_between_two_sets_are_refused_unbuilt(form):
         rd.parse_model(form.format(*sets))
 
 
-def test_isolated_vertices_may_have_hyphens():
-    assert rd.parse_model("IL-6, IL-8, pre-test, post-test, a-b, well-to-do, -1, -2").dimension == 8
-    model = rd.RDAG(["1-2", "2-3"], [])
-    assert rd.parse_model(model.to_text()) == model
+@pytest.mark.parametrize("labels", [["1-2", "2-3"], ["a↔b", "↔"], ["order", "cycles", "allowed"], ["dag", "graph"]])
+def test_stored_labels_stay_bare_words(labels):
+    assert rd.parse_model(", ".join(labels)) == rd.RDAG(labels, [])
+    assert rd.parse_model(f"{labels[0]}: {labels[0]} -> {labels[1]}").edge_colours == {tuple(labels[:2]): labels[0]}
 
 
 @pytest.mark.slow
@@ -94,9 +94,6 @@ def test_the_dot_export_reads_back():
         ("digraph { colours=colr; a -> b -> c [color=red] }", "colours=colr, but no"),
         ("dag { s [selected] a -> s <- b }", "selected"),
         ('y ~ "z~x"*x; z ~ x', "own name for another parameter"),
-        ("1-2, 1-3", "1-2 looks like an edge.* quotes"),
-        ("a-b-c", "a-b-c looks like an edge"),
-        ("age, dose, bp\nred: age-dose, dose-bp", "age-dose looks like an edge"),
         ("digraph { a -> b -> c [color=red] }", "colours=color .* colours=none"),
     ],
 )

@@ -229,3 +229,10 @@ def test_the_command_refuses(rdag, arguments):
     status, output, errors = rdag("census", *arguments)
     assert (status, output) == (2, "")
     assert errors.startswith("rdag: ")
+
+
+def test_a_uniqueness_that_was_not_computed_is_not_proved():
+    found = rd.census(5, edges=2, include_incompatible=True)
+    assert (None,) in found.counts("uniqueness")
+    assert (found.proved, found.table().proved, found.table("existence").proved) == (False, False, True)
+    assert "unknown" in found.to_latex(label="t")

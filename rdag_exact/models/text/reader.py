@@ -1,7 +1,6 @@
 """The reader of the text format."""
 
-import re
-from itertools import groupby, pairwise
+from itertools import groupby
 
 from rdag_exact.errors import ModelError
 from rdag_exact.errors.arguments import brief
@@ -42,36 +41,16 @@ def read_text(text: str) -> Draft:
             _add_class(draft, None, _items(draft, tokens, after_colon=False))
             if not draft.edges:
                 bare.setdefault(draft.line, []).extend(token.value for token in tokens if token.kind in LABELS)
-    if not (draft.edges or draft.covariances or draft.blocks or draft.generators):
-        _refuse_table(draft, bare)
-        _refuse_hyphens_as_edges(text, draft)
-    return draft
-
-
-def _refuse_table(draft: Draft, bare: dict[int, list[Label]]) -> None:
     cells = [label for row in bare.values() for label in row]
-    is_table = sum(len(row) > 1 for row in bare.values()) > 1
+    is_table = sum(len(row) > 1 for row in bare.values()) > 1 and not (
+        draft.edges or draft.covariances or draft.blocks or draft.generators
+    )
     if is_table and ("colour" not in draft.first_line or len(set(cells)) < len(cells)):
         raise ModelError(
             "this seems to be a table, such as an adjacency matrix, a list of edges or data. Write each edge as "
             "a -> b or a -- b; if isolated vertices are meant, list them all on one line"
         )
-
-
-def _refuse_hyphens_as_edges(text: str, draft: Draft) -> None:
-    """Words such as 1-2, 1-3 and age-dose, dose-bp are likelier edges than labels, unlike IL-6, IL-8."""
-    words = [own for own in draft.vertices if isinstance(own, str) and "-" in own]
-    quoted = {x.value for _, tokens in statements(text) for x in tokens if x.kind == "quoted"} if words else set()
-    pairs = {pair: own for own in words if own not in quoted for pair in pairwise(filter(None, own.split("-")))}
-    short = [pair for pair, own in pairs.items() if re.fullmatch(r"\d+(-\d+)+|[^\W\d]\d*(-[^\W\d]\d*)+", own)]
-    starts = {left: own for (left, _), own in pairs.items()}
-    continued = [pair for pair, own in pairs.items() if starts.get(pair[1], own) != own]
-    if found := short[:1] * (len(short) > 1) or continued:
-        left, right = found[0]
-        raise ModelError(
-            f"{pairs[left, right]} looks like an edge. Write it as {left} -- {right} or {left} -> {right}; if isolated "
-            "vertices are meant, put their labels in quotes"
-        )
+    return draft
 
 
 def _items(draft: Draft, tokens: list[Token], *, after_colon: bool = True) -> list[list[Token]]:

@@ -11,12 +11,12 @@ from rdag_exact.errors.arguments import brief
 from rdag_exact.errors.limits import LABEL_DIGITS
 
 # A hyphen belongs to a word, as in IL-6, unless it starts an arrow. A prime may end one, as in x'.
-_PLAIN = r"""[^\s\x00-\x1f\x7f\ufeff\ufffd,;:#"“”'‘’()\[\]{}<>=~→←↔–—\\-]"""
+_PLAIN = r"""[^\s\x00-\x1f\x7f\ufeff\ufffd,;:#"“”'‘’()\[\]{}<>=~→←–—\\-]"""
 _WORD = rf"-?{_PLAIN}(?:{_PLAIN}|'|-(?={_PLAIN}))*+"
 _INTEGER = re.compile(r"-?[0-9]+")
 _BARE = re.compile(_WORD)
 _TOKEN = re.compile(
-    rf"""(?P<both><--?>|↔)|(?P<forward>--?>|→)|(?P<backward><--?(?![->])|←)|"""
+    rf"""(?P<both><--?>)|(?P<forward>--?>|→)|(?P<backward><--?(?![->])|←)|"""
     rf"""(?P<undirected>---?|[–—])|(?P<word>{_WORD})"""
     r"""|(?P<quoted>"(?:[^"\\]|\\.)*+")|(?P<curly>“[^”]*”|‘[^’]*’|'[^']*')|(?P<mark>[,;:()])|(?P<comment>\#.*)"""
     r"""|(?P<stray>[^\s\ufeff])"""

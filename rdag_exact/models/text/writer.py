@@ -17,9 +17,6 @@ _MOST_SHOWN_IN_FULL = 60
 def graph_text(model: GraphValue) -> str:
     """Return a text that reads back as the model, with its vertices in the same order. Each colour has one line."""
     label = distinct_words("vertices", model.vertices)
-    if not model.edges and not model.numbered.covariances:
-        # Where no edge is written, the reader suspects one in a hyphen.
-        label = {v: f'"{own}"' if "-" in own[1:] and own[0] != '"' else own for v, own in label.items()}
     lines = [CYCLES_ALLOWED] if needs_cycles_line(model) else []
     if [vertex for members in model.vertex_classes.values() for vertex in members] != list(model.vertices):
         lines.append(f"order {', '.join(label.values())}")

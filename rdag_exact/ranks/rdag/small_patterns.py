@@ -45,7 +45,7 @@ def small_colour_proofs(graph: Numbered) -> tuple[ColourProof, ...] | None:
 @lru_cache(maxsize=64)
 def _supports(
     vertex_colour: tuple[int, ...], tails: tuple[int, ...], heads: tuple[int, ...]
-) -> list[tuple[Support, Callable[[tuple[int, ...]], tuple[int, ...]]]]:
+) -> Sequence[tuple[Support, Callable[[tuple[int, ...]], tuple[int, ...]]]]:
     """Return each vertex colour's support, and a function that picks the colours of its edges in that order."""
     incoming: list[list[int]] = [[] for _ in vertex_colour]
     for edge, child in enumerate(heads):

@@ -40,8 +40,20 @@ class Census(Displayed):
 
     @property
     def proved(self) -> bool:
-        """Whether the thresholds of every model are proved."""
-        return (False,) not in self.counts("proved")
+        """Whether the thresholds of every model are known and proved."""
+        return self._doubt(self._thresholds) is None
+
+    @property
+    def _thresholds(self) -> tuple[str, ...]:
+        return ("existence", "uniqueness") if self._restrictions.directed else ("weak", "existence")
+
+    def _doubt(self, columns: tuple[str, ...]) -> Doubt | None:
+        """Say why the counts by these columns are not proved: a count of ``None`` is no count of a threshold."""
+        unproved = (False,) in self.counts("proved")
+        if unproved and self._restrictions.directed:
+            return ResultTable.doubt
+        unknown = any((None,) in self.counts(name) for name in self._thresholds if name in columns)
+        return Doubt("some thresholds are unknown") if unproved or unknown else None
 
     def _identity(self) -> tuple[Any, ...]:
         return (self.vertices, self.columns), self._restrictions, self.counts(*self.columns)
@@ -67,7 +79,7 @@ class Census(Displayed):
 
         The column ``models`` holds the counts, and ``example`` a model for each row unless ``examples`` is false.
         """
-        columns = columns or (("existence", "uniqueness") if self._restrictions.directed else ("weak", "existence"))
+        columns = columns or self._thresholds
         cells = self._grouped(columns)
         rows = tuple(
             (*values, count, decoded(example, self._restrictions)) if examples else (*values, count)
@@ -75,8 +87,8 @@ class Census(Displayed):
         )
         title = f"Census of the {self.total:,} {self._restrictions.words()} on {vertices_text(self.vertices)}"
         header = (*columns, "models", "example") if examples else (*columns, "models")
-        doubt = ResultTable.doubt if self._restrictions.directed else Doubt("some thresholds are unknown")
-        return ResultTable(title, header, rows, self.proved, _heat_map(columns, cells), doubt)
+        doubt = self._doubt(columns)
+        return ResultTable(title, header, rows, doubt is None, _heat_map(columns, cells), doubt or ResultTable.doubt)
 
     def report(self) -> Report:
         """Describe the census as plain data."""
