@@ -85,6 +85,7 @@ def _column(name: Any, values: Any) -> Any:
 def matrix_columns(matrix: Any, name: str) -> Any:
     """Return the rows of a matrix, which are the columns of its table."""
     if isinstance(matrix, np.ndarray) and matrix.ndim == 2:
+        CELLS.check(matrix.size, name)
         # Short decimals are read for little more than the cost of a copy.
         plain = type(matrix) is np.ndarray and matrix.dtype == np.float64
         return (plain and scaled_floats(matrix)) or own_values(matrix)

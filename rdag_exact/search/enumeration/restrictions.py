@@ -120,7 +120,9 @@ class Restrictions:
                     raise ArgumentError(f"{name}= is about DAGs, so it cannot restrict undirected models")
             one_of("the space of undirected models", checked.space, ("compatible", "uncoloured", "symmetry"))
         if checked.space != "compatible" and (checked.patterns or checked.include_incompatible):
-            raise ArgumentError(f"the space {checked.space!r} cannot be combined with patterns=True or include_incompatible=True")
+            raise ArgumentError(
+                f"the space {checked.space!r} cannot be combined with patterns=True or include_incompatible=True"
+            )
         return checked
 
     def identity(self) -> tuple[Any, ...]:
