@@ -7,13 +7,13 @@ from operator import mul
 from typing import Any
 
 import sympy
-from flint import fmpq, fmpq_mat
+from flint import arb, fmpq, fmpq_mat
 
 from rdag_exact.algebra.balls import sign, to_algebraic, to_ball
 from rdag_exact.algebra.definite import is_definite
 from rdag_exact.algebra.numbers import as_sympy, to_fmpq
 from rdag_exact.algebra.precision import working_precision
-from rdag_exact.algebra.root_expression import AlgebraicRoot, algebraic_expression
+from rdag_exact.algebra.root_expression import AlgebraicRoot, algebraic_expression, to_float
 from rdag_exact.data.symmetric import read_symmetric, square_entries
 from rdag_exact.display.numbers import short_text
 from rdag_exact.errors import ArgumentError, NotApplicableError, RdagError, UndecidedError
@@ -61,6 +61,11 @@ def is_member(model: ColouredGraph, *, covariance: Any = None, concentration: An
     Verdict
         For yes, the witness is the `ModelPoint`, with the parameters. For no, it lists the (row, column) pairs at
         which a zero or an equality fails, and is empty if the matrix is found not to be positive definite.
+
+    Raises
+    ------
+    UndecidedError
+        If entries known only by their digits seem to satisfy an equation that cannot be proved.
     """
     name, matrix = _one_of(covariance=covariance, concentration=concentration)
     try:
@@ -151,6 +156,8 @@ def _in_a_field(rows: SparseRows) -> SparseRows:
 
 
 def _out_of_field(value: Any) -> Any:
+    if isinstance(value, arb):
+        return to_float(value)
     return value if isinstance(value, fmpq | sympy.Expr) else algebraic_expression(value)
 
 
@@ -165,9 +172,12 @@ def _values(model: ColouredGraph, name: str, matrix: Any) -> tuple[Any, ...]:
         if inverse := inverted_from(numbers):
             name, numbers = "covariance" if name == "concentration" else "concentration", inverse
         # The entries of a fit may lie in too large a field to compute in, but those of one colour are one object.
+        # Only a yes counts: sympy tells apart two ways to write one number.
         if name == "concentration" and not model.directed and _is_clearly_definite(numbers):
-            with suppress(UndecidedError):
+            with suppress(_Outside, UndecidedError):
                 return _read(model, enumerate(numbers), sympy.S.Zero)
+        if any(not root.is_in_field for root in _roots(numbers)):
+            _refute_by_balls(model, name, numbers)
         rows = _in_a_field(numbers)
     try:
         if name == "covariance" and model.directed:
@@ -182,12 +192,25 @@ def _values(model: ColouredGraph, name: str, matrix: Any) -> tuple[Any, ...]:
     return values
 
 
+def _roots(rows: SparseRows) -> set[AlgebraicRoot]:
+    return set().union(*(x.atoms(AlgebraicRoot) for row in rows for x in row.values()))
+
+
+def _refute_by_balls(model: ColouredGraph, name: str, rows: SparseRows) -> None:
+    """Raise `_Outside` if balls show a broken condition. Two balls are unequal only if they are disjoint."""
+    with working_precision(128), suppress(ZeroDivisionError):
+        balls = [{j: to_ball(x) for j, x in row.items()} for row in rows]
+        if (name == "covariance") != model.directed:
+            balls = Arithmetic().inverse(balls)
+        _read(model, _regressions(model, balls) if model.directed else enumerate(balls))
+
+
 def _fitted_parameters(model: RDAG, name: str, rows: SparseRows) -> tuple[Any, ...] | None:
     """Return the parameters of a matrix that was built from fitted numbers, whose field may be too large to use.
 
     They are guessed with a fraction in place of each such number, and confirmed by building the matrix again.
     """
-    roots = set().union(*(x.atoms(AlgebraicRoot) for row in rows for x in row.values()))
+    roots = _roots(rows)
     with suppress(_Outside, RdagError):
         if roots and not (values := covariance_inputs(roots)):
             with working_precision(64):

@@ -97,3 +97,20 @@ def test_a_frame_labelled_on_one_side_has_the_same_labels_on_the_other():
     for side in "index", "columns":
         frame = pandas.DataFrame([[1, 1, 1], [1, 2, 1], [1, 1, 2]], **{side: [3, 2, 1]})
         assert rd.is_member(rd.example("0.1"), covariance=frame).witness.coefficients == {"red": 1}
+
+
+def test_one_number_written_in_two_ways_is_one_number():
+    one, other = (1 + sympy.sqrt(2)) ** 2, 3 + 2 * sympy.sqrt(2)
+    assert rd.is_member(rd.RCON.parse("s: 1, 2; 1 -- 2"), concentration=[[one, 1], [1, other]])
+    assert rd.is_member(rd.RCON([1, 2]), concentration=[[5, one - other], [one - other, one]])
+    assert not rd.is_member(rd.RCON.parse("s: 1, 2; 1 -- 2"), concentration=[[one, 1], [1, other + 1]])
+
+
+@pytest.mark.parametrize("name", ["covariance", "concentration"])
+def test_digits_show_that_a_fit_of_high_degree_is_outside_a_dag(name):
+    edges = [(k, (k + step) % 9) for k in range(9) for step in (1, 3)]
+    ring = rd.RCON(range(9), edges)
+    matrix = {name: getattr(rd.mle(ring, rd.simulate(ring, 20, seed=0)), name)}
+    pairs = [(i, j) for j in range(9) for i in range(j)]
+    assert not rd.is_member(rd.RDAG(range(9), pairs[1:]), **matrix)
+    assert "variances" in rd.is_member(rd.RDAG(dict.fromkeys(range(9), "s"), pairs), **matrix).reason
