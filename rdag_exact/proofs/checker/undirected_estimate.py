@@ -12,6 +12,8 @@ from .reading import Allowance, Model, fields, rational, require, whole
 
 _MOST_VERTICES = 3_000
 _MOST_WORD_PRODUCTS = 10**11
+# What a bit of a stored number is charged, so that the numbers of one step fit in about 250 MB.
+_COST_OF_A_BIT = 50
 _PRIMES = (2**62 - 57, 2**62 - 87)
 
 
@@ -49,7 +51,7 @@ def check(model: Model, claim: Any, evidence: Any) -> str:
     error, denominator = rational(error), whole(denominator)
     require(error >= 0 and denominator > 0, "the error must not be negative, and the denominator must be positive")
     lower = [[whole(x) for x in _listed(row, i + 1)] for i, row in enumerate(_listed(triangle, size))]
-    work.spend(10 * len(statistics) * denominator.bit_length())
+    work.spend(_COST_OF_A_BIT * len(statistics) * denominator.bit_length())
     sigma = [[lower[max(i, j)][min(i, j)] for j in range(size)] for i in range(size)]
     require(_totals(model, sigma) == [x * denominator for x in statistics], "Σ − S is not orthogonal to the model")
 
@@ -57,12 +59,12 @@ def check(model: Model, claim: Any, evidence: Any) -> str:
     for value in values:
         common = common.lcm(value.q)
         work.spend(common.bit_length() * (1 + value.q.bit_length() // 64))
-    work.spend(10 * len(values) * common.bit_length())
+    work.spend(_COST_OF_A_BIT * len(values) * common.bit_length())
     matrix = fmpz_mat(_matrix(model, fmpq_mat([values]).numer_denom()[0].entries(), work))
     _require_definite(matrix, _integer_rows(_listed(congruence, size), size), work)
     # KΣ − I is `gap` over `one`. With δ² its square's trace, δ/(1 − δ) bounds the error.
     one, gap = common * denominator, _product(matrix, fmpz_mat(sigma), work)
-    work.spend(10 * size * one.bit_length())
+    work.spend(_COST_OF_A_BIT * size * one.bit_length())
     for i in range(size):
         gap[i, i] -= one
     square = sum(x * y for x, y in zip(gap.entries(), gap.transpose().entries(), strict=True))
@@ -84,7 +86,7 @@ def _totals(model: Model, matrix: list[list[Any]]) -> list[fmpq]:
 
 def _matrix(model: Model, theta: list[Any], work: Allowance) -> list[list[Any]]:
     """Return the member of L with these integers by colour."""
-    work.spend(10 * (len(model.labels) + 2 * len(model.edges)) * max(x.bit_length() for x in theta))
+    work.spend(_COST_OF_A_BIT * (len(model.labels) + 2 * len(model.edges)) * max(x.bit_length() for x in theta))
     rows = [[0] * len(model.labels) for _ in model.labels]
     for i, colour in enumerate(model.vertex_colours):
         rows[i][i] = theta[colour]
@@ -102,7 +104,9 @@ def _require_definite(matrix: fmpz_mat, congruence: fmpz_mat, work: Allowance) -
 def _product(left: fmpz_mat, right: fmpz_mat, work: Allowance) -> fmpz_mat:
     words = 1 + sum(max((x.bit_length() for x in matrix.entries()), default=0) for matrix in (left, right)) // 64
     # FLINT multiplies modulo a prime for each word, and each entry takes memory and a reconstruction.
-    work.spend(left.nrows() * right.ncols() * words * (left.ncols() + 500 + words // 8))
+    stored = left.nrows() * right.ncols() * words
+    require(64 * stored * _COST_OF_A_BIT <= _MOST_WORD_PRODUCTS, "a product of its matrices is past the limit in size")
+    work.spend(stored * (left.ncols() + 500 + words // 8))
     return left * right
 
 

@@ -79,3 +79,11 @@ def test_a_short_certificate_cannot_demand_long_work():
     certificate["claim"]["data"] = {"observations": [["0"]] * size, "mean": "estimate"}
     certificate["evidence"]["stress"] = ["9" * 3_000_000, "1"]
     assert "past the limit" in rd.verify(certificate).reason
+
+
+def test_one_long_entry_cannot_demand_much_memory():
+    size = 60
+    model = rd.RCON(dict.fromkeys(range(size), "s"), {(k, (k + 1) % size): "t" for k in range(size)})
+    certificate = certificate_of(model, [[k % 7, k % 3] for k in range(size)])
+    certificate["evidence"]["congruence"][0][0] = "7" * 200_000
+    assert "past the limit in size" in rd.verify(certificate).reason
