@@ -18,8 +18,8 @@ from .newton import FloatNewton, symmetric_inverse
 
 # Twice the unit roundoff, which leaves room for terms of second order.
 _EPSILON = 2.0**-52
-# With variances between 2^-200 and 2^200, this exceeds the sum of all errors from underflow.
-_UNDERFLOW = 1e-140
+# With variances between 2^-200 and 2^200, this exceeds all errors from underflow, even if that is flushed to zero.
+_UNDERFLOW = 1e-100
 _WIDEST_EXPONENT = 100
 
 

@@ -4,20 +4,21 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
+import sympy
 from flint import fmpq
 
 from rdag_exact.algebra.enclosures import enclosed_numbers
-from rdag_exact.algebra.numbers import as_sympy, to_sympy
+from rdag_exact.algebra.numbers import to_fmpq, to_sympy
 from rdag_exact.data.moments import Moments
 from rdag_exact.data.rounding import check_fitted_rounding, check_rounding
 from rdag_exact.data.sample import Sample
 from rdag_exact.errors import LimitError, UndecidedError
 from rdag_exact.errors.limits import STEPS, Budget
 from rdag_exact.models.undirected import RCON
-from rdag_exact.parametrisations.arithmetic import Entry, SparseRows
+from rdag_exact.parametrisations.arithmetic import Arithmetic, Entry, SparseRows
 from rdag_exact.parametrisations.enclosed_matrices import enclosed_inverse
-from rdag_exact.parametrisations.kinds import UndirectedParametrisation
 
+from .determinant import Determinant
 from .method import ConvexMethod
 from .optimum import JOB, Optimum
 from .space import Space
@@ -76,8 +77,12 @@ class Iterative(ConvexMethod):
             if space.counts[c] == space.weights[k]:
                 i, j, weight = int(space.rows[k]), int(space.columns[k]), int(space.weights[k])
                 known[i, j] = known[j, i] = to_sympy(fmpq(optimum.numerators[c], optimum.denominator * weight))
-        rows = UndirectedParametrisation(self.model).concentration(list(map(as_sympy, values)))
-        return enclosed_inverse(rows, known)
+        return enclosed_inverse(optimum.concentration(values), known)
+
+    def determinant_factors(self, values: Sequence[Any]) -> list[tuple[sympy.Expr, int]]:
+        if all(x.is_Rational for x in values):
+            return [(to_sympy(Arithmetic().determinant(self._optimum.concentration(list(map(to_fmpq, values))))), -1)]
+        return [(enclosed_numbers(Determinant(tuple(values), self._optimum))[0], -1)]
 
     def witness(self) -> tuple[Witness, fmpq]:
         return self._optimum.witness(_CERTIFIED_BITS + 1), fmpq(1, 2**_CERTIFIED_BITS)

@@ -51,9 +51,9 @@ class ConvexMethod(Method):
     def covariance(self, values: Sequence[Any]) -> SparseRows:
         """Return Σ at those values."""
 
-    def determinant_factors(self) -> list[tuple[sympy.Expr, int]] | None:
-        """Return det Σ as `ModelPoint` does, if there is a quicker way to it than from Ψ."""
-        return None
+    @abstractmethod
+    def determinant_factors(self, values: Sequence[Any]) -> list[tuple[sympy.Expr, int]]:
+        """Return det Σ at those values, as a product of powers."""
 
     @abstractmethod
     def witness(self) -> tuple[Witness, fmpq]:
@@ -124,4 +124,4 @@ class _Maximum(Solution):
 
     @cached_property
     def determinant_factors(self) -> list[tuple[sympy.Expr, int]]:
-        return self._method.determinant_factors() or super().determinant_factors
+        return self._method.determinant_factors(self.values)

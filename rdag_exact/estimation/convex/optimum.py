@@ -14,7 +14,7 @@ from rdag_exact.algebra.precision import working_precision
 from rdag_exact.algebra.real_algebraic import RealAlgebraic
 from rdag_exact.errors.limits import STEPS, WORKING_BITS, Budget
 from rdag_exact.models.numbered import Numbered
-from rdag_exact.parametrisations.arithmetic import Arithmetic
+from rdag_exact.parametrisations.arithmetic import Arithmetic, SparseRows
 from rdag_exact.parametrisations.kinds import pattern_of
 
 from .float_proof import FloatProof, prove
@@ -63,7 +63,7 @@ class Optimum(Enclosure):
                 if not newton.converge(0.01, _MOST_FLOAT_STEPS) or not np.isfinite(newton.value(newton.theta)):
                     break
                 theta = newton.theta
-                progress.theta = [fmpq(*x.as_integer_ratio()) for x in theta.tolist()]
+                progress.theta = list(map(exact_midpoint, theta.tolist()))
             return self._proves(FloatNewton(space, statistics, theta))
         return False
 
@@ -125,10 +125,20 @@ class Optimum(Enclosure):
         lengths = roots[space.rows[space.starts]] * roots[space.columns[space.starts]]
         return [x + arb(0, 1) * length / 2**bits for x, length in zip(theta, lengths, strict=True)]
 
+    def nearby_point(self, bits: int) -> tuple[list[fmpq], fmpq]:
+        """Return the θ of a definite K, and a proved δ of about 2^-bits. A few bits less will do, to stay in floats."""
+        if (proof := self.progress.proof) and proof.delta < 2.0 ** (8 - bits):
+            pairs = zip(proof.theta, proof.correction, strict=True)
+            return [exact_midpoint(x) + exact_midpoint(y) for x, y in pairs], exact_midpoint(proof.delta)
+        return self.witness(bits).concentrations, fmpq(1, 2**bits)
+
+    def concentration(self, values: Sequence[Any]) -> SparseRows:
+        """Return K, over any ring."""
+        return [{j: values[k] for j, k in row.items()} for row in pattern_of(self.graph, symmetric=True)]
+
     def confirms(self, values: Sequence[RealAlgebraic]) -> bool:
         """A positive definite solution of the score equations is the minimiser."""
-        rows = [{j: values[k] for j, k in row.items()} for row in pattern_of(self.graph, symmetric=True)]
-        if not is_definite(rows):
+        if not is_definite(rows := self.concentration(values)):
             return False
         sigma, space = Arithmetic().inverse(rows), self.space
         entries = np.array([sigma[i][j] for i, j in zip(space.rows, space.columns, strict=True)], object)

@@ -72,9 +72,9 @@ class Rational(ConvexMethod):
             if not is_definite([{k: row[k] for k in own} for row, own in zip(errors, inner, strict=True)]):
                 check_rounding(moments)
                 self.stress = [fmpq(0)] * model.dimension
-                _add(self.stress, residual.transpose() * _null_projection(errors) * residual, family, pattern)
+                _add(self.stress, _pulled_back(_null_projection(errors), residual), family, pattern)
                 return
-            _add(self._theta, residual.transpose() * _inverse(errors, inner) * residual, family, pattern)
+            _add(self._theta, _pulled_back(_inverse(errors, inner), residual), family, pattern)
             self._blocks.append(_Block(members, parents, coefficients, errors))
         check_fitted_rounding(moments, map(self._theta.__getitem__, graph.vertex_colour))
 
@@ -101,7 +101,7 @@ class Rational(ConvexMethod):
             earlier += members
         return rows
 
-    def determinant_factors(self) -> list[tuple[sympy.Expr, int]]:
+    def determinant_factors(self, values: Sequence[Any]) -> list[tuple[sympy.Expr, int]]:
         return [(to_sympy(fmpq_mat(block.errors).det()), 1) for block in self._blocks]
 
     def witness(self) -> tuple[Witness, fmpq]:
@@ -145,6 +145,11 @@ def _null_projection(matrix: list[list[fmpq]]) -> fmpq_mat:
     kernel = fmpq_mat(columns.transpose().tolist()[:nullity])
     projection: fmpq_mat = kernel.transpose() * (kernel * kernel.transpose()).solve(kernel)
     return projection
+
+
+def _pulled_back(matrix: fmpq_mat, residual: fmpq_mat) -> fmpq_mat:
+    """Return RᵀMR. Without regressors R is I, and the long entries of M need not be reduced again."""
+    return matrix if residual.nrows() == residual.ncols() else residual.transpose() * matrix * residual
 
 
 def _add(theta: Any, matrix: fmpq_mat, family: list[int], pattern: list[dict[int, int]]) -> None:

@@ -8,9 +8,10 @@ import mpmath
 import numpy as np
 import pytest
 import sympy
-from flint import arb
+from flint import arb, arb_mat
 
 import rdag_exact as rd
+from rdag_exact.algebra.balls import to_ball
 from rdag_exact.algebra.precision import working_precision
 from rdag_exact.estimation.convex import newton, space
 from rdag_exact.estimation.convex.iterative import Iterative
@@ -179,6 +180,18 @@ def test_the_four_cycle_on_the_head_data():
     assert float(fit.bic - fit.aic) == pytest.approx(12 * (np.log(25) - 2))
     with pytest.raises(rd.NotApplicableError, match="vertex_concentrations"):
         _ = fit.coefficients
+
+
+@pytest.mark.parametrize(("size", "density", "common"), [(5, 0.6, 0), (14, 0.2, 0), (7, 0.5, 10**9)])
+def test_the_determinant_encloses_that_of_the_concentrations(size, density, common):
+    rng = random.Random(size)
+    shared = [common * rng.randint(-9, 9) for _ in range(20)]
+    fit = of(random_rcon(rng, size, density), [[x + rng.randint(-9, 9) for x in shared] for _ in range(size)])
+    ((determinant, power),) = fit.first_solution.determinant_factors
+    balls = {bits: determinant.number.ball(bits) for bits in (64, 128, 512)}
+    with working_precision(1500):
+        expected = arb_mat([list(map(to_ball, row)) for row in fit.concentration.tolist()]).det()
+    assert power == -1 and all(x.contains(expected) and x.rel_accuracy_bits() > bits - 20 for bits, x in balls.items())
 
 
 def test_the_fit_is_good_input():
