@@ -6,7 +6,7 @@ from typing import Any
 
 import sympy
 from flint import fmpq, fmpz
-from sympy.printing.latex import LatexPrinter
+from sympy.printing.latex import LatexPrinter, translate
 from sympy.printing.printer import Printer
 from sympy.printing.str import StrPrinter
 
@@ -66,6 +66,10 @@ class _ShortLatex(_Abridged, LatexPrinter):  # type: ignore[misc]
         if edge := re.fullmatch(r"lambda_([A-Za-z]?[0-9]{1,20})to([A-Za-z]?[0-9]{1,20})", symbol.name):
             return rf"\lambda_{{{edge[1]} \to {edge[2]}}}"
         if len(symbol.name) <= _LONGEST_NAME and re.fullmatch(r"[^\W_]+(_[^\W_]+)*", symbol.name):
+            # sympy runs subscripts together, so that sigma_1_12 would look like sigma_11_2.
+            stem, *words = symbol.name.split("_")
+            if len(words) > 1 and max(map(len, words)) > 1:
+                return f"{translate(stem)}_{{{','.join(map(translate, words))}}}"
             return str(super()._print_Symbol(symbol, style))
         return rf"\text{{{latex_text(shortened(symbol.name, _LONGEST_NAME))}}}"
 

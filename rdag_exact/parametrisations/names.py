@@ -17,7 +17,6 @@ Form: TypeAlias = Literal["regression", "cholesky"]
 
 _PREFIXES = {"regression": ("omega", "lambda"), "cholesky": ("d", "a"), "rcon": ("delta", "rho")}
 _ACCENTS = tuple(modifier_dict)
-_NUMBERED = re.compile(r"[^\W\d]+\d+")
 _WORD = re.compile(r"[^\W_]+")
 
 
@@ -28,28 +27,12 @@ class ColourSymbols(NamedTuple):
     edges: dict[Colour, sympy.Symbol]
 
 
-class Symbol(sympy.Symbol):  # type: ignore[misc]
-    """Equal to sympy's symbol of its name, but typeset with commas in its subscript and with no word as an accent.
-
-    sympy sets sigma_1_12 like sigma_11_2, and omega_warm as ω with an upright "wa". It hashes and sorts by the name of
-    the class, which must therefore be its own.
-    """
-
-    def __eq__(self, other: object) -> bool:
-        return self is other or (isinstance(other, sympy.Symbol) and sympy.Symbol(self.name) == _plain(other))
-
-    __hash__ = sympy.Symbol.__hash__
-
-    def _eval_subs(self, old: Any, new: Any) -> Any:
-        return new if self == old else None
+class _Unaccented(sympy.Symbol):  # type: ignore[misc]
+    """A symbol whose subscript sympy would take for an accent, typesetting omega_warm as ω with an upright "wa"."""
 
     def _latex(self, printer: Any) -> str:
         prefix, *words = (x if _is_accent(x) else translate(x) for x in self.name.split("_"))
         return f"{prefix}_{{{','.join(words)}}}"
-
-
-def _plain(other: sympy.Symbol) -> sympy.Symbol:
-    return sympy.Symbol(other.name) if isinstance(other, Symbol) else other
 
 
 def _is_accent(word: str) -> bool:
@@ -131,9 +114,7 @@ def distinct_names(prefix: str, keys: Iterable[Any]) -> list[str]:
 
 def symbol(name: str) -> sympy.Symbol:
     """Return the symbol of a name from `distinct_names`."""
-    words = name.split("_")[1:]
-    run_together = 1 < len(words) < len("".join(words)) and not all(map(_NUMBERED.fullmatch, words))
-    return Symbol(name) if run_together or any(map(_is_accent, words)) else sympy.Symbol(name)
+    return _Unaccented(name) if any(map(_is_accent, name.split("_")[1:])) else sympy.Symbol(name)
 
 
 def _text(key: Any) -> str:

@@ -1,4 +1,3 @@
-import pickle
 import random
 
 import pytest
@@ -80,13 +79,11 @@ def test_a_colour_is_not_typeset_as_an_accent():
     assert sympy.latex(rd.variance_matrix(rd.RDAG({1: "warm"}))[0, 0]) == r"\omega_{warm}"
 
 
-def test_long_subscripts_are_typeset_apart_and_still_equal_plain_symbols():
-    sigma = rd.equations(rd.RDAG([1, 12, 11, 2])).covariance
-    assert [sympy.latex(sigma[0, 1]), sympy.latex(sigma[2, 3])] == [r"\sigma_{1,12}", r"\sigma_{2,11}"]
-    plain = sympy.Symbol("sigma_1_12")
-    assert sigma[0, 1] == plain == pickle.loads(pickle.dumps(sigma[0, 1])) != sigma[2, 3]
-    assert sigma[0, 1] - plain == 0 and (sigma[0, 1] * sigma[2, 3]).subs({plain: 2}) == 2 * sigma[2, 3]
-    assert sigma[0, 1] != sympy.Symbol("sigma_1_12", positive=True)
+def test_long_subscripts_are_plain_symbols_that_are_typeset_apart():
+    found = rd.equations(rd.RDAG([1, 112, 11, 12]))
+    assert r"\sigma_{1,112}" in found.to_latex() and r"\sigma_{11,12}" in found.to_latex()
+    ours, plain = found.covariance[0, 1], sympy.Symbol("sigma_1_112")
+    assert type(ours) is sympy.Symbol and plain.subs(ours, 2) == ours.subs(plain, 2) == ours.subs("sigma_1_112", 2) == 2
 
 
 @pytest.mark.parametrize(
