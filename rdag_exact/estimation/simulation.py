@@ -8,10 +8,8 @@ from typing import Any
 import numpy as np
 from flint import fmpq
 
-from rdag_exact.algebra.balls import to_ball
 from rdag_exact.algebra.decimals import Array
 from rdag_exact.algebra.numbers import to_fmpq
-from rdag_exact.algebra.precision import working_precision
 from rdag_exact.data.sample import Mean, Sample
 from rdag_exact.errors import ArgumentError, LimitError, NotApplicableError
 from rdag_exact.errors.arguments import brief, instance, whole_number
@@ -21,6 +19,7 @@ from rdag_exact.models.colouring import Colour
 from rdag_exact.models.directed import RDAG
 from rdag_exact.models.undirected import RCON
 from rdag_exact.parametrisations.arguments import values_by_colour
+from rdag_exact.parametrisations.arithmetic import SparseRows
 from rdag_exact.parametrisations.kinds import Parametrisation
 from rdag_exact.parametrisations.points import ModelPoint
 from rdag_exact.structure.orientation import find_orientation
@@ -122,12 +121,16 @@ def from_noise(point: ModelPoint, noise: Array, floats: list[float] | None = Non
     return (_by_solving if form.graph.covariances or form.graph.cycle else _along_edges)(form, floats, noise)
 
 
+def _dense(rows: SparseRows) -> Array:
+    DENSE_ROWS.check(len(rows), "simulating from a model that is not a DAG")
+    matrix = np.zeros((len(rows), len(rows)))
+    for i, row in enumerate(rows):
+        matrix[i, list(row)] = list(row.values())
+    return matrix
+
+
 def _by_solving(form: Parametrisation, floats: list[float], noise: Array) -> Array:
-    DENSE_ROWS.check(len(noise), "simulating from a model that is not a DAG")
-    slopes, omega = np.zeros((2, len(noise), len(noise)))
-    for matrix, rows in (slopes, form.coefficient_matrix(floats)), (omega, form.variance_matrix(floats)):
-        for i, row in enumerate(rows):
-            matrix[i, list(row)] = list(row.values())
+    slopes, omega = _dense(form.coefficient_matrix(floats)), _dense(form.variance_matrix(floats))
     try:
         errors = np.linalg.cholesky(omega) @ noise
         values: Array = np.linalg.solve(np.identity(len(noise)) - slopes, errors)
@@ -157,11 +160,7 @@ def _along_edges(form: Parametrisation, floats: list[float], noise: Array) -> Ar
 
 
 def _by_cholesky(form: Parametrisation, floats: list[float], noise: Array) -> Array:
-    DENSE_ROWS.check(len(noise), "simulating from a model that is not a DAG")
-    concentration = np.zeros((len(noise), len(noise)))
-    with working_precision(128):
-        for i, row in enumerate(form.concentration(list(map(to_ball, floats)))):
-            concentration[i, list(row)] = list(map(float, row.values()))
+    concentration = _dense(form.concentration(floats))
     try:
         factor = np.linalg.cholesky(concentration)
         if (factor.diagonal() ** 2 * _WIDEST_SPREAD > concentration.diagonal()).all():
