@@ -48,7 +48,7 @@ class Converter:
     def of_polynomial(self, polynomial: fmpz_mpoly) -> sympy.Expr:
         """Convert a FLINT polynomial whose k-th generator is the k-th variable."""
         return self._sum(
-            (tuple(compress(enumerate(map(int, exponents)), exponents)), int(coefficient))
+            (tuple([(k, int(power)) for k, power in compress(enumerate(exponents), exponents)]), int(coefficient))
             for exponents, coefficient in zip(polynomial.monoms(), polynomial.coeffs(), strict=True)
         )
 
