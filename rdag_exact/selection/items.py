@@ -59,13 +59,17 @@ class Items(dict[int, Known]):
         self._work.spend(len(keys) // 2)
         return np.array([self[key].bound for key in keys.tolist()])
 
-    def search(self, keys: Integers, candidates: Integers, caps: Floats, window: float) -> None:
-        """Find each item's colourings that score at most its cap, and at most ``window`` more than its best."""
+    def search(self, keys: Integers, candidates: Integers, bounds: Floats, caps: Floats, window: float) -> None:
+        """Find each item's colourings that score at most its cap, and at most ``window`` more than its best.
+
+        No colouring is given a lower score than the item's present bound. Otherwise one that rounding has lowered
+        far would take the window with it, and leave out colourings that lie within a window of that bound.
+        """
         pairs = zip(map(self.__getitem__, keys.tolist()), caps.tolist(), strict=True)
         due = np.flatnonzero([known.floor < min(cap, known.best + window) for known, cap in pairs])
         parts = [due[part] for part in _shards(candidates[due])]
-        shards = ((candidates[p], caps[p], window, self._least and self._least(candidates[p])) for p in parts)
-        results = self._work.results(partial(_best_colourings, self._problem), shards) if parts else ()
+        shards = ((candidates[p], bounds[p], caps[p], self._least and self._least(candidates[p])) for p in parts)
+        results = self._work.results(partial(_best_colourings, self._problem, window), shards) if parts else ()
         for part, known in zip(parts, results, strict=True):
             self.update(zip(keys[part].tolist(), known, strict=True))
 
@@ -103,7 +107,13 @@ def _leaves(problem: Problem, tree: ColouringTree, budget: Budget) -> Iterator[L
 
 
 def _best_colourings(
-    problem: Problem, budget: Budget, candidates: Integers, caps: Floats, window: float, least: Floats | None
+    problem: Problem,
+    window: float,
+    budget: Budget,
+    candidates: Integers,
+    bounds: Floats,
+    caps: Floats,
+    least: Floats | None,
 ) -> list[Known]:
     tree = ColouringTree(problem, candidates, budget, least)
     sizes, penalties = (candidates >= 0).sum(1), problem.weight * np.arange(1, tree.most_colours + 2)
@@ -115,7 +125,7 @@ def _best_colourings(
     limit(np.arange(len(caps)))
     kept: dict[int, list[tuple[Integers, Floats, Integers]]] = {}
     for item, count, residual, colours in _leaves(problem, tree, budget):
-        scores = weights[item] * np.log(residual / sizes[item]) + penalties[count]
+        scores = np.maximum(weights[item] * np.log(residual / sizes[item]) + penalties[count], bounds[item])
         scores[residual == 0] = inf
         if (better := scores + window < caps[item]).any():
             np.minimum.at(caps, item[better], scores[better] + window)

@@ -84,7 +84,7 @@ class ColouredByChild(Bounds):
         self.work.spend(30 * len(entries))
         child, parents = self.sets.decoded(entries)
         candidates = np.where(np.arange(self.problem.size) == child[:, None], parents[:, None], -1)
-        self.items.search(entries, candidates, caps, window)
+        self.items.search(entries, candidates, costs[entries], caps, window)
         costs[entries] = np.maximum(costs[entries], self.items.bounds(entries))
         self.table = cheapest(self.sets, costs, self.work)
 

@@ -42,7 +42,7 @@ def rounds(bounds: Bounds) -> Iterator[tuple[float, float]]:
     while listed < finalists.ceiling:
         yield bound - margin, listed - margin
         target, before = min(bound + step, finalists.ceiling), work.left
-        bound = max(bound, bounds.tighten(target, window))
+        bound = bounds.tighten(target, window)
         reach = min(target, bound + window)
         if bound <= reach:
             bounds.offer(reach)

@@ -108,7 +108,7 @@ class SharedVariances(Bounds):
         # Where the members have exact fits this bounds nothing.
         row, column = np.divmod(np.flatnonzero(costs == -inf), len(orders))
         keys = self._keys(self._sets[row], orders[column])
-        self._search(keys, self._sets[row], orders[column], np.full(len(row), inf), 0)
+        self._search(keys, self._sets[row], orders[column], costs[row, column], np.full(len(row), inf), 0)
         costs[row, column] = self.items.bounds(keys)
         return np.asarray(costs)
 
@@ -137,13 +137,15 @@ class SharedVariances(Bounds):
             )
         return keys
 
-    def _search(self, keys: Integers, sets: Integers, orders: Integers, caps: Floats, window: float) -> None:
+    def _search(
+        self, keys: Integers, sets: Integers, orders: Integers, bounds: Floats, caps: Floats, window: float
+    ) -> None:
         """Search each of some items once, up to the greatest of its caps."""
         by_cap = np.argsort(-caps, kind="stable")
         first = by_cap[np.unique(keys[by_cap], return_index=True)[1]]
         is_member = sets[first, None] >> np.arange(self.problem.size) & 1
         candidates = np.where(is_member, self._before[orders[first]] & self._allowed, -1).astype(int)
-        self.items.search(keys[first], candidates, caps[first], window)
+        self.items.search(keys[first], candidates, bounds[first], caps[first], window)
 
     def _table(self, orders: Integers, limit: float) -> _Table:
         costs = self._first_costs(orders)
@@ -175,7 +177,8 @@ class SharedVariances(Bounds):
                     alive = table.costs[table.row[entries], table.column[entries]] <= caps
                     entries, caps = entries[alive], caps[alive]
                     now = entries[due := sizes[entries] == size]
-                    self._search(table.key[now], sets[now], orders[table.column[now]], caps[due], window)
+                    bounds = table.costs[table.row[now], table.column[now]]
+                    self._search(table.key[now], sets[now], orders[table.column[now]], bounds, caps[due], window)
                     self._update(table, now)
             self._bounds[orders] = np.maximum(self._bounds[orders], self._partitions(table.sets, table.costs)[-1])
         return float(self._bounds.min())
