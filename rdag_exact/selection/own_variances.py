@@ -82,9 +82,7 @@ class ColouredByChild(Bounds):
 
     def _search(self, costs: Floats, entries: Integers, caps: Floats, window: float) -> None:
         self.work.spend(30 * len(entries))
-        child, parents = self.sets.decoded(entries)
-        candidates = np.where(np.arange(self.problem.size) == child[:, None], parents[:, None], -1)
-        self.items.search(entries, candidates, costs[entries], caps, window)
+        self.items.search(entries, self.sets.as_items(entries), costs[entries], caps, window)
         costs[entries] = np.maximum(costs[entries], self.items.bounds(entries))
         self.table = cheapest(self.sets, costs, self.work)
 

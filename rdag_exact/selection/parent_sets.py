@@ -40,6 +40,11 @@ class ParentSets:
             parents |= (offsets >> k & 1) * bits[child]
         return child, parents
 
+    def as_items(self, entries: Integers) -> Integers:
+        """Return a row for each entry, with its set of parents at its vertex and -1 at all others."""
+        child, parents = self.decoded(entries)
+        return np.where(np.arange(self.problem.size) == child[:, None], parents[:, None], -1)
+
     @cached_property
     def sizes(self) -> Integers:
         """The number of parents in each entry."""

@@ -8,6 +8,7 @@ from .equal_variances import EqualVariances
 from .finalists import Finalists
 from .own_variances import ColouredByChild, Uncoloured
 from .permutations import PermutationSearch
+from .prices import price_bounds
 from .problem import SPACES, Problem
 from .rounding import log_determinants
 from .rounds import Bounds, rounds
@@ -60,7 +61,10 @@ class Search:
             with work.at_most(work.left // 4) as lent:
                 climb(problem, finalists, lent)
             if not is_in_reach(problem.size, problem.ordered, work):
-                self._search_best_orders(work)
+                with work.at_most(work.left // 2) as lent:
+                    self._search_best_orders(lent)
+                for bound in price_bounds(problem, work):
+                    self.bound = max(self.bound, bound)
                 return
         for bound, complete in rounds(self._bounds()(problem, finalists, work)):
             self.bound, self.complete = max(self.bound, min(bound, finalists.best - problem.margin)), complete
