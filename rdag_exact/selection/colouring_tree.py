@@ -14,6 +14,8 @@ from rdag_exact.errors.limits import Budget
 
 from .problem import Problem
 from .rounding import Floats, Integers, colouring_shift, eliminated, trusted
+from .scatter import Family
+from .work import exact_steps
 
 # Arrays of this many floats stay in the processor's cache. Deep trees take fewer, as a batch may wait at each depth.
 _BATCH_FLOATS = 100_000
@@ -32,7 +34,7 @@ class Nodes(NamedTuple):
 
 
 class Leaves(NamedTuple):
-    """Complete colourings with the same number of colours, and lower bounds on their residuals."""
+    """Complete colourings with the same number of colours, and lower bounds on their residuals, 0 only if exact."""
 
     item: Integers
     colour_count: int
@@ -61,7 +63,7 @@ class ColouringTree:
         pairs, which = np.unique(np.stack([np.nonzero(present)[1], candidates[present]]), axis=1, return_inverse=True)
         starts, residuals = np.zeros(counts.shape, int), np.zeros(counts.shape)
         starts[present], residuals[present] = (x[which.ravel()] for x in self._tabulate(pairs.T.tolist(), shifts))
-        self._root = (residuals - shifts * present).sum(1)
+        self._residual, self._root = residuals.sum(1), (residuals - shifts * present).sum(1)
         began = self._order_edges(starts, counts)
 
         # What the members that have not begun must add to the residual, if there are K colours in the end.
@@ -128,7 +130,7 @@ class ColouringTree:
         items = np.arange(len(self._root))
         roots = Nodes(items, self._root[None, None], np.zeros((1, len(items)), np.int16))
         if len(bare := items[self._edges == 0]):
-            yield Leaves(bare, 0, trusted(self._root[bare]), roots.colours[1:, bare])
+            yield Leaves(bare, 0, self._residual[bare], roots.colours[1:, bare])
         waiting = {(0, 0): [roots.take(items[self._edges > 0])]}
         counts = {(0, 0): len(items) - len(bare)}
         while counts := {key: count for key, count in counts.items() if count}:
@@ -163,15 +165,31 @@ class ColouringTree:
             choice, source = np.divmod(np.flatnonzero(wanted[choices]), len(row))
             choice += choices.start
             colours = np.concatenate([nodes.colours.take(source, 1), [choice]], dtype=np.int16)
-            if (last := unplaced[source] == 0).any():
-                bounds = residuals[choice[last], source[last]]
-                # A leaf may be regular although the regression with one more colour is singular.
-                if len(again := np.flatnonzero(last)[bounds == 0]):
-                    bounds[bounds == 0] = _residuals(_merged(opened, source[again], choice[again], count))
-                yield Leaves(nodes.item[source[last]], count, bounds, colours[1:, last])
-                choice, source, colours = choice[~last], source[~last], colours[:, ~last]
-            if len(source):
-                yield Nodes(nodes.item[source], _merged(opened, source, choice, count), colours)
+            item, bounds, last = nodes.item[source], residuals[choice, source], unplaced[source] == 0
+            inner = ~last
+            if not bounds.all():
+                most = room[stage[source], count]
+                failed = np.flatnonzero((bounds == 0) & (last | (most < np.inf)))
+                # A child may be regular although the regression with one more colour is singular.
+                bounds[failed] = _residuals(_merged(opened, source[failed], choice[failed], count))
+                for k in failed[bounds[failed] == 0]:
+                    bounds[k] = self._exact_residual(item[k], colours[1:, k])
+                inner &= bounds <= most
+            if last.any():
+                yield Leaves(item[last], count, bounds[last], colours[1:, last])
+            if not inner.all():
+                item, choice, source, colours = item[inner], choice[inner], source[inner], colours[:, inner]
+            if len(item):
+                yield Nodes(item, _merged(opened, source, choice, count), colours)
+
+    def _exact_residual(self, item: int, colours: Integers) -> float:
+        """Return the residual of a node, in which each edge that is not yet placed has its own colour."""
+        edges, scatter = self.edges(item), self._problem.scatter
+        family = Family.coloured(
+            int(self.members[item]), edges, np.append(colours, -1 - np.arange(len(edges) - len(colours)))
+        )
+        self._budget.spend(exact_steps(family))
+        return scatter.rounded(scatter.residual(family))
 
     def _with_new_colour(self, gram: Floats, row: Integers, earlier: Integers) -> Floats:
         """Return the Gram matrices in which the next edge has opened a colour."""

@@ -13,7 +13,7 @@ from rdag_exact.errors import DataError
 from .problem import Problem
 from .rounding import LEAST_RESIDUAL
 from .scatter import NEARLY_EXACT, Family
-from .work import EXACT_STEPS, Work
+from .work import Work, exact_steps
 
 
 @dataclass
@@ -53,7 +53,7 @@ class Finalists:
         model = tuple(sorted(families))
         if work:
             new = [family for family in model if family not in self._paid]
-            work.spend(10 * self.problem.size + sum(EXACT_STEPS + len(family.colours) ** 3 // 20 for family in new))
+            work.spend(10 * self.problem.size + sum(map(exact_steps, new)))
             self._paid.update(new)
         if model not in self._seen:
             residual, sizes = self.problem.scatter.residual, [family.members.bit_count() for family in model]

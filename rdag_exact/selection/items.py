@@ -9,11 +9,11 @@ import numpy as np
 
 from rdag_exact.errors.limits import Budget
 
-from .colouring_tree import ColouringTree, Leaves
+from .colouring_tree import ColouringTree
 from .problem import Problem
 from .rounding import Floats, Integers
 from .scatter import Family
-from .work import EXACT_STEPS, Work
+from .work import Work
 
 
 class Known(NamedTuple):
@@ -34,15 +34,7 @@ class Known(NamedTuple):
     def families(self, cap: float) -> Iterator[tuple[float, Family]]:
         """Yield the known colourings whose bounds are within a cap."""
         for k in range(np.searchsorted(self.scores, cap, "right")):
-            yield float(self.scores[k]), _family(self.members, self.edges, self.colourings[k])
-
-
-def _family(members: int, edges: Integers, colouring: Integers) -> Family:
-    classes: dict[int, list[tuple[int, int]]] = {}
-    for (parent, child), colour in zip(edges.tolist(), colouring.tolist(), strict=True):
-        if colour:
-            classes.setdefault(colour, []).append((parent, child))
-    return Family.of(members, classes.values())
+            yield float(self.scores[k]), Family.coloured(self.members, self.edges, self.colourings[k])
 
 
 class Items(dict[int, Known]):
@@ -96,16 +88,6 @@ def _shards(candidates: Integers) -> Iterator[Integers]:
         yield part
 
 
-def _leaves(problem: Problem, tree: ColouringTree, budget: Budget) -> Iterator[Leaves]:
-    """Yield the leaves of a tree, with a residual of zero only where that is exact."""
-    for leaves in tree.leaves():
-        for k in np.flatnonzero(leaves.residual == 0):
-            budget.spend(EXACT_STEPS)
-            family = _family(int(tree.members[leaves.item[k]]), tree.edges(leaves.item[k]), leaves.colours[:, k])
-            leaves.residual[k] = problem.scatter.rounded(problem.scatter.residual(family))
-        yield leaves
-
-
 def _best_colourings(
     problem: Problem,
     window: float,
@@ -124,7 +106,7 @@ def _best_colourings(
 
     limit(np.arange(len(caps)))
     kept: dict[int, list[tuple[Integers, Floats, Integers]]] = {}
-    for item, count, residual, colours in _leaves(problem, tree, budget):
+    for item, count, residual, colours in tree.leaves():
         scores = np.maximum(weights[item] * np.log(residual / sizes[item]) + penalties[count], bounds[item])
         scores[residual == 0] = inf
         if (better := scores + window < caps[item]).any():
@@ -149,7 +131,7 @@ def _least_residuals(problem: Problem, budget: Budget, candidates: Integers) -> 
     tree = ColouringTree(problem, candidates, budget)
     # No residual exceeds 1, so 2 is a bound where the rules leave no colouring with so few colours.
     least = np.full((len(candidates), tree.most_colours + 1), 2.0)
-    for item, count, residual, _ in _leaves(problem, tree, budget):
+    for item, count, residual, _ in tree.leaves():
         np.minimum.at(least[:, count], item, residual)
         items = np.unique(item)
         least[items] = np.minimum.accumulate(least[items], 1)

@@ -28,7 +28,11 @@ _LEAST_PENALTY = 1e-6
 def price_bounds(problem: Problem, work: Work) -> Iterator[float]:
     """Yield lower bounds on all scores, the quickest first."""
     sets = ParentSets(problem)
-    if sets.starts[-1] > _MOST_ENTRIES or problem.weight < _LEAST_PENALTY or not (residuals := sets.residuals(work)).all():
+    if (
+        sets.starts[-1] > _MOST_ENTRIES
+        or problem.weight < _LEAST_PENALTY
+        or not (residuals := sets.residuals(work)).all()
+    ):
         return
     possible = np.flatnonzero(residuals < inf)
     # Each edge pays for itself, or else a member with parents needs a colour with K ≥ 1.
@@ -41,7 +45,9 @@ def price_bounds(problem: Problem, work: Work) -> Iterator[float]:
         yield from _tuned(sets, possible, np.maximum(least.T, residuals[possible]), 0, work)
 
 
-def _tuned(sets: ParentSets, entries: Integers, residuals: Floats, extra: Floats | float, work: Work) -> Iterator[float]:
+def _tuned(
+    sets: ParentSets, entries: Integers, residuals: Floats, extra: Floats | float, work: Work
+) -> Iterator[float]:
     """Yield the bounds from some entries' residuals: row K is for K edge colours, and the last row for any more."""
     problem, logs = sets.problem, np.log(residuals)
     fits, counts = problem.n * logs + extra, np.arange(len(logs))[:, None]

@@ -11,7 +11,7 @@ from flint import fmpq
 from rdag_exact.algebra.semidefinite import least_squares
 from rdag_exact.errors import DataError
 
-from .rounding import LEAST_RESIDUAL, Floats
+from .rounding import LEAST_RESIDUAL, Floats, Integers
 
 NEARLY_EXACT = "a model fits these data to over 130 digits, but not exactly; round the data"
 
@@ -36,6 +36,15 @@ class Family(NamedTuple):
     def uncoloured(cls, child: int, parents: int) -> "Family":
         """Build the family of one vertex whose edges all have their own colours."""
         return cls(1 << child, tuple(((parent, child),) for parent in elements(parents)))
+
+    @classmethod
+    def coloured(cls, members: int, edges: Integers, colours: Integers) -> "Family":
+        """Build a family from (parent, child) pairs and the colour of each, where 0 deletes an edge."""
+        classes: dict[int, list[tuple[int, int]]] = {}
+        for (parent, child), colour in zip(edges.tolist(), colours.tolist(), strict=True):
+            if colour:
+                classes.setdefault(colour, []).append((parent, child))
+        return cls.of(members, classes.values())
 
     @property
     def edges(self) -> list[tuple[int, int]]:

@@ -12,10 +12,17 @@ from rdag_exact.errors.limits import Budget, OverBudget
 from rdag_exact.running.progress import progress_bar
 from rdag_exact.running.runner import Runner
 
+from .scatter import Family
+
 # Steps charged for an exact least squares problem, and for a pass over a few hundred floats.
 EXACT_STEPS = 150
 FLOATS_PER_STEP = 500
 _STEPS_PER_UPDATE = 300_000
+
+
+def exact_steps(family: Family) -> int:
+    """Return the steps charged for a family's exact residual."""
+    return EXACT_STEPS + len(family.colours) ** 3 // 20
 
 
 @dataclass

@@ -54,6 +54,11 @@ def compare(seed, size, space, kind, restricted=False):
     rng = random.Random(f"{seed} {space} {kind}")
     rows, penalty, top = random_rows(rng, size, kind), rng.choice(["bic", "bic", "aic", 0, 0.25, 40]), rng.randint(1, 6)
     options, obeys = random_rules(rng, size) if restricted else ({}, lambda edges: True)
+    compare_on(rows, space, penalty, top, obeys, **options)
+
+
+def compare_on(rows, space, penalty, top, obeys=lambda edges: True, **options):
+    size = len(rows)
     sample, expected = rd.Sample.from_matrix(rows, range(size)), best_levels(rows, space, penalty, top, obeys)
     if not expected:
         with pytest.raises(rd.NoEstimateError):
@@ -70,6 +75,44 @@ def compare(seed, size, space, kind, restricted=False):
 @pytest.mark.parametrize("restricted", [False, True])
 def test_three_variables(space, kind, restricted):
     compare(0, 3, space, kind, restricted)
+
+
+@pytest.mark.parametrize(
+    ("space", "penalty", "rows"),
+    [
+        (
+            "shared_variances",
+            "aic",
+            [
+                [8700021, 8700029, 4200027, -2999976, -2699970],
+                [50700034, 42900042, 23100028, -11399928, -22499930],
+                [33300021, 25500029, 14700027, -5399976, -17099970],
+                [8700000, 8700000, 4200000, -3000000, -2700000],
+            ],
+        ),
+        (
+            "by_child",
+            0.25,
+            [
+                [20700063, 13199994, -1500058, -5699944, 1800001],
+                [20700027, 13200004, -1500029, -5699979, 1800010],
+                [7500000, 2100000, 300000, 0, 5100000],
+                [-13200000, -11100000, 1800000, 5700000, 3300000],
+            ],
+        ),
+    ],
+)
+def test_residuals_barely_above_the_rounding_shift(space, penalty, rows):
+    # Some bounds are then far too low and others exact, so the least bound is not that of the best colouring.
+    compare_on([row * 10 for row in rows], space, penalty, 1)
+
+
+@pytest.mark.parametrize("space", ["compatible", "shared_variances", "by_child", "bpec"])
+@pytest.mark.parametrize("shift", [0.03, 0.2])
+def test_weaker_bounds_change_nothing(space, shift, monkeypatch):
+    monkeypatch.setattr(colouring_tree, "colouring_shift", lambda size, edges: shift)
+    for seed in range(3):
+        compare(seed, 3, space, "plain")
 
 
 @pytest.mark.parametrize("kind", KINDS)

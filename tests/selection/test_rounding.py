@@ -1,13 +1,15 @@
 """The floats that prune are lower bounds, and close ones, however the data are conditioned."""
 
+import math
 import random
 from fractions import Fraction
 from itertools import combinations
 
 import numpy as np
 import pytest
-from flint import fmpq
+from flint import arb, fmpq
 
+from rdag_exact.algebra.precision import working_precision
 from rdag_exact.errors.limits import Budget
 from rdag_exact.selection.colouring_tree import ColouringTree
 from rdag_exact.selection.finalists import Finalists
@@ -77,6 +79,17 @@ def test_finalists_are_compared_exactly(n, penalty, ratio, extra, order):
     finalists.offer("a", fmpq(7), 5)
     finalists.offer("b", 7 * ratio, 5 + extra)
     assert ["".join(level.models) for level in finalists.levels] == order
+
+
+def test_log_and_exp_err_by_at_most_four_units():
+    """The margin assumes this of numpy and of the C library."""
+    rng = np.random.default_rng(0)
+    powers = np.concatenate([rng.uniform(-700, 700, 300), rng.normal(size=300) * 10.0 ** rng.integers(-12, 1, 300)])
+    with working_precision(128):
+        for name, points in ("exp", powers), ("log", np.exp(powers)):
+            for x, fast in zip(points.tolist(), getattr(np, name)(points).tolist(), strict=True):
+                for value in fast, getattr(math, name)(x):
+                    assert abs(getattr(arb(x), name)() - value) <= 4 * math.ulp(value)
 
 
 def test_a_family_has_one_form():

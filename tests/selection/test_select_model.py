@@ -79,6 +79,22 @@ def test_a_space_out_of_reach_names_those_it_settled():
     assert "uncoloured" in repr(found)
 
 
+@pytest.mark.parametrize("space", ["compatible", "shared_variances"])
+@pytest.mark.parametrize("options", [{}, {"max_parents": 2, "required": [(3, 0)]}, {"within": range(4), "penalty": 30}])
+def test_the_bound_by_prices_is_true_and_close(space, options, monkeypatch):
+    sample = rd.Sample.from_matrix(sympy.diag(1, 1, 3, 10) * simulated(4, density=0.7).matrix(), range(4))
+    best = rd.select_model(sample, space, **options).score
+    monkeypatch.setattr(searching, "is_in_reach", lambda *_: False)
+    saturated = rd.select_model(sample, space, budget=1, **options).lower_bound
+    assert (best + saturated) / 2 < rd.select_model(sample, space, **options).lower_bound <= best
+
+
+def test_dependent_parents_do_not_stop_the_pruning():
+    rows = simulated(6).matrix()
+    sample = rd.Sample.from_matrix(rows.col_join(rows[0, :] + rows[1, :]), range(7))
+    assert rd.select_model(sample, within=[0, 1, 6, 2, 3, 4, 5], budget=1_000_000).finished
+
+
 def test_ctrl_c_returns_the_best_so_far(monkeypatch):
     def interrupt(*_):
         raise KeyboardInterrupt
