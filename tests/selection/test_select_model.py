@@ -89,6 +89,7 @@ def test_the_bound_by_prices_is_true_and_close(space, options, monkeypatch):
     assert (best + saturated) / 2 < rd.select_model(sample, space, **options).lower_bound <= best
 
 
+@pytest.mark.slow
 def test_dependent_parents_do_not_stop_the_pruning():
     rows = simulated(6).matrix()
     sample = rd.Sample.from_matrix(rows.col_join(rows[0, :] + rows[1, :]), range(7))
