@@ -51,6 +51,7 @@ def _tuned(
     """Yield the bounds from some entries' residuals: row K is for K edge colours, and the last row for any more."""
     problem, logs = sets.problem, np.log(residuals)
     fits, counts = problem.n * logs + extra, np.arange(len(logs))[:, None]
+    penalties = problem.weight * (1 + counts.astype(np.float64))
     width = max(sqrt(problem.weight / problem.n) / 6, np.ptp(logs) / _MOST_BINS)
     bins = ((logs - logs.min()) / width).astype(int) + _NEAR
     prices = np.zeros((problem.size, len(logs), bins.max() + _NEAR + 1))
@@ -64,7 +65,7 @@ def _tuned(
         yield table.total - problem.margin
         unpriced = np.full(prices.shape, inf)
         np.minimum.at(unpriced.ravel(), cells.ravel(), (fits + table.others()[entries]).ravel())
-        shares = _levelled(_cheapest_near(unpriced, losses) - table.total, problem.weight * (1 + counts))
+        shares = _levelled(_cheapest_near(unpriced, losses) - table.total, penalties)
         prices += (shares - prices) * (2 / (k + 2))
 
 
