@@ -25,6 +25,9 @@ _EXACT = 2**53
 _WORKSPACE = 1 << 18
 _MULTIPLICATIONS = 1 << 33
 _CACHED_CELLS = 1 << 14
+# Below this, a call of numpy costs more than Python's integers.
+_FEW_CELLS = 1 << 10
+_WEIGHTS = np.array([_BASE**k for k in range(4 * _MOST_LIMBS)], object)
 
 
 class IntegerRows:
@@ -144,7 +147,7 @@ class IntegerRows:
 
     def _add(self, sums: Array, limb_products: Array) -> None:
         for place, products in enumerate(limb_products):
-            sums[place : place + self.depth] += products.astype(np.int64).astype(sums.dtype, copy=False)
+            sums[place : place + self.depth] += products.astype(np.int64)
 
 
 def _slices(length: int, step: int) -> Iterator[slice]:
@@ -174,6 +177,10 @@ def _limbs(mantissas: Array, shifts: Array, tails: Array | None, depth: int) -> 
 
 def _joined(limbs: Array) -> Array:
     """Return the sum of ``limbs[k] * 10**(6 * k)``. Limbs of int64 are below 2^62, which leaves room for a carry."""
+    if len(limbs) == 1:
+        return np.asarray(limbs[0])
+    if limbs.size < _FEW_CELLS:
+        return np.asarray(limbs.T.astype(object) @ _WEIGHTS[: len(limbs)]).T
     words, base = list(limbs), _BASE
     if limbs.dtype != object and len(limbs) > 3:
         # Python's integers are slow, so three limbs are first packed in each int64.

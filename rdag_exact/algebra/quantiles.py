@@ -18,13 +18,28 @@ def chi_squared_tail(df: int, point: Real, bits: int = 56, upper: bool = True) -
     """Return a tail of the χ² law at a positive point."""
 
     def tail() -> arb:
-        half = point() / 2
-        if df > 2000 and df < 4 * half < 3 * df:
-            return _integrated_tail(arb(fmpq(df, 2)), half, upper)
-        found: arb = (half.gamma_upper if upper else half.gamma_lower)(fmpq(df, 2), regularized=1)
-        return found
+        shape, half = arb(fmpq(df, 2)), point() / 2
+        if df > 30_000 and shape < 2 * half < 3 * shape:
+            return _integrated_tail(shape, half, upper)
+        if not upper and half < shape:
+            return _summed_lower_tail(shape, half)
+        found: arb = half.gamma_upper(shape, regularized=1)
+        return found if upper else 1 - found
 
     return accurate(tail, bits)
+
+
+def _summed_lower_tail(shape: arb, point: arb) -> arb:
+    """Return the lower tail of a gamma law below its mean. FLINT's own can take minutes from a shape of 150 on."""
+    term = total = arb(1)
+    negligible, divisor = arb(2) ** -ctx.prec, shape
+    while term > negligible:
+        term *= point / (divisor := divisor + 1)
+        total += term
+    # The ratios of the terms fall, so the rest lies below a geometric series.
+    total += arb(0).union(term * point / (divisor - point))
+    tail: arb = total * (shape * point.log() - point - (shape + 1).lgamma()).exp()
+    return tail
 
 
 def _integrated_tail(shape: arb, point: arb, upper: bool) -> arb:

@@ -8,9 +8,9 @@ from functools import partial
 from numbers import Rational
 from typing import Any
 
-import mpmath
 import sympy
 from flint import arb, fmpq, fmpz_poly
+from mpmath.libmp import from_man_exp
 from sympy.polys.polyerrors import BasePolynomialError
 
 from rdag_exact.errors import ArgumentError, UndecidedError
@@ -183,7 +183,7 @@ def _is_real_algebraic(value: Any) -> bool:
 def to_float(ball: arb, bits: int = 53) -> sympy.Float:
     """Return the centre of a ball as a sympy decimal, which cannot underflow."""
     mantissa, exponent = ball.mid().man_exp()
-    return sympy.Float(mpmath.mpf((int(mantissa), int(exponent)), prec=bits), precision=bits)
+    return sympy.Float(from_man_exp(int(mantissa), int(exponent), bits, "n") if mantissa else 0, precision=bits)
 
 
 def polynomial_text(polynomial: fmpz_poly, name: str) -> str:

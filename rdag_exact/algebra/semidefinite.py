@@ -47,9 +47,9 @@ class LeastSquares(NamedTuple):
 def least_squares(gram: Rows, place: str = "") -> LeastSquares:
     """Project the last vector onto the span of the others, from the integer Gram matrix of all of them."""
     size = len(gram) - 1
-    if size == 0 or (size == 1 and gram[0][0]):
-        point = [fmpq(gram[0][1], gram[0][0])] if size else []
-        return LeastSquares(point, {}, gram[-1][-1] - (point[0] * gram[0][1] if size else fmpq(0)))
+    is_small = size < 2 or (size < 7 and max(map(max, gram)).bit_length() < 256)
+    if is_small and (found := _by_minors(gram)):
+        return found
     pivots, free, solved = eliminated(gram, size, place)
     values, width = solved.entries(), len(free) + 1
     point = values[width - 1 :: width]
@@ -59,6 +59,25 @@ def least_squares(gram: Rows, place: str = "") -> LeastSquares:
         point.insert(k, fmpq(0))
         directions[k] = {pivot: -weight for pivot, weight in zip(pivots, values[j::width], strict=True) if weight}
     return LeastSquares(point, directions, gram[-1][-1] - explained[0, 0])
+
+
+def _by_minors(gram: Rows) -> LeastSquares | None:
+    """Run Bareiss's elimination on the upper triangle, unless a pivot is 0. FLINT's matrices cost more to set up."""
+    rows, minor, end = list(map(list, gram)), 1, len(gram)
+    for k, top in enumerate(rows[:-1]):
+        if not (pivot := top[k]):
+            return None
+        for i in range(k + 1, end):
+            row, factor = rows[i], top[i]
+            for j in range(i, end):
+                row[j] = (pivot * row[j] - factor * top[j]) // minor
+        minor = pivot
+    # By Cramer's rule the solution times the last minor is whole.
+    numerators: list[int] = []
+    for k in reversed(range(end - 1)):
+        row = rows[k]
+        numerators.insert(0, (minor * row[-1] - sum(map(mul, row[k + 1 :], numerators))) // row[k])
+    return LeastSquares([fmpq(x, minor) for x in numerators], {}, fmpq(rows[-1][-1], minor))
 
 
 def eliminated(gram: Rows, size: int, place: str = "") -> tuple[list[int], list[int], fmpq_mat]:

@@ -3,16 +3,19 @@ import pickle
 import shutil
 import subprocess
 from fractions import Fraction
+from itertools import accumulate
 
 import numpy as np
 import pandas as pd
 import pytest
 import sympy
-from flint import fmpq
+from flint import arb, fmpq
 from scipy import stats
 
 import rdag_exact as rd
 from rdag_exact.algebra.balls import to_algebraic
+from rdag_exact.algebra.precision import working_precision
+from rdag_exact.algebra.quantiles import chi_squared_tail
 from rdag_exact.errors.limits import Budget
 from rdag_exact.estimation.uncertainty import estimates
 from rdag_exact.estimation.uncertainty.information import information
@@ -120,11 +123,23 @@ def test_ends_are_rounded_outwards():
             assert float(coarse.lower) == pytest.approx(float(fine.lower), rel=1e-3)
 
 
-@pytest.mark.parametrize("df", [1, 7, 2001, 10**5, 10**15])
+@pytest.mark.parametrize("df", [1, 7, 997, 30_000, 10**5, 10**15])
 def test_quantiles(df):
     assert float(t_quantile(df, fmpq(99, 100), 60)) == pytest.approx(stats.t.ppf(0.995, df), rel=1e-10)
     for tail in fmpq(1, 200), fmpq(199, 200):
         assert float(chi_squared_quantile(df, tail, 60)) == pytest.approx(stats.chi2.isf(float(tail), df), rel=1e-10)
+
+
+@pytest.mark.parametrize("df", [2, 300, 5000, 30_002])
+@pytest.mark.parametrize("share", [fmpq(1, 100), fmpq(51, 100), fmpq(99, 100), 1, fmpq(101, 100)])
+def test_both_tails_enclose_the_poisson_sum_to_many_digits(df, share):
+    with working_precision(600):
+        mean, shape = arb(share * df) / 2, df // 2
+        terms = list(accumulate(range(1, shape + 4000), lambda term, k: term * mean / k, initial=(-mean).exp()))
+    for upper, own in (True, terms[:shape]), (False, terms[shape:]):
+        found = chi_squared_tail(df, lambda: arb(share * df), 230, upper)
+        with working_precision(600):
+            assert found.overlaps(sum(own)) and found.rel_accuracy_bits() >= 230
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,6 @@
 """A fit's estimates, with its means and intercepts, and the variance of each."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -17,7 +17,7 @@ from rdag_exact.algebra.precision import working_precision
 from rdag_exact.errors import LimitError, NotApplicableError, UndecidedError
 from rdag_exact.errors.limits import Budget
 from rdag_exact.models.coloured_graph import ColouredGraph
-from rdag_exact.parametrisations.kinds import parametrisation_of
+from rdag_exact.parametrisations.kinds import DirectedParametrisation, parametrisation_of
 from rdag_exact.parametrisations.points import KINDS, ByColour, ModelPoint
 
 from .information import asymptotic_variances, summed_means
@@ -40,14 +40,17 @@ class Variances(Enclosure):
     # Symmetric models have many equal errors, and proving them equal is slow.
     settles_ties = False
 
-    def _at(self, values: Sequence[Any], steps: int | None = None) -> list[Any]:
-        form = parametrisation_of(self.model)
-        return asymptotic_variances(form, values, self.n, self.groups, Budget(steps, _JOB))
+    def _at(self, values: Iterable[Any], steps: int | None = None) -> list[Any]:
+        form, budget = parametrisation_of(self.model), Budget(steps, _JOB)
+        # Σ is paid for before the values are read, as an irrational one may cost as much.
+        size, is_inverted = form.graph.size, not isinstance(form, DirectedParametrisation)
+        budget.spend(size * (size * (1 + len(self.groups)) + len(form.graph.tails)) + is_inverted * size**3 // 20)
+        return asymptotic_variances(form, list(values), self.n, self.groups, budget)
 
     def enclose(self, bits: int, steps: int | None = None) -> list[arb]:
         for extra in 64, 256, 1024, 4096:
             with working_precision(bits + extra), suppress(ZeroDivisionError):
-                balls = self._at(list(map(to_ball, self.inputs)), steps)
+                balls = self._at(map(to_ball, self.inputs), steps)
                 if all(ball.rel_accuracy_bits() >= bits for ball in balls):
                     return balls
         raise UndecidedError("the information is singular at this estimate, or nearly so: it has no standard errors")

@@ -74,7 +74,6 @@ def asymptotic_variances(
     Means and intercepts are listed group by group. Sample means are independent of the other estimates.
     """
     graph = form.graph
-    budget.spend(graph.size * (graph.size * (1 + len(groups)) + len(graph.tails)))
     covariance = form.covariance(values)
     inverse = inverse_by_blocks(information(form, values, covariance, budget), budget)
     found = [row[a] / n for a, row in enumerate(inverse)]

@@ -61,7 +61,7 @@ def pivots(method: LeastSquares, groups: GroupMeans, bits: int) -> dict[tuple[st
     moments, exact = method.moments, set(exact_colours(method.rdag.numbered))
     if not exact or not method.is_rational:
         return {}
-    blocks, scale = blocks_by_colour(method.rdag, moments, exact)
+    blocks, scale = blocks_by_colour(method.rdag, moments, exact if len(exact) < len(method.regressions) else None)
     extra = 64
     while True:
         with working_precision(bits + extra), suppress(ZeroDivisionError):
