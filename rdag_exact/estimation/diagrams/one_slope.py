@@ -36,7 +36,7 @@ class OneSlope(DiagramMethod):
 
     def fit(self) -> None:
         self._critical: list[tuple[RealRoot, bool]] = []
-        self._is_constant = self._ties_with_limit = False
+        self._is_constant = False
         determinant, residuals = self._polynomials()
         if not all(residuals):
             return
@@ -60,7 +60,6 @@ class OneSlope(DiagramMethod):
             pairs = [(root, x == best) for root, x in zip(roots, values, strict=True)]
             admissible = (pair for pair in pairs if not divides(pair[0].polynomial, determinant))
             self._critical = sorted(admissible, key=lambda pair: RealAlgebraic.of_root(pair[0]))
-            self._ties_with_limit = best == at_infinity or sum(x for _, x in pairs) > self.count(only_maxima=True)
 
     def _polynomials(self) -> tuple[fmpq_poly, list[fmpq_poly]]:
         """Return det(I − Λ), and ζ for each vertex colour."""
@@ -99,15 +98,10 @@ class OneSlope(DiagramMethod):
                     self.model, values, likelihood=self.likelihood, is_mle=is_best, gap=0 if is_best else None
                 )
 
-    def certificate(self) -> Certificate | None:
-        """Give each slope's interval. A maximum that only ties with a limit has no certificate."""
-        intervals = []
-        for root in (root for root, is_best in self._critical if is_best and not self._ties_with_limit):
-            with working_precision(256):
-                ball = RealAlgebraic.of_root(root).ball(200)
-                margin = 2.0**-150 * (arb(1) if ball.is_zero() else ball.abs_upper())
-                intervals.append([str(exact_midpoint(ball - margin)), str(exact_midpoint(ball + margin))])
-        return self.certified({"best_slopes": intervals}, None) if intervals else None
+    def certificate(self) -> Certificate:
+        slopes: Any = "all" if self._is_constant else "unattained" if self.is_bounded else "unbounded"
+        intervals = [_interval(root) for root, is_best in self._critical if is_best]
+        return self.certified({"best_slopes": intervals or slopes}, None)
 
     def no_mle_text(self) -> str:
         if self.is_bounded:
@@ -118,6 +112,13 @@ class OneSlope(DiagramMethod):
         return [
             Formula("the slope must not be a root of", _in_symbol(self._polynomials()[0], t)) for t in self.free_symbols
         ]
+
+
+def _interval(root: RealRoot) -> list[str]:
+    with working_precision(256):
+        ball = RealAlgebraic.of_root(root).ball(200)
+        margin = 2.0**-150 * (arb(1) if ball.is_zero() else ball.abs_upper())
+        return [str(exact_midpoint(ball - margin)), str(exact_midpoint(ball + margin))]
 
 
 def _in_symbol(polynomial: fmpq_poly, symbol: sympy.Symbol) -> sympy.Expr:

@@ -1,44 +1,111 @@
-"""Data for which the likelihood of a path diagram is unbounded, even with uncorrelated errors."""
+"""Data for which the likelihood of a path diagram is unbounded."""
 
 from collections.abc import Iterator
 from random import Random
 from typing import Any
 
-from flint import fmpq_mat, fmpz_mat
+from flint import fmpq, fmpq_mat
 
-from rdag_exact.models.numbered import Numbered
+from rdag_exact.algebra.definite import semidefinite_rank
 from rdag_exact.proofs.certificate import Certificate
+from rdag_exact.ranks.diagrams.error_blocks import ErrorBlock, error_blocks
+from rdag_exact.ranks.diagrams.factor_spaces import Children
 
 from ..solution import Solution
 from .diagram_method import DiagramMethod
 
+Witness = dict[str, Any]
+
 
 class Unbounded(DiagramMethod):
-    """If a + tk are factors of the model with kS = 0, the residuals stay as they are while det(a + tk) may grow."""
+    """``witness`` is a way to infinity on which the likelihood grows without bound, or ``None`` if none is found.
+
+    Either det(I − Λ) grows while the residuals stay as they are, or Ω tends to a singular matrix that spans them.
+    """
 
     def fit(self) -> None:
-        self.witness = next(filter(None, map(self._direction, self.model.numbered.colour_components())), None)
+        exact = fmpq_mat([list(row) for row in self.covariance])
+        is_definite = semidefinite_rank(exact.numer_denom()[0].tolist()) == exact.nrows()
+        self.witness = None if is_definite else next(filter(None, self._attempts(Random(0))), None)
 
-    def _direction(self, colours: list[int]) -> dict[str, Any] | None:
-        """Give these vertex colours one variance, and try a random k. Its diagonal entry follows the edge colours'."""
-        graph, top, rng = self.model.numbered, self.model.numbered.edge_colour_count, Random(0)
-        columns = {i: {i: top} | graph.incoming[i] for s in colours for i in graph.vertex_classes[s]}
-        place = {t: k for k, t in enumerate({t for column in columns.values() for t in column.values()})}
+    def _attempts(self, rng: Random) -> Iterator[Witness | None]:
+        graph = self.model.numbered
+        for linked in graph.colour_components():
+            yield self._growing_determinant(linked, rng)
+            yield from (self._exact_fit(s, rng) for s in linked if len(linked) > 1)
+        pending = list(error_blocks(graph, range(graph.size)))
+        while pending:
+            block = pending.pop()
+            relation = self._relation({0: {i: i for i in block.family}}, rng)
+            if len(support := [i for i in block.vertices if relation[i]]) == len(block.vertices):
+                yield self._singular_block(block, relation)
+            else:
+                pending += error_blocks(graph, support)
+
+    def _relation(self, children: Children, rng: Random) -> dict[int, fmpq]:
+        """Return a random k with kY = 0, by the rows of M."""
+        place = {t: k for k, t in enumerate({t for column in children.values() for t in column.values()})}
         gram = fmpq_mat(len(place), len(place))
-        for column in columns.values():
+        for column in children.values():
             for j, t in column.items():
                 for h, u in column.items():
                     gram[place[t], place[u]] += self.covariance[j][h]
         basis, nullity = gram.numer_denom()[0].nullspace()
-        if not nullity:
-            return None
         weights = [rng.getrandbits(40) for _ in range(nullity)]
-        k = [sum(x * basis[place[t], c] for c, x in enumerate(weights)) if t in place else 0 for t in range(top + 1)]
+        return {t: fmpq(sum(x * basis[k, c] for c, x in enumerate(weights))) for t, k in place.items()}
+
+    def _children(self, colours: list[int]) -> Children:
+        """The diagonal has the number after the edge colours."""
+        graph = self.model.numbered
+        return {i: {i: graph.edge_colour_count} | graph.incoming[i] for s in colours for i in graph.vertex_classes[s]}
+
+    def _growing_determinant(self, colours: list[int], rng: Random) -> Witness | None:
+        """Give these vertex colours one variance, and move a random factor a to a + k."""
+        graph, children = self.model.numbered, self._children(colours)
+        top, relation = graph.edge_colour_count, self._relation(children, rng)
+        if not any(k := [relation.get(t, 0) for t in range(top + 1)]):
+            return None
         a = [*(rng.getrandbits(40) for _ in range(top)), 1]
         moved = [x + y for x, y in zip(a, k, strict=True)]
-        if _determinant(graph, a, a, columns) == _determinant(graph, a, moved, columns):
+        rows = [moved if i in children else a for i in range(graph.size)]
+        if self._determinant([a] * graph.size) == self._determinant(rows):
             return None
         return {"colours": sorted(colours), "factor": list(map(str, a[:top])), "direction": list(map(str, k))}
+
+    def _exact_fit(self, colour: int, rng: Random) -> Witness | None:
+        """The residuals of one vertex colour vanish, and its variance with them."""
+        graph, relation = self.model.numbered, self._relation(self._children([colour]), rng)
+        if not (diagonal := relation[graph.edge_colour_count]):
+            return None
+        slopes = [-relation.get(t, fmpq(rng.getrandbits(40))) / diagonal for t in range(graph.edge_colour_count)]
+        variances = [int(s != colour) for s in range(graph.vertex_colour_count)]
+        return self._boundary(variances, slopes, [0] * graph.covariance_colour_count)
+
+    def _singular_block(self, block: ErrorBlock, relation: dict[int, fmpq]) -> Witness | None:
+        """The residuals are orthogonal to the relation u. So is Ω, the Laplacian of the tree divided by u_i·u_j."""
+        graph = self.model.numbered
+        variances: list[Any] = [1] * graph.vertex_colour_count
+        slopes: list[Any] = [0] * graph.edge_colour_count
+        covariances: list[Any] = [0] * graph.covariance_colour_count
+        for i in block.vertices:
+            variances[graph.vertex_colour[i]] = sum(i in edge[:2] for edge in block.tree) / relation[i] ** 2
+        for i, j, colour in block.tree:
+            covariances[colour] = -1 / (relation[i] * relation[j])
+        for parent, (child, colour) in block.parents.items():
+            slopes[colour] = -relation[parent] / relation[child]
+        return self._boundary(variances, slopes, covariances)
+
+    def _boundary(self, variances: list[Any], slopes: list[Any], covariances: list[Any]) -> Witness | None:
+        is_invertible = self._determinant([[*slopes, -1]] * self.model.numbered.size)
+        return {"boundary": list(map(str, variances + slopes + covariances))} if is_invertible else None
+
+    def _determinant(self, rows: list[list[Any]]) -> fmpq:
+        """Each vertex has a value for each edge colour, and then one for its diagonal."""
+        matrix = fmpq_mat(len(rows), len(rows))
+        for i, parents in enumerate(self.model.numbered.incoming):
+            for j, t in ({i: -1} | parents).items():
+                matrix[i, j] = rows[i][t]
+        return matrix.det()
 
     @property
     def exists(self) -> bool:
@@ -49,11 +116,3 @@ class Unbounded(DiagramMethod):
 
     def certificate(self) -> Certificate:
         return self.certified({"unbounded": True}, self.witness)
-
-
-def _determinant(graph: Numbered, outside: list[Any], inside: list[Any], chosen: Any) -> Any:
-    matrix = fmpz_mat(graph.size, graph.size)
-    for i, parents in enumerate(graph.incoming):
-        for j, t in ({i: -1} | parents).items():
-            matrix[i, j] = (inside if i in chosen else outside)[t]
-    return matrix.det()

@@ -5,7 +5,8 @@ each edge colour into them. `docs/certificates/path-diagrams.md` says why each r
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from math import prod
 from typing import Any
 
 import networkx as nx
@@ -32,7 +33,9 @@ def check(model: Model, claim: Any, evidence: Any) -> str:
     for tail, head, colour in model.edges:
         columns[head][tail] = colour
     if below is None:
-        require(lower - shift <= _uncoloured_bound(model), "the lower bound needs evidence")
+        require(lower - shift == 1, "the lower bound needs evidence")
+    elif "block" in below:
+        require(lower - shift <= _size_of_family(model, *fields(below, "block")), "the block is too small")
     else:
         _check_unbounded(model, columns, lower - shift - 1, below)
     _check_bounded(model, columns, upper - shift, above)
@@ -52,32 +55,25 @@ def _strong_components(rows: Sequence[dict[int, Any]]) -> list[set[int]]:
     return list(nx.strongly_connected_components(nx.DiGraph({i: list(row) for i, row in enumerate(rows)})))
 
 
-def _uncoloured_bound(model: Model) -> int:
-    """Return the largest size of a component of Ω with its parents, among the parameters that nothing is tied to."""
-    uses = Counter(model.vertex_colours)
-    vertices = {i for i, colour in enumerate(model.vertex_colours) if uses[colour] == 1}
-
-    def untied(edges: Sequence[tuple[int, int, int]]) -> list[tuple[int, int, int]]:
-        counts = Counter(colour for *_, colour in edges)
-        return [edge for edge in edges if counts[edge[2]] == 1]
-
-    parents = defaultdict(set)
-    for tail, head, _ in untied(model.edges):
-        parents[head].add(tail)
-    components = _components(vertices, (edge for edge in untied(model.covariances) if vertices >= set(edge[:2])))
-    return max((len(own.union(*(parents[i] for i in own))) for own in components), default=1)
+def _size_of_family(model: Model, vertices: Any) -> int:
+    """Count a block of Ω that can become singular in almost any direction, with the parents that it can use freely."""
+    block, uses = set(positions(vertices, len(model.labels))), Counter(colour for *_, colour in model.covariances)
+    colours = {model.vertex_colours[i] for i in block}
+    untied = (edge for edge in model.covariances if uses[edge[2]] == 1 and block.issuperset(edge[:2]))
+    require(len(_components(block, untied)) == 1, "the block is not connected by untied bidirected edges")
+    require(len(colours) == len(block), "two vertices of the block have one colour")
+    require(len(block) > 1 or model.vertex_colours.count(*colours) == 1, "the variance of a lone vertex is tied")
+    entries = Counter(t for _, head, t in model.edges if head in block)
+    return len(block | {tail for tail, head, t in model.edges if head in block and entries[t] == 1})
 
 
 def _check_unbounded(model: Model, columns: list[dict[int, int]], n: int, evidence: Any) -> None:
     """The rank of M at the point is the generic one, so what holds for one k with kY = 0 there holds for generic Y."""
-    colours, upper, prime, samples, factor, direction = fields(
-        evidence, "colours", "upper", "prime", "samples", "factor", "direction"
-    )
-    chosen, p, top = (
-        set(positions(colours, len(model.vertex_colour_names))),
-        word_prime(prime),
-        len(model.edge_colour_names),
-    )
+    is_exact_fit = "approach" in evidence
+    keys = "colours", "upper", "prime", "samples", "factor", "approach" if is_exact_fit else "direction"
+    colours, upper, prime, samples, factor, line = fields(evidence, *keys)
+    chosen, p = set(positions(colours, len(model.vertex_colour_names))), word_prime(prime)
+    top = len(model.edge_colour_names)
     children = {i: columns[i] for i, colour in enumerate(model.vertex_colours) if colour in chosen}
     rows = sorted(rows_of(children))
     Allowance(RANK_ENTRIES.most).spend(len(rows) * len(children) * n)
@@ -91,28 +87,44 @@ def _check_unbounded(model: Model, columns: list[dict[int, int]], n: int, eviden
                 m[place[row], k * n + s] += y[j][s] % p
     require(m.rank() >= upper_bound(children, n, 0, upper), "the rank at the point is not shown to be the generic rank")
     a = [*map(whole, factor), 1]
-    k_of = dict(zip(rows, [a[row] for row in rows] if direction is None else map(whole, direction), strict=True))
+    k_of = dict(zip(rows, [a[row] for row in rows] if is_exact_fit else map(whole, line), strict=True))
     require(not any((nmod_mat([[x % p for x in k_of.values()]], p) * m).entries()), "kY is not zero")
-    before = _determinant([{j: a[t] for j, t in column.items()} for column in columns], p)
-    if direction is None:
-        require(before != 0, "the coefficients that fit exactly make I − Λ singular")
+    start = [{j: a[t] for j, t in column.items()} for column in columns]
+    if is_exact_fit:
+        b = dict(zip(range(top + 1), [*map(whole, line), 1], strict=True))
+        order = _order_of_vanishing(start, [{j: b[t] for j, t in column.items()} for column in columns], p)
+        require(order < len(children), "det(I − Λ) vanishes too fast at the coefficients that fit exactly")
         return
     outside = {t for i, column in enumerate(columns) if i not in children for j, t in column.items() if j != i}
     require(outside.isdisjoint(rows), "an edge colour leads both into the chosen vertices and elsewhere")
     moved = [{j: a[t] + (k_of[t] if i in children else 0) for j, t in own.items()} for i, own in enumerate(columns)]
-    require(_determinant(moved, p) != before, "the direction does not change the determinant")
+    require(_determinant(moved, p) != _determinant(start, p), "the direction does not change the determinant")
 
 
-def _determinant(rows: list[dict[int, int]], prime: int) -> int:
-    product, allowance = 1, Allowance(DENSE_ROWS.most**3 + len(rows))
+def _blocks(rows: list[dict[int, int]], prime: int) -> Iterator[nmod_mat]:
+    """Yield the diagonal blocks of the block triangular form."""
+    allowance = Allowance(DENSE_ROWS.most**3 + len(rows))
     for own in _strong_components(rows):
         allowance.spend(len(own) ** 3)
         place, block = {i: k for k, i in enumerate(own)}, nmod_mat(len(own), len(own), prime)
         for i in own:
             for j in rows[i].keys() & own:
                 block[place[i], place[j]] = rows[i][j] % prime
-        product = product * int(block.det()) % prime
-    return product
+        yield block
+
+
+def _determinant(rows: list[dict[int, int]], prime: int) -> Any:
+    return prod(block.det() for block in _blocks(rows, prime))
+
+
+def _order_of_vanishing(a: list[dict[int, int]], b: list[dict[int, int]], prime: int) -> int:
+    """Return the order of det(a + tb) at t = 0, which is how often 0 is an eigenvalue of b⁻¹a."""
+    order, allowance = 0, Allowance(DENSE_ROWS.most**3)
+    for block, other in zip(_blocks(a, prime), _blocks(b, prime), strict=True):
+        if block.det() == 0:
+            allowance.spend(30 * block.nrows() ** 3)
+            order += next(k for k, x in enumerate((other.inv() * block).charpoly().coeffs()) if x != 0)
+    return order
 
 
 def _check_bounded(model: Model, columns: list[dict[int, int]], n: int, proofs: Any) -> None:

@@ -3,18 +3,17 @@
 The MLE minimises f = log det Σ + tr(Σ⁻¹S). `docs/certificates/path-diagrams.md` says why each rule is sound.
 """
 
-from collections import Counter
-from math import prod
 from typing import Any
 
-from flint import arb, arb_mat, fmpq, fmpq_mat, fmpq_poly, fmpz, fmpz_mat
+from flint import arb, arb_mat, fmpq, fmpq_mat, fmpz
 
 from rdag_exact.algebra.precision import working_precision
 from rdag_exact.errors.limits import OPERATIONS, STEPS
 
 from .diagrams import word_prime
 from .identifiability import DiagramPoint, check_rounds
-from .reading import Allowance, Model, Rejected, fields, positions, rational, require
+from .one_slope import check_slopes
+from .reading import Allowance, Model, fields, positions, rational, require
 
 _BITS = 384
 # (row, column, parameter) for each entry of Λ, or of Ω.
@@ -26,10 +25,8 @@ def check(model: Model, claim: Any, evidence: Any) -> str:
     rest, size = dict(claim), len(model.labels)
     lower = [_numbers(row, i + 1) for i, row in zip(range(size), rest.pop("sample_covariance"), strict=True)]
     s = fmpq_mat([[lower[max(i, j)][min(i, j)] for j in range(size)] for i in range(size)])
-    require(
-        all((-1) ** (size - k) * x >= 0 for k, x in enumerate(_paid(s).charpoly().coeffs())), "S is not semidefinite"
-    )
-    checks = {"saturated": _saturated, "local_maximum": _local, "best_slopes": _slopes, "unbounded": _unbounded}
+    require(_is_semidefinite(s), "S is not semidefinite")
+    checks = {"saturated": _saturated, "local_maximum": _local, "best_slopes": check_slopes, "unbounded": _unbounded}
     require(len(keys := checks.keys() & rest.keys()) == 1, f"the claim needs one of the keys {', '.join(checks)}")
     return f"For the stated sample covariance, {checks[keys.pop()](model, s, rest, evidence)}."
 
@@ -46,6 +43,11 @@ def _paid(matrix: fmpq_mat) -> fmpq_mat:
         words = 1 + (longest + (common := common.lcm(denominator)).bit_length()) // 64
         Allowance(OPERATIONS.most).spend(size**4 * words + 100 * (size * words) ** 2)
     return matrix
+
+
+def _is_semidefinite(matrix: fmpq_mat) -> bool:
+    """The eigenvalues are real, so none is negative exactly if no coefficient of det(x + matrix) is."""
+    return bool(min((-_paid(matrix)).charpoly().coeffs()) >= 0)
 
 
 def _entries(model: Model) -> tuple[Entries, Entries, int]:
@@ -135,61 +137,24 @@ def _derivatives(model: Model, s: arb_mat, values: list[arb]) -> tuple[list[arb]
     return gradient, arb_mat(hessian)
 
 
-def _slopes(model: Model, s: fmpq_mat, claim: Any, evidence: Any) -> str:
-    """The profile likelihood rises with F = det(I − Λ)²/∏ζ^α. Each critical point not listed, and ∞, must be lower."""
-    (slopes,) = fields(claim, "best_slopes")
-    require(
-        evidence is None and len(model.edge_colour_names) == 1 and not model.covariances,
-        "the model is not of one slope",
-    )
-    adjacency = fmpz_mat(size := s.nrows(), size)
-    for tail, head, _ in model.edges:
-        adjacency[head, tail] = 1
-    crossed, squares = adjacency * s, adjacency * s * adjacency.transpose()
-    zetas, sizes = [fmpq_poly() for _ in model.vertex_colour_names], Counter(model.vertex_colours)
-    for i, colour in enumerate(model.vertex_colours):
-        zetas[colour] += fmpq_poly([s[i, i], -2 * crossed[i, i], squares[i, i]])
-    Allowance(OPERATIONS.most).spend(
-        5 * size**4 * max(z.numer().height_bits() + z.denom().bit_length() for z in zetas) // 64
-    )
-    determinant = fmpq_poly(adjacency.charpoly().coeffs()[::-1])
-    top, bottom = determinant**2, prod((zeta ** sizes[k] for k, zeta in enumerate(zetas)), start=fmpq_poly([1]))
-    top, bottom = top // (common := top.gcd(bottom)), bottom // common
-    has_pole = any(factor.degree() == 1 for factor, _ in bottom.factor()[1])
-    require(top.degree() <= bottom.degree() and not has_pole, "the likelihood is unbounded")
-    score = top.derivative() * bottom - top * bottom.derivative()
-    require(score and isinstance(slopes, list) and slopes, "the likelihood is constant, or no slope is listed")
-    score //= score.gcd(score.derivative())
-    score //= score.gcd(bottom)
-    intervals = [_numbers(slope, 2) for slope in slopes]
-    # Near ties need more precision. An exact one is never resolved, so it must be listed.
-    for bits in _BITS, 4 * _BITS, 16 * _BITS:
-        with working_precision(bits):
-            with_multiplicities: Any = score.complex_roots()
-            roots = [x.real for x, _ in with_multiplicities if x.imag == 0]
-            inside = [[k for k, x in enumerate(roots) if arb(low) < x < arb(high)] for low, high in intervals]
-            listed = {k for own in inside for k in own}
-            value = [_at(top, x) / _at(bottom, x) for x in roots]
-            rivals = [x for k, x in enumerate(value) if k not in listed]
-            limit = arb(top[bottom.degree()] / bottom.leading_coefficient())
-            is_best = all(value[k] > rival for k in listed for rival in [*rivals, limit])
-            is_tied = all(value[k].overlaps(value[min(listed)]) for k in listed)
-            is_inner = all(0 not in _at(determinant, roots[k]) for k in listed)
-            if is_best and is_tied and is_inner and all(len(own) == 1 for own in inside) and len(listed) == len(inside):
-                return f"an MLE exists, and the slope of each lies in one of the {len(listed)} stated intervals"
-    raise Rejected("the listed slopes are not shown to beat the other critical points and the limit")
-
-
-def _at(polynomial: fmpq_poly, x: arb) -> arb:
-    value = arb(0)
-    for coefficient in reversed(polynomial.coeffs()):
-        value = value * x + coefficient
-    return value
-
-
 def _unbounded(model: Model, s: fmpq_mat, claim: Any, evidence: Any) -> str:
-    """Along the factors a + tk, with kS = 0, the residuals stay as they are and the determinant grows."""
     require(fields(claim, "unbounded")[0] is True, "unbounded must be true")
+    (_check_boundary if "boundary" in evidence else _check_direction)(model, s, evidence)
+    return "the likelihood is unbounded, so no MLE exists"
+
+
+def _check_boundary(model: Model, s: fmpq_mat, evidence: Any) -> None:
+    """Ω is singular and spans the residuals. At Ω + εI the determinant vanishes, and the quadratic form is bounded."""
+    (texts,) = fields(evidence, "boundary")
+    a, omega = _matrices(model, _numbers(texts, _entries(model)[2]), fmpq_mat)
+    require(_paid(a).det() != 0 and _is_semidefinite(omega), "I − Λ is singular, or Ω is not semidefinite")
+    # The kernel of a sum of semidefinite matrices is the intersection of their kernels.
+    total = _paid(omega + a * s * a.transpose())
+    require(total.rank() == omega.rank() < s.nrows(), "Ω is invertible, or does not span the residuals")
+
+
+def _check_direction(model: Model, s: fmpq_mat, evidence: Any) -> None:
+    """Along the factors a + tk, with kS = 0, the residuals stay as they are and the determinant grows."""
     colours, factor, direction = fields(evidence, "colours", "factor", "direction")
     chosen, top = set(positions(colours, len(model.vertex_colour_names))), len(model.edge_colour_names)
     a_of, k_of = [*_numbers(factor, top), fmpq(1)], _numbers(direction, top + 1)
@@ -201,4 +166,3 @@ def _unbounded(model: Model, s: fmpq_mat, claim: Any, evidence: Any) -> str:
     require(len(sides) == top, "an edge colour leads both into the chosen vertices and elsewhere")
     require(not any((_paid(k) * s).entries()), "kS is not zero")
     require(_paid(a + k).det() != _paid(a).det(), "the direction does not change the determinant")
-    return "the likelihood is unbounded, so no MLE exists"

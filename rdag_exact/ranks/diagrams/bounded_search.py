@@ -6,9 +6,8 @@ between two such models. `docs/mathematics/path-diagrams.md` has the proofs.
 """
 
 from bisect import bisect_left
-from collections import Counter, defaultdict
+from collections import defaultdict
 from contextlib import suppress
-from dataclasses import replace
 from functools import cached_property, partial
 from random import Random
 from typing import Any
@@ -22,6 +21,7 @@ from rdag_exact.models.numbered import Numbered
 from rdag_exact.proofs.checker.bounded_likelihood import check_constant_determinant
 from rdag_exact.proofs.checker.reading import Rejected
 
+from .error_blocks import error_blocks
 from .factor_spaces import PRIME, Children, FactorSpace, RandomKernel
 
 
@@ -31,8 +31,9 @@ class BoundedSearch:
     def __init__(self, graph: Numbered, budget: int) -> None:
         self._graph, self._budget, self._rng = graph, budget, Random(0)
         self._top = graph.edge_colour_count
-        self.lower = _uncoloured_bound(graph)
-        self._unbounded: Evidence | None = None
+        widest = max(error_blocks(graph, range(graph.size)), key=lambda block: len(block.family), default=None)
+        self.lower = len(widest.family) if widest else 1
+        self._unbounded: Evidence | None = {"block": widest.vertices} if widest else None
         blocks = [(own, _family(own, graph.incoming)) for own in graph.error_components() if len(own) > 1]
         free = {i: family for own, family in blocks for i in own}
         colours = [self._children([i for i in own if i not in free]) for own in graph.vertex_classes]
@@ -104,7 +105,7 @@ class BoundedSearch:
                 return
 
     def _witness(self, children: Children, is_exact_fit: bool, n: int) -> Evidence | None:
-        """Return a point with kY = 0 where k changes the determinant, or where k is itself part of a factor."""
+        """Return a point with kY = 0 where k changes the determinant, or is itself part of a factor."""
         kernel, top = RandomKernel(children, n, self._rng), self._top
         if not kernel.vector[top] if is_exact_fit else not any(kernel.vector.values()):
             return None
@@ -114,19 +115,21 @@ class BoundedSearch:
         if is_exact_fit:
             scale = pow(kernel.vector[top], -1, PRIME)
             a |= {t: x * scale % PRIME for t, x in kernel.vector.items()}
-            is_found = space.determinant(a) != 0
+            approach = a | {t: self._rng.randrange(PRIME) for t in range(top)}
+            is_found = space.order_of_vanishing(a, approach) < len(children)
+            line = {"approach": [str(approach[t]) for t in range(top)]}
         else:
             moved = {t: a.get(t, 0) + x for t, x in kernel.vector.items()}
             moved_diagonal = {("diagonal", i): 1 + kernel.vector[top] for i in children}
             is_found = space.determinant(a | moved | moved_diagonal) != space.determinant(a)
+            line = {"direction": list(map(str, kernel.vector.values()))}
         record = {
             "rank": kernel.rank,
             "prime": str(PRIME),
             "samples": [list(map(str, row)) for row in kernel.samples.values()],
             "factor": [str(a[t]) for t in range(top)],
-            "direction": None if is_exact_fit else [str(x) for x in kernel.vector.values()],
         }
-        return record if is_found else None
+        return record | line if is_found else None
 
     @cached_property
     def _own_space(self) -> FactorSpace:
@@ -146,13 +149,3 @@ def _tallest(children: Children) -> int:
 
 def _family(vertices: list[int], parents: Any) -> list[int]:
     return sorted(set(vertices).union(*(parents[i] for i in vertices)))
-
-
-def _uncoloured_bound(graph: Numbered) -> int:
-    """Return the largest size of a component of Ω with its parents, among the parameters that nothing is tied to."""
-    own = [len(graph.vertex_classes[s]) == 1 for s in graph.vertex_colour]
-    uses = Counter(colour for *_, colour in graph.covariances)
-    pairs = [(i, j, colour) for i, j, colour in graph.covariances if own[i] and own[j] and uses[colour] == 1]
-    parents = [[j for j, t in row.items() if len(graph.edge_classes[t]) == 1] for row in graph.incoming]
-    components = replace(graph, covariances=tuple(pairs)).error_components()
-    return max((len(_family(vertices, parents)) for vertices in components if own[vertices[0]]), default=1)

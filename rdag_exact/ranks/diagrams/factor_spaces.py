@@ -37,13 +37,18 @@ class FactorSpace:
 
     def determinant(self, values: Mapping[Hashable, int]) -> int:
         """Return the determinant modulo the prime."""
-        factors = []
-        for own in self.components:
-            DENSE_ROWS.check(len(own), "the vertices on cycles")
-            place = {i: k for k, i in enumerate(own)}
-            rows = [{place[j]: values[v] for j, v in self.on_cycles[i].items()} for i in own]
-            factors.append(matrix(rows, len(own), PRIME).det() if len(own) > 1 else rows[0][0])
-        return int(prod(factors)) % PRIME
+        return int(prod(self._block(own, values).det() for own in self.components)) % PRIME
+
+    def order_of_vanishing(self, a: Mapping[Hashable, int], b: Mapping[Hashable, int]) -> int:
+        """Return the order of det(a + tb) at t = 0, for an invertible b: how often 0 is an eigenvalue of b⁻¹a."""
+        singular = (own for own in self.components if not self._block(own, a).det())
+        polynomials = (self._block(own, b).solve(self._block(own, a)).charpoly() for own in singular)
+        return sum(next(k for k, x in enumerate(own.coeffs()) if x) for own in polynomials)
+
+    def _block(self, own: list[int], values: Mapping[Hashable, int]) -> Any:
+        DENSE_ROWS.check(len(own), "the vertices on cycles")
+        place = {i: k for k, i in enumerate(own)}
+        return matrix([{place[j]: values[v] for j, v in self.on_cycles[i].items()} for i in own], len(own), PRIME)
 
 
 class RandomKernel:
