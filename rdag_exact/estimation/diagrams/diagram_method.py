@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from typing import Any
 
-from flint import fmpq
+from flint import fmpq, fmpq_mat
 
 from rdag_exact.data.moments import Moments
 from rdag_exact.data.sample import Sample
@@ -30,6 +30,11 @@ class DiagramMethod(Method):
         super().__init__(model, sample, moments)
         self.covariance = covariance
         self.fit()
+
+    @property
+    def matrix(self) -> fmpq_mat:
+        """S, which is semidefinite."""
+        return fmpq_mat([list(row) for row in self.covariance])
 
     @abstractmethod
     def fit(self) -> None:

@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 from flint import arb_mat, fmpq, fmpq_mat
 
-from rdag_exact.algebra.definite import semidefinite_rank
 from rdag_exact.algebra.enclosures import enclosed_numbers
 from rdag_exact.algebra.numbers import to_sympy
 from rdag_exact.algebra.precision import working_precision
@@ -40,7 +39,7 @@ class LocalFit(DiagramMethod):
         STEPS.check(4 * (graph.size + len(graph.tails) + 2 * len(graph.covariances)) ** 2, "the fit of this diagram")
         self._minimum = self._best_minimum()
         self._gap = self._distance_from_saturated()
-        seems_saturated = self._gap is not None and self._gap * 2**40 < 1
+        seems_saturated = self._gap is not None and self._gap * 2**40 < self.likelihood.n
         self._rational = self._rational_saturating_point() if seems_saturated else None
         # At a critical point where a square Jacobian is invertible, the gradient in Σ is zero too.
         is_square = self.model.dimension == comb(graph.size + 1, 2)
@@ -73,19 +72,18 @@ class LocalFit(DiagramMethod):
 
     def _distance_from_saturated(self) -> fmpq | None:
         """Bound (n/2)·log(det Σ/det S) to 6 digits. No model gains more, and at a critical point tr(Σ⁻¹S) = m."""
-        exact = fmpq_mat([list(row) for row in self.covariance])
-        if semidefinite_rank(exact.numer_denom()[0].tolist()) != exact.nrows():
+        if not (determinant := self.matrix.det()):
             return None
         with working_precision(BITS):
             matrices = Deviance(self.model.numbered, np.empty(0)).matrices(self._minimum.box())
             a, omega = (arb_mat(own.tolist()).det() for own in matrices)
-            gap = (omega / a**2 / exact.det()).log() * self.likelihood.n / 2 + 2.0**-200
+            gap = (omega / a**2 / determinant).log() * self.likelihood.n / 2 + 2.0**-200
             unit = fmpq(10) ** (floor(float(gap.upper().log_base(10))) - 5)
             return (exact_midpoint(gap.upper()) / unit).ceil() * unit
 
     def _rational_saturating_point(self) -> list[fmpq] | None:
         """Guess the parameters as fractions, and confirm that (I − Λ)S(I − Λ)ᵀ = Ω."""
-        shape, s = Deviance(self.model.numbered, np.empty(0)), fmpq_mat([list(row) for row in self.covariance])
+        shape, s = Deviance(self.model.numbered, np.empty(0)), self.matrix
         longest = 8 * shape.size * max(x.height_bits() for row in self.covariance for x in row)
         for bits in (2**k for k in range(7, min(max(longest.bit_length() + 1, 9), 15))):
             with working_precision(2 * bits + 128):

@@ -6,7 +6,6 @@ from typing import Any
 
 from flint import fmpq, fmpq_mat
 
-from rdag_exact.algebra.definite import semidefinite_rank
 from rdag_exact.proofs.certificate import Certificate
 from rdag_exact.ranks.diagrams.error_blocks import ErrorBlock, error_blocks
 from rdag_exact.ranks.diagrams.factor_spaces import Children
@@ -24,9 +23,7 @@ class Unbounded(DiagramMethod):
     """
 
     def fit(self) -> None:
-        exact = fmpq_mat([list(row) for row in self.covariance])
-        is_definite = semidefinite_rank(exact.numer_denom()[0].tolist()) == exact.nrows()
-        self.witness = None if is_definite else next(filter(None, self._attempts(Random(0))), None)
+        self.witness = None if self.matrix.det() else next(filter(None, self._attempts(Random(0))), None)
 
     def _attempts(self, rng: Random) -> Iterator[Witness | None]:
         graph = self.model.numbered
