@@ -12,7 +12,7 @@ _SCALE = 0.72
 _LONGEST = 16_000
 _LIBRARIES = r"\usetikzlibrary{arrows.meta, decorations.pathmorphing, shapes.geometric}"
 _TIP = "{Stealth[length=6pt, width=5pt]}"
-_WAVE = "decorate, decoration={{{}, amplitude={}pt, segment length={}pt, post length=6pt}}"
+_WAVE = "decorate, decoration={{{}, amplitude={}pt, segment length={}pt, pre length=6pt, post length=6pt}}"
 _SPECIAL_LINES = {
     "squiggly": _WAVE.format("snake", 1.3, 9),
     "zigzag": _WAVE.format("zigzag", 1.6, 4),

@@ -116,6 +116,12 @@ class ColouredGraph(Editable):
 
         return lavaan_syntax(self)
 
+    def to_dagitty(self) -> str:
+        """Return a directed model in the syntax of dagitty, which has no colours. A model with ties is refused."""
+        from .formats.dagitty_writer import dagitty_syntax
+
+        return dagitty_syntax(self)
+
     def _repr_mimebundle_(self, include: object = None, exclude: object = None) -> dict[str, str]:
         from rdag_exact.display.svg import drawing_svg
 

@@ -1,6 +1,6 @@
 """New models from old: each method returns a changed copy."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Literal, Self
 
 from rdag_exact.algebra.components import connected_components
@@ -75,6 +75,8 @@ class Editable(GraphValue):
         self, colour: Colour, members: Iterable[Any] | None = None, name: Colour = None, of: Part | None = None
     ) -> Self:
         """Move some members of a colour into one new colour. Without ``members``, each gets a colour of its own."""
+        if members is None and name is not None:
+            raise ArgumentError("name= is that of the colour of the members, so it needs members=")
         part, classes = self._classes_with([colour], of)
         parts, whole = self._parts(), classes[self._key(part, colour)]
         moved = list(whole) if members is None else [self._key(part, x) for x in listed("members", members)]
@@ -186,12 +188,15 @@ class Editable(GraphValue):
         parts[part].update(dict.fromkeys(self._classes(part).get(colour, ()), colour) if colour in parts[part] else {})
         return colour
 
-    def _classes_with(self, colours: Iterable[Colour], of: Part | None) -> tuple[Part, Mapping[Colour, Any]]:
+    def _classes_with(self, colours: Sequence[Colour], of: Part | None) -> tuple[Part, Mapping[Colour, Any]]:
+        if not colours:
+            raise ArgumentError("no colour is given")
         names = self._part_names()
         searched = names if of is None else [one_of("of", of, names)]
         found = [part for part in searched if all(self._key(part, c) in self._classes(part) for c in colours)]
         if not found:
-            raise ArgumentError(f"{brief(list(colours))} are not colours of one kind in this model")
+            known = "; ".join(f"its {part} colours are {brief(list(self._classes(part)))}" for part in searched)
+            raise ArgumentError(f"{brief(list(colours))} are not colours of one kind in this model: {known}")
         if len(found) > 1:
             raise ArgumentError(f"{brief(list(colours))} could be {' or '.join(found)} colours: pass of={found[0]!r}")
         return found[0], self._classes(found[0])

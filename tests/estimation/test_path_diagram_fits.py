@@ -50,17 +50,17 @@ def test_one_slope_against_a_grid():
 
 
 def test_a_supremum_that_is_only_a_limit_is_no_mle():
-    fit = rd.mle(parse("s: x, y; t: x -> y -> z -> x"), rd.Sample.from_matrix([[1], [2], [2]], list("xyz")))
+    fit = fitted(parse("s: x, y; t: x -> y -> z -> x"), rd.Sample.from_matrix([[1], [2], [2]], list("xyz")))
     assert not fit.exists and "does not attain" in str(fit)
 
 
 def test_a_maximum_may_tie_with_the_limit():
     # The likelihood rises with (1 − t²)²/(1 + t²)².
-    assert rd.mle(parse("t: x -> y -> x"), given([[1, 0], [0, 1]], "xy")).coefficients == {"t": 0}
+    assert fitted(parse("t: x -> y -> x"), given([[1, 0], [0, 1]], "xy")).coefficients == {"t": 0}
 
 
 def test_a_constant_likelihood_is_a_family():
-    fit = rd.mle(parse("t: x -> y -> x, z -> w -> z"), rd.Sample.from_matrix([[1], [1], [1], [-1]], list("xyzw")))
+    fit = fitted(parse("t: x -> y -> x, z -> w -> z"), rd.Sample.from_matrix([[1], [1], [1], [-1]], list("xyzw")))
     assert fit.exists and not fit.unique and fit.coefficients["t"] in fit.free_symbols
     assert "must not be a root" in str(fit)
 
@@ -68,6 +68,23 @@ def test_a_constant_likelihood_is_a_family():
 def test_too_few_samples_give_an_unbounded_likelihood():
     model = parse("s: x, y, z; x -> y -> x, z -> x")
     assert not fitted(model, rd.Sample.from_matrix([[1], [2], [4]], list("xyz"))).exists
+
+
+@pytest.mark.parametrize(
+    ("text", "rows"),
+    [
+        # A zero column, whose edge colour is shared.
+        ("t: x -> y, y -> z; x <-> z", [[1, 2, 4], [0, 0, 0], [3, 1, 1]]),
+        # Two errors can be made parallel.
+        ("z -> x; x <-> y", [[1, 2], [3, 1], [1, 5]]),
+        ("s: y, z; z -> x; x <-> y", [[1, 2], [3, 1], [1, 5]]),
+        ("x <-> y <-> z", [[1, 2, 4], [2, 4, 8], [3, 1, 1]]),
+        # With one slope F = (1 − t²)²/((1 − t)⁴(1 − t)²) has a pole where I − Λ is singular.
+        ("t: x -> y -> x, x -> z", [[1], [1], [1]]),
+    ],
+)
+def test_degenerate_data_give_an_unbounded_likelihood(text, rows):
+    assert "unbounded" in str(fit := fitted(parse(text), rd.Sample.from_matrix(rows, list("xyz")))) and not fit.exists
 
 
 def test_a_saturated_fit_is_proved_where_the_parameters_are_identified():

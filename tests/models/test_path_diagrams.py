@@ -24,6 +24,16 @@ def test_each_export_reads_back(write):
         assert rd.parse_model(getattr(model, write)()) == model == pickle.loads(pickle.dumps(model))
 
 
+def test_dagitty_takes_what_it_can_express():
+    model = rd.PathDiagram([1, "2", 'a "b"', "x.y"], [(1, "2")], [("2", 'a "b"')])
+    assert model.to_dagitty().split("\n")[1:-2] == ["1", '"2"', r'"a \"b\""', "x.y", '1 -> "2"', r'"2" <-> "a \"b\""']
+    for own in model, *(diagram.uncoloured() for diagram in DIAGRAMS):
+        assert rd.PathDiagram.parse(own.to_dagitty()) == own
+    for refused in rd.parse_model("a: x -> y -> z"), rd.parse_model("x -- y"), rd.RDAG([1, "1"]), rd.RDAG(["a\\"]):
+        with pytest.raises(rd.NotApplicableError, match="dagitty"):
+            refused.to_dagitty()
+
+
 @pytest.mark.parametrize(
     "text", ["x -> y -> x; x <-> z", "x ~ y\ny ~ x", "digraph { x -> y -> x }", "dag { x -> y -> x }"]
 )

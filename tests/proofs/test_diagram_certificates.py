@@ -1,4 +1,5 @@
 import json
+from fractions import Fraction
 from pathlib import Path
 
 import pytest
@@ -32,6 +33,20 @@ def test_a_wrong_estimate_is_rejected():
     fewer["claim"]["best_slopes"].pop()
     other_data["claim"]["sample_covariance"][0][0] = "5"
     assert not any(map(rd.verify, [moved, fewer, other_data]))
+
+
+def test_a_near_tie_is_no_tie():
+    tied = with_key("best_slopes")
+    # A tiny change of S leaves both critical points in their intervals but makes one the better.
+    model = rd.PathDiagram.parse("t: x -> y -> z -> x")
+    near = rd.mle(model, rd.Sample.from_covariance([[4, 1, 1], [1, 4, 1], [1, 1, 4]], 9, divisor="n", variables=list("xyz")))
+    certificate = near.certificate
+    assert len(certificate["claim"]["best_slopes"]) == 2 and rd.verify(certificate)
+    s = certificate["claim"]["sample_covariance"]
+    s[0][0] = str(Fraction(s[0][0]) + Fraction(1, 10**60))
+    assert not rd.verify(certificate)
+    for claim in "all", "unbounded", "unattained", []:
+        assert not rd.verify(tied | {"claim": tied["claim"] | {"best_slopes": claim}})
 
 
 def test_the_evidence_for_one_diagram_proves_nothing_false_of_another():

@@ -25,9 +25,13 @@ def bounded(model, **options):
         ("s: 0, 1, 2; 0 -> 1 -> 0, 2 -> 0", 2),
         # The kernel moves a and b = −a, which are on cycles, but the determinant depends only on their sum.
         ("s: 0, 1, 2, 3, 4, 5, 6; a: 0 -> 1; b: 0 -> 2; c: 1 -> 3 <- 2; d: 3 -> 0; g: 1 <- 5 -> 4; h: 2 <- 6 -> 4", 1),
+        # With two samples, the coefficients that fit 1 and 2 exactly make I − Λ singular, but only to first order.
+        ("s: 1, 2; t: 1 -> 2, 1 -> 3; 2 -> 0, 2 -> 1, 3 -> 1, 3 -> 2", 3),
+        # The colours s and t also occur outside the block of x and y, where they do no harm.
+        ("s: x, z; t: w -> y, y -> z; x <-> y", 3),
     ],
 )
-def test_cycles(text, threshold):
+def test_known_thresholds(text, threshold):
     model = rd.PathDiagram.parse(text)
     assert bounded(model) == threshold
     assert bounded(model, mean="estimate", groups=3) == threshold + 3

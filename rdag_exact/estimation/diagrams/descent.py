@@ -96,7 +96,7 @@ def _descend(deviance: Deviance, points: Array, best: float) -> list[tuple[float
 
 
 def _steps(deviance: Deviance, points: Array) -> tuple[Array, Array, Array]:
-    """Return Newton's steps, the slopes of f along them, and where f is convex. Elsewhere a step is Fisher's scoring."""
+    """Return Newton's steps, the slopes of f along them, and where f is convex. Elsewhere the step is Fisher's."""
     gradients, hessians = deviance.derivatives(points)
     is_convex = np.isfinite(or_nan(np.linalg.cholesky, hessians)[:, -1, -1])
     if not is_convex.all():
