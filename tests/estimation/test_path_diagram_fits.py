@@ -79,7 +79,9 @@ def test_too_few_samples_give_an_unbounded_likelihood():
         ("z -> x; x <-> y", [[1, 2], [3, 1], [1, 5]]),
         ("s: y, z; z -> x; x <-> y", [[1, 2], [3, 1], [1, 5]]),
         ("x <-> y <-> z", [[1, 2, 4], [2, 4, 8], [3, 1, 1]]),
-        # With one slope F = (1 − t²)²/((1 − t)⁴(1 − t)²) has a pole where I − Λ is singular.
+        # Where x and y are fitted exactly, I − Λ is singular, but only to first order.
+        ("s: x, y; t: x -> y -> x, x -> z; y -> z", [[1], [1], [3]]),
+        # Three variances vanish together, at the one slope 1.
         ("t: x -> y -> x, x -> z", [[1], [1], [1]]),
     ],
 )

@@ -39,11 +39,14 @@ def test_a_near_tie_is_no_tie():
     tied = with_key("best_slopes")
     # A tiny change of S leaves both critical points in their intervals but makes one the better.
     model = rd.PathDiagram.parse("t: x -> y -> z -> x")
-    near = rd.mle(model, rd.Sample.from_covariance([[4, 1, 1], [1, 4, 1], [1, 1, 4]], 9, divisor="n", variables=list("xyz")))
+    near = rd.mle(
+        model, rd.Sample.from_covariance([[4, 1, 1], [1, 4, 1], [1, 1, 4]], 9, divisor="n", variables=list("xyz"))
+    )
     certificate = near.certificate
     assert len(certificate["claim"]["best_slopes"]) == 2 and rd.verify(certificate)
     s = certificate["claim"]["sample_covariance"]
-    s[0][0] = str(Fraction(s[0][0]) + Fraction(1, 10**60))
+    for row in s[:2]:
+        row[0] = str(Fraction(row[0]) + Fraction(1, 10**60))
     assert not rd.verify(certificate)
     for claim in "all", "unbounded", "unattained", []:
         assert not rd.verify(tied | {"claim": tied["claim"] | {"best_slopes": claim}})

@@ -29,6 +29,10 @@ def bounded(model, **options):
         ("s: 1, 2; t: 1 -> 2, 1 -> 3; 2 -> 0, 2 -> 1, 3 -> 1, 3 -> 2", 3),
         # The colours s and t also occur outside the block of x and y, where they do no harm.
         ("s: x, z; t: w -> y, y -> z; x <-> y", 3),
+        # So does c, since the variances of z and w can be large.
+        ("p -> x; c: x <-> y, z <-> w", 3),
+        # Compound symmetry has one variance along (1, 1, 1, 1) and one across it, and one sample sees both.
+        ("s: 1, 2, 3, 4; c: 1 <-> 2 <-> 3 <-> 4 <-> 1 <-> 3, 2 <-> 4", 1),
     ],
 )
 def test_known_thresholds(text, threshold):
@@ -58,6 +62,16 @@ def test_one_variance_against_the_definition(seed):
     n = bounded(model)
     assert is_bounded_by_definition(model, n, rng)
     assert n == 1 or not is_bounded_by_definition(model, n - 1, rng)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_data_below_the_lower_bound_have_an_unbounded_likelihood(seed):
+    model = random_diagram(rng := random.Random(seed), 6, 0.2, 0.2, 3)
+    threshold = bounded(model)
+    n = getattr(threshold, "lower", threshold) - 1
+    rows = [[rng.randint(-999, 999) for _ in range(n)] or [0] for _ in model.vertices]
+    fit = rd.mle(model, rd.Sample.from_matrix(rows, model.vertices))
+    assert not fit.exists and rd.verify(fit.certificate)
 
 
 def test_uncoloured_diagrams_follow_the_formula():

@@ -72,7 +72,7 @@ def _with_errors(deviance: Deviance, slopes: Array) -> Array:
     means = np.array([_means(deviance, error, own) for own in entries])
     is_variance = np.isin(np.arange(deviance.count), error[c == d])
     starts = np.array([slopes + np.where(is_variance, 1, share) * means for share in (1, 0.7, 0)])
-    return starts[deviance.value(starts).argmin(0), range(len(slopes))]  # type: ignore[no-any-return]
+    return starts[deviance.value(starts).argmin(0), range(len(slopes))]
 
 
 def _descend(deviance: Deviance, points: Array, best: float) -> list[tuple[float, Array]]:

@@ -73,7 +73,8 @@ class Deviance:
         s = times(times(b, omega), transposed(b)) if expected else s
         weighted = times(w, a)
         u = times(weighted, s)
-        return [np.array(x.tolist(), object) if is_balls else x for x in (b, w, u, times(u, transposed(weighted)), s)]
+        products: list[Any] = [b, w, u, times(u, transposed(weighted)), s]
+        return [np.array(x.tolist(), object) for x in products] if is_balls else products
 
     def _by_colour(self, by_entry: Array) -> Array:
         return np.add.reduceat(by_entry.take(self._order, -1), self._starts, -1)

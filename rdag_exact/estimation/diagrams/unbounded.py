@@ -1,5 +1,6 @@
 """Data for which the likelihood of a path diagram is unbounded."""
 
+from collections import Counter
 from collections.abc import Iterator
 from random import Random
 from typing import Any
@@ -35,7 +36,7 @@ class Unbounded(DiagramMethod):
             block = pending.pop()
             relation = self._relation({0: {i: i for i in block.family}}, rng)
             if len(support := [i for i in block.vertices if relation[i]]) == len(block.vertices):
-                yield self._singular_block(block, relation)
+                yield self._singular_block(block, relation, rng)
             else:
                 pending += error_blocks(graph, support)
 
@@ -65,7 +66,7 @@ class Unbounded(DiagramMethod):
         a = [*(rng.getrandbits(40) for _ in range(top)), 1]
         moved = [x + y for x, y in zip(a, k, strict=True)]
         rows = [moved if i in children else a for i in range(graph.size)]
-        if self._determinant([a] * graph.size) == self._determinant(rows):
+        if self._factor([a] * graph.size).det() == self._factor(rows).det():
             return None
         return {"colours": sorted(colours), "factor": list(map(str, a[:top])), "direction": list(map(str, k))}
 
@@ -76,33 +77,41 @@ class Unbounded(DiagramMethod):
             return None
         slopes = [-relation.get(t, fmpq(rng.getrandbits(40))) / diagonal for t in range(graph.edge_colour_count)]
         variances = [int(s != colour) for s in range(graph.vertex_colour_count)]
-        return self._boundary(variances, slopes, [0] * graph.covariance_colour_count)
+        return self._boundary(variances, slopes, [0] * graph.covariance_colour_count, rng)
 
-    def _singular_block(self, block: ErrorBlock, relation: dict[int, fmpq]) -> Witness | None:
+    def _singular_block(self, block: ErrorBlock, relation: dict[int, fmpq], rng: Random) -> Witness | None:
         """The residuals are orthogonal to the relation u. So is Ω, the Laplacian of the tree divided by u_i·u_j."""
         graph = self.model.numbered
-        variances: list[Any] = [1] * graph.vertex_colour_count
         slopes: list[Any] = [0] * graph.edge_colour_count
         covariances: list[Any] = [0] * graph.covariance_colour_count
-        for i in block.vertices:
-            variances[graph.vertex_colour[i]] = sum(i in edge[:2] for edge in block.tree) / relation[i] ** 2
+        degrees = Counter(end for edge in block.tree for end in edge[:2])
+        own = {graph.vertex_colour[i]: degrees[i] / relation[i] ** 2 for i in block.vertices}
         for i, j, colour in block.tree:
             covariances[colour] = -1 / (relation[i] * relation[j])
         for parent, (child, colour) in block.parents.items():
             slopes[colour] = -relation[parent] / relation[child]
-        return self._boundary(variances, slopes, covariances)
+        # The other variances outweigh the covariances that are tied to the tree's, so Ω is definite off the block.
+        norm = sum(abs(covariances[colour]) for *_, colour in graph.covariances)
+        large = 1 + norm + (norm and norm**2 / min(own.values()))
+        variances = [own.get(s, large) for s in range(graph.vertex_colour_count)]
+        return self._boundary(variances, slopes, covariances, rng)
 
-    def _boundary(self, variances: list[Any], slopes: list[Any], covariances: list[Any]) -> Witness | None:
-        is_invertible = self._determinant([[*slopes, -1]] * self.model.numbered.size)
-        return {"boundary": list(map(str, variances + slopes + covariances))} if is_invertible else None
+    def _boundary(self, variances: list[Any], slopes: list[Any], covariances: list[Any], rng: Random) -> Witness | None:
+        """On a random line to the point, det(I − Λ) must vanish to an order below the nullity of Ω."""
+        graph, approach = self.model.numbered, [rng.getrandbits(20) for _ in slopes]
+        a, b = (self._factor([[*own, -1]] * graph.size) for own in (slopes, approach))
+        order = 0 if a.det() else next(k for k, x in enumerate(b.solve(a).charpoly().coeffs()) if x)
+        if order >= max(sum(not variances[s] for s in graph.vertex_colour), 1):
+            return None
+        return {"boundary": list(map(str, variances + slopes + covariances)), "approach": list(map(str, approach))}
 
-    def _determinant(self, rows: list[list[Any]]) -> fmpq:
+    def _factor(self, rows: list[list[Any]]) -> fmpq_mat:
         """Each vertex has a value for each edge colour, and then one for its diagonal."""
         matrix = fmpq_mat(len(rows), len(rows))
         for i, parents in enumerate(self.model.numbered.incoming):
             for j, t in ({i: -1} | parents).items():
                 matrix[i, j] = rows[i][t]
-        return matrix.det()
+        return matrix
 
     @property
     def exists(self) -> bool:

@@ -57,10 +57,15 @@ def _strong_components(rows: Sequence[dict[int, Any]]) -> list[set[int]]:
 
 def _size_of_family(model: Model, vertices: Any) -> int:
     """Count a block of Ω that can become singular in almost any direction, with the parents that it can use freely."""
-    block, uses = set(positions(vertices, len(model.labels))), Counter(colour for *_, colour in model.covariances)
+    block = set(positions(vertices, len(model.labels)))
     colours = {model.vertex_colours[i] for i in block}
-    untied = (edge for edge in model.covariances if uses[edge[2]] == 1 and block.issuperset(edge[:2]))
-    require(len(_components(block, untied)) == 1, "the block is not connected by untied bidirected edges")
+    near = Counter(
+        c
+        for i, j, c in model.covariances
+        if i in block or j in block or colours >= {model.vertex_colours[i], model.vertex_colours[j]}
+    )
+    free = (edge for edge in model.covariances if near[edge[2]] == 1 and block.issuperset(edge[:2]))
+    require(len(_components(block, free)) == 1, "the block is not connected by covariances that can take any values")
     require(len(colours) == len(block), "two vertices of the block have one colour")
     require(len(block) > 1 or model.vertex_colours.count(*colours) == 1, "the variance of a lone vertex is tied")
     entries = Counter(t for _, head, t in model.edges if head in block)
@@ -121,9 +126,9 @@ def _order_of_vanishing(a: list[dict[int, int]], b: list[dict[int, int]], prime:
     """Return the order of det(a + tb) at t = 0, which is how often 0 is an eigenvalue of b⁻¹a."""
     order, allowance = 0, Allowance(DENSE_ROWS.most**3)
     for block, other in zip(_blocks(a, prime), _blocks(b, prime), strict=True):
-        if block.det() == 0:
+        if not block.det():
             allowance.spend(30 * block.nrows() ** 3)
-            order += next(k for k, x in enumerate((other.inv() * block).charpoly().coeffs()) if x != 0)
+            order += next(k for k, x in enumerate((other.inv() * block).charpoly().coeffs()) if x)
     return order
 
 
@@ -134,9 +139,15 @@ def _check_bounded(model: Model, columns: list[dict[int, int]], n: int, proofs: 
     ]
     colours: list[Children] = [{} for _ in model.vertex_colour_names]
     allowance = Allowance(STEPS.most)
+    covariances: list[set[int]] = [set() for _ in columns]
+    for i, _, colour in model.covariances:
+        covariances[i].add(colour)
     for own in _components(range(len(columns)), model.covariances):
         family = set[int]().union(*(columns[i] for i in own))
-        require(len(own) == 1 or len(family) <= n, "a block of Ω, with its parents, has more vertices than samples")
+        slopes = len({t for i in own for j, t in columns[i].items() if j != i})
+        errors = len({model.vertex_colours[i] for i in own}) + len({c for i in own for c in covariances[i]})
+        needed = min(len(family), len(own) + slopes, errors + slopes - 1)
+        require(len(own) == 1 or needed <= n, "a component of Ω may need more samples")
         for i in own:
             if len(own) == 1:
                 colours[model.vertex_colours[i]][i] = columns[i]

@@ -144,13 +144,17 @@ def _unbounded(model: Model, s: fmpq_mat, claim: Any, evidence: Any) -> str:
 
 
 def _check_boundary(model: Model, s: fmpq_mat, evidence: Any) -> None:
-    """Ω is singular and spans the residuals. At Ω + εI the determinant vanishes, and the quadratic form is bounded."""
-    (texts,) = fields(evidence, "boundary")
+    """Ω spans the residuals. At A + tB and Ω + t²I the quadratic form stays bounded as t → 0, so only det Σ counts."""
+    texts, approach = fields(evidence, "boundary", "approach")
     a, omega = _matrices(model, _numbers(texts, _entries(model)[2]), fmpq_mat)
-    require(_paid(a).det() != 0 and _is_semidefinite(omega), "I − Λ is singular, or Ω is not semidefinite")
+    slopes = [0] * len(model.vertex_colour_names) + _numbers(approach, len(model.edge_colour_names))
+    b, _ = _matrices(model, slopes + [0] * len(model.covariance_colour_names), fmpq_mat)
+    order = 0 if _paid(a).det() else next(k for k, x in enumerate(_paid(_paid(b).solve(a)).charpoly().coeffs()) if x)
+    require(_is_semidefinite(omega), "Ω is not semidefinite")
     # The kernel of a sum of semidefinite matrices is the intersection of their kernels.
     total = _paid(omega + a * s * a.transpose())
-    require(total.rank() == omega.rank() < s.nrows(), "Ω is invertible, or does not span the residuals")
+    require(total.rank() == omega.rank(), "Ω does not span the residuals")
+    require(order < s.nrows() - omega.rank(), "det Σ does not tend to 0")
 
 
 def _check_direction(model: Model, s: fmpq_mat, evidence: Any) -> None:

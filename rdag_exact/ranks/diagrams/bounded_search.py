@@ -7,6 +7,7 @@ between two such models. `docs/mathematics/path-diagrams.md` has the proofs.
 
 from bisect import bisect_left
 from collections import defaultdict
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property, partial
 from random import Random
@@ -41,7 +42,7 @@ class BoundedSearch:
         rows = {i: {j: (s, t) for j, t in row.items()} for s, own in enumerate(colours) for i, row in own.items()}
         rows |= {i: {j: ("free", i, j) for j in family} for i, family in free.items()}  # type: ignore[misc]
         self._larger = FactorSpace([rows[i] for i in range(graph.size)])
-        self.upper = max([self.lower, *(len(family) for _, family in blocks)])
+        self.upper = max([self.lower, *_samples_for_components(graph, blocks)])
         for s, children in sorted(enumerate(colours), key=lambda pair: -_tallest(pair[1])):
             self.upper = _first(partial(self._seems_bounded, s, children), self.upper, _tallest(children))
         # Only a proof that runs out of budget takes this loop round again.
@@ -145,6 +146,17 @@ def _first(holds: Any, least: int, most: int) -> int:
 
 def _tallest(children: Children) -> int:
     return max((len(set(column.values())) for column in children.values()), default=0)
+
+
+def _samples_for_components(graph: Numbered, blocks: list[tuple[list[int], list[int]]]) -> Iterator[int]:
+    """Yield for each component of Ω, given with its family, a count of dimensions that leaves its data no relation."""
+    covariances = defaultdict(set)
+    for i, _, colour in graph.covariances:
+        covariances[i].add(colour)
+    for own, family in blocks:
+        slopes = len({t for i in own for t in graph.incoming[i].values()})
+        errors = len({graph.vertex_colour[i] for i in own}) + len({c for i in own for c in covariances[i]})
+        yield min(len(family), len(own) + slopes, errors + slopes - 1)
 
 
 def _family(vertices: list[int], parents: Any) -> list[int]:

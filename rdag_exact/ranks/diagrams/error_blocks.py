@@ -1,6 +1,6 @@
 """Sets of vertices on which Ω can become singular in almost any direction, whatever the colours tie."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -9,7 +9,9 @@ from rdag_exact.models.numbered import Numbered
 
 
 class ErrorBlock(NamedTuple):
-    """Vertices of different colours, connected by bidirected edges that nothing is tied to.
+    """Vertices of different colours, connected by bidirected edges that can take any values.
+
+    No other edge of their colours touches the block, or has both its ends in the block's vertex colours.
 
     Attributes
     ----------
@@ -32,23 +34,44 @@ class ErrorBlock(NamedTuple):
 def error_blocks(graph: Numbered, among: Iterable[int]) -> Iterator[ErrorBlock]:
     """Grow a block from each vertex that is in none yet. Without colours, the blocks are the components of Ω."""
     neighbours: dict[int, dict[int, int]] = {i: {} for i in among}
-    uses, covered, budget = Counter(colour for *_, colour in graph.covariances), set[int](), Budget(job="this diagram")
+    pairs, covered, budget = defaultdict(list), set[int](), Budget(job="this diagram")
     for i, j, colour in graph.covariances:
-        if uses[colour] == 1 and i in neighbours and j in neighbours:
+        pairs[colour].append((i, j))
+        if i in neighbours and j in neighbours:
             neighbours[i][j] = neighbours[j][i] = colour
     for start in (i for i in neighbours if i not in covered):
-        vertices, tree, colours = [start], [], {graph.vertex_colour[start]}
-        for i in vertices:
-            if i in covered:
-                budget.spend(len(neighbours[i]) + len(graph.incoming[i]))
-            for j, colour in neighbours[i].items():
-                if graph.vertex_colour[j] not in colours:
-                    colours.add(graph.vertex_colour[j])
-                    vertices.append(j)
-                    tree.append((i, j, colour))
-        covered.update(inside := set(vertices))
+        barred: set[int] = set()
+        while True:
+            by_colour, tree = _grown(graph, neighbours, start, barred)
+            inside = set(by_colour.values())
+            budget.spend(sum(len(pairs[c]) + len(neighbours[j]) + len(graph.incoming[j]) for _, j, c in tree))
+            near = (
+                c
+                for *_, c in tree
+                for pair in pairs[c]
+                if not inside.isdisjoint(pair) or all(graph.vertex_colour[end] in by_colour for end in pair)
+            )
+            if not (clashes := {c for c, count in Counter(near).items() if count > 1}):
+                break
+            barred |= clashes
+        covered |= inside
         # The variance of a lone vertex must vanish, and those tied to it would too.
         if tree or len(graph.vertex_classes[graph.vertex_colour[start]]) == 1:
-            edges = [(j, i, t) for i in vertices for j, t in graph.incoming[i].items()]
+            edges = [(j, i, t) for i in by_colour.values() for j, t in graph.incoming[i].items()]
             entries = Counter(t for *_, t in edges)
-            yield ErrorBlock(vertices, tree, {j: (i, t) for j, i, t in edges if entries[t] == 1 and j not in inside})
+            parents = {j: (i, t) for j, i, t in edges if entries[t] == 1 and j not in inside}
+            yield ErrorBlock(list(by_colour.values()), tree, parents)
+
+
+def _grown(
+    graph: Numbered, neighbours: dict[int, dict[int, int]], start: int, barred: set[int]
+) -> tuple[dict[int, int], list[tuple[int, int, int]]]:
+    """Return ``{vertex colour: vertex}`` and the tree of a search that takes each vertex colour once."""
+    by_colour, reached, tree = {graph.vertex_colour[start]: start}, [start], []
+    for i in reached:
+        for j, colour in neighbours[i].items():
+            if colour not in barred and graph.vertex_colour[j] not in by_colour:
+                by_colour[graph.vertex_colour[j]] = j
+                reached.append(j)
+                tree.append((i, j, colour))
+    return by_colour, tree
