@@ -36,6 +36,9 @@ def command(
     if certificate:
         save_certificate(None if every else result.certificate, certificate, model)
     if as_json:
-        print_json(result.to_dict())
+        record = result.to_dict()
+        if a is None and not every:
+            record["independence"] = None if result else result.witness.to_dict()
+        print_json(record)
     else:
         typer.echo(result)

@@ -1,11 +1,12 @@
 """When the law of a likelihood ratio is proved. `docs/mathematics/null-laws.md` has the proofs."""
 
+from contextlib import suppress
 from typing import NamedTuple
 
 import networkx as nx
 import sympy
 
-from rdag_exact.errors import NotApplicableError
+from rdag_exact.errors import NotApplicableError, UndecidedError
 from rdag_exact.models.coloured_graph import ColouredGraph
 from rdag_exact.models.directed import RDAG
 from rdag_exact.models.undirected import RCON
@@ -77,8 +78,10 @@ def require_nested(null: ColouredGraph, alternative: ColouredGraph) -> Verdict:
     """Return the verdict of `is_submodel`, or refuse models that are not nested."""
     verdict = is_submodel(null, alternative)
     if not verdict:
-        swapped = null.dimension > alternative.dimension and is_submodel(alternative, null)
-        hint = " The alternative lies in the null: give the smaller model first." if swapped else ""
+        hint = ""
+        with suppress(UndecidedError):
+            if null.dimension > alternative.dimension and is_submodel(alternative, null):
+                hint = " The alternative lies in the null: give the smaller model first."
         raise NotApplicableError(f"the null model does not lie in the alternative. {verdict.reason}{hint}")
     return verdict
 

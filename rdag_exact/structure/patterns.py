@@ -3,7 +3,10 @@
 A point here has one value a colour, vertex colours first: 1/ω and −λ for an RDAG model, δ and ρ for an RCON model.
 """
 
+import random
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import count
 from typing import Any
 
 from rdag_exact.errors.limits import Budget
@@ -18,6 +21,22 @@ def concentration_at(model: ColouredGraph, point: Sequence[Any]) -> SparseRows:
     split = len(model.vertex_colour_keys)
     values = [*(1 / x for x in point[:split]), *(-x for x in point[split:])] if model.directed else point
     return parametrisation_of(model).concentration(values)
+
+
+def integer_points(model: ColouredGraph) -> Iterator[list[int]]:
+    """Yield valid parameters of `parametrisation_of`, in random integers that start small and grow without end."""
+    rng, graph, variances = random.Random(0), model.numbered, len(model.vertex_colour_keys)
+    # The entries beside the diagonal of Ψ or Ω, which a dominant diagonal makes positive definite.
+    beside = [(i, j, graph.edge_colour_count + colour) for i, j, colour in graph.covariances]
+    beside += zip(graph.tails, graph.heads, graph.edge_colour, strict=True) if model.kind == "RCON" else ()
+    for attempt in count():
+        # With even coefficients det(I − Λ) is odd, so a cycle cannot make it 0.
+        values = [rng.randint(1, 1 + attempt**2) * (1 + (model.kind == "PathDiagram")) for _ in range(model.dimension)]
+        sums = Counter[int]()
+        for i, j, colour in beside:
+            sums.update(dict.fromkeys((i, j), values[variances + colour]))
+        margin = max(sums.values(), default=0)
+        yield [value + margin for value in values[:variances]] + values[variances:]
 
 
 def ldl_rows(matrix: SparseRows, order: Iterable[int]) -> Iterator[tuple[int, dict[int, Any]]]:

@@ -107,6 +107,7 @@ def assert_size_is_right(null, alternative, count, mean="zero", **truth):
     assert stats.binomtest(int((asymptotic <= 0.05).sum()), count, 0.05, alternative="greater").pvalue < 1e-6
 
 
+@pytest.mark.slow
 def test_the_size_is_five_percent_at_the_smallest_n():
     assert_size_is_right(H.sphericity(range(3)), H.saturated(range(3)), 400, "estimate")
 
@@ -172,6 +173,7 @@ def meets_the_second_condition(null, alternative):
     return any(follows(form, blocks, False) for blocks in regression_orders(null) for form in forms)
 
 
+@pytest.mark.slow
 def test_a_law_is_given_exactly_under_the_two_conditions():
     rng, seen = random.Random(0), set()
     for _ in range(1200):
@@ -304,8 +306,8 @@ def test_refusals():
         ((H.sphericity(HEADS[:2]), large, heads), "same variables"),
         ((small, large), "needs a sample"),
         ((LOOP, H.saturated(HEADS[:3]), heads), "same variables"),
-        ((LOOP, LOOP, heads), "no degree of freedom"),
-        ((LOOP, rd.PathDiagram.parse("l1 -> b1 -> b2 -> l2; l1 <-> l2"), heads), "not proved to be nested"),
+        ((LOOP, LOOP, heads), "nothing to test"),
+        ((LOOP, rd.PathDiagram.parse("l1 -> b1 -> b2 -> l2; l1 <-> l2"), heads), "is not decided"),
         ((small, large, few), "n = 4 there is none"),
         ((small, large, roots), "rational data"),
         ((small, large, np.eye(4)), "Sample"),

@@ -54,6 +54,7 @@ def assert_mean(values, wanted):
     assert (abs(values.mean(0) - np.array(wanted, dtype=float)) <= 4.5 * values.std(0) / len(values) ** 0.5).all()
 
 
+@pytest.mark.slow
 def test_samples_have_the_mean_the_moments_and_the_density():
     model = rd.parse_model("1; block B: 2, 3; 1 -> B")
     law, other = rd.RieszLaw(model, OMEGA, {1: 2.5, "B": 4.25}), rd.RieszLaw(model, OMEGA, {1: 2, "B": 4})

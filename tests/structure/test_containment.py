@@ -169,6 +169,7 @@ def test_reversed_coloured_cliques_are_proved():
     assert not rd.is_submodel(looser, forward)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("extra", [[], [(2000, 5)]])
 def test_a_long_reversed_chain_is_proved(extra):
     vertices, chain, collider = [*range(5000), "a", "b"], list(pairwise(range(5000))), [(0, "a"), ("b", "a")]
@@ -177,6 +178,7 @@ def test_a_long_reversed_chain_is_proved(extra):
     assert verdict and verdict.proved and rd.verify(verdict.certificate)
 
 
+@pytest.mark.slow
 def test_a_wide_star_is_not_a_collider():
     star, collider = (rd.RDAG(range(6000), [(0, k)[::step] for k in range(1, 6000)]) for step in (1, -1))
     verdict = rd.is_submodel(star, collider)
@@ -195,6 +197,23 @@ def test_markov_equivalent_dags_need_no_elimination():
         assert identities.proving_blocks(
             first, rd.RDAG(range(9), [(j, i) for i in parents for j in parents[i]]).numbered
         )
+
+
+def test_path_diagrams():
+    tied, loop = rd.parse_model("a: x -> y, y -> z; x <-> y"), rd.PathDiagram.parse("t: z -> y -> x -> z")
+    assert rd.is_submodel(tied, tied.uncoloured()) and rd.is_submodel(loop, rd.hypotheses.saturated(["x", "y", "z"]))
+    assert rd.is_submodel(rd.RDAG.parse("x -> y; z"), tied.uncoloured())
+    assert rd.is_same_model(tied, rd.parse_model("z, y, x; b: x -> y, y -> z; y <-> x"))
+    assert not rd.is_submodel(rd.RDAG.parse("x -> y -> z; x -> z"), loop)
+    for large in rd.RDAG.parse("z -> y -> x"), rd.RCON.parse("z -- y -- x"):
+        psi = rd.is_submodel(loop, large).witness
+        assert psi.is_positive_definite and not rd.is_member(large, concentration=psi)
+        assert not rd.is_same_model(large, loop)
+    # The first has one parameter more than the second, but the same dimension.
+    for small, large in (tied.uncoloured(), rd.RDAG.parse("x -> y -> z")), (tied.uncoloured(), tied):
+        for question in rd.is_submodel, rd.is_same_model:
+            with pytest.raises(rd.UndecidedError, match="not decided"):
+                question(small, large)
 
 
 def test_other_variables_are_refused():

@@ -99,6 +99,13 @@ def test_the_order_of_simultaneous_variables_in_a_time_series_is_free():
     assert check(rd.RDAG.parse(series)) == 2
 
 
+def test_membership_ignores_the_names_of_colours():
+    members = rd.equivalent_models(rd.RDAG.parse("A: 1, 3; B: 2, 4; a: 1 -> 2, 3 -> 4"))
+    assert rd.RDAG.parse("B: 1, 3; C: 2, 4; z: 2 -> 1, 4 -> 3") in members
+    assert rd.RDAG.parse("A: 1, 3; B: 2, 4; a: 2 -> 1, 3 -> 4") not in members
+
+
+@pytest.mark.slow
 def test_large_classes():
     path = rd.RDAG(range(40), [(i, i + 1) for i in range(39)])
     assert len(members := rd.equivalent_models(path)) == 40

@@ -125,7 +125,17 @@ def test_large_models():
         rd.independences(tail)
 
 
+def test_a_graph_without_an_even_set_of_edges_is_faithful_at_any_size():
+    # Each triangle of the strip has a colour of its own, on two edges, and one edge of the triangle before it.
+    strip = {(i - k, i): f"t{i}" for i in range(2, 300) for k in (1, 2)} | {(0, 1): "first"}
+    odd_cycle = dict.fromkeys([*((i, i + 1) for i in range(300)), (0, 300)], "t")
+    for edges in strip, odd_cycle:
+        verdict = rd.is_faithful(rd.RDAG(dict.fromkeys(range(301), "s"), edges))
+        assert verdict and rd.verify(verdict.certificate)
+
+
 def test_arguments():
+    assert not rd.is_independent(HIDDEN, 2, 4, given=None)
     grid = rd.RDAG([(0, 0), (0, 1), 0, 1], [((0, 0), (0, 1))])
     assert not rd.is_independent(grid, (0, 0), (0, 1)) and rd.is_independent(grid, (0, 0), [0, 1])
     for arguments, message in [
@@ -183,6 +193,7 @@ def test_the_command(rdag, tmp_path):
         "holds"
     ]
     assert rdag("verify", tmp_path / "c")[0] == 0
+    assert json.loads(rdag("independent", path, "--json")[1])["independence"] == {"a": "2", "b": "4", "given": ["1"]}
     assert json.loads(rdag("independent", path, "--list", "--json")[1])["from_colours"] == [
         {"a": "2", "b": "4", "given": ["1"]}
     ]

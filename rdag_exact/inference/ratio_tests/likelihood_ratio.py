@@ -34,9 +34,10 @@ from rdag_exact.models.colouring import Label
 from rdag_exact.models.hypotheses import saturated
 from rdag_exact.models.invariant import InvariantModel
 from rdag_exact.proofs.verdict import Verdict
+from rdag_exact.structure.containment.diagrams import is_general_diagram
 from rdag_exact.structure.orientation import rdag_or_rcon
 
-from .diagrams import is_general_diagram, require_restriction
+from .homomorphisms import homomorphism
 
 
 def lrt(null: ColouredGraph, alternative: Any = None, sample: Any = None, *, digits: int = 15) -> LikelihoodRatioTest:
@@ -58,7 +59,7 @@ def lrt(null: ColouredGraph, alternative: Any = None, sample: Any = None, *, dig
     NoEstimateError
         If the alternative has no unique MLE for this sample.
     UndecidedError
-        If the global maximum in either model is not proved.
+        If the global maximum in either model is not proved, or the nesting of a path diagram.
     """
     bits_for(digits)
     if sample is None:
@@ -67,12 +68,15 @@ def lrt(null: ColouredGraph, alternative: Any = None, sample: Any = None, *, dig
         alternative, sample = None, alternative
     null, sample = instance("null", null, ColouredGraph), checked_sample(sample)
     large = saturated(null.vertices) if alternative is None else instance("alternative", alternative, ColouredGraph)
+    nesting = require_nested(null, large)
     if is_general_diagram(null) or is_general_diagram(large):
-        nesting = require_restriction(null, large)
+        if null.dimension >= large.dimension:
+            raise NotApplicableError(
+                "the alternative has no more parameters than the null, so there is nothing to test"
+            )
         fits = _proved_fits(null, large, sample)
         return LikelihoodRatioTest(*fits, nesting, None, "No exact law is proved for such a path diagram.", digits)
     models = rdag_or_rcon(null, "lrt"), rdag_or_rcon(large, "lrt")
-    nesting = require_nested(*models)
     null_fit, alternative_fit = _proved_fits(null, large, sample)
     factors, reason = grounds_for_law(*models, nesting)
     # An MLE that is unique for one sample is so for almost all, so n is large enough for the law.
@@ -262,36 +266,3 @@ class LikelihoodRatioTest(Recomputed, Displayed):
 
     def _identity(self) -> tuple[Any, ...]:
         return self.null_fit.model, self.alternative_fit.model, self.null_fit.sample
-
-
-def homomorphism(null: InvariantModel, alternative: InvariantModel) -> dict[Label, Label] | None:
-    """Return the map that merges the null's blocks into the alternative's and keeps edges, if there is one.
-
-    An edge may also fall inside one block. The map concerns the graphs alone, and models can be nested without it,
-    so `lrt` relies on `is_submodel` instead.
-
-    Parameters
-    ----------
-    null, alternative : InvariantModel
-
-    Returns
-    -------
-    dict or None
-        ``{block of the null: block of the alternative}``.
-
-    Examples
-    --------
-    >>> import rdag_exact as rd
-    >>> rd.homomorphism(rd.InvariantModel(["x", "y"], [("x", "y")]), rd.hypotheses.saturated(["x", "y"]))
-    {'x': 'all', 'y': 'all'}
-    """
-    instance("null", null, InvariantModel)
-    instance("alternative", alternative, InvariantModel)
-    home = {variable: block for block, members in alternative.blocks.items() for variable in members}
-    if home.keys() != null.position.keys():
-        return None
-    images = {block: home[members[0]] for block, members in null.blocks.items()}
-    edges = set(alternative.block_edges)
-    keeps_blocks = all(home[x] == images[block] for block, members in null.blocks.items() for x in members)
-    keeps_edges = all(images[v] == images[w] or (images[v], images[w]) in edges for v, w in null.block_edges)
-    return images if keeps_blocks and keeps_edges else None

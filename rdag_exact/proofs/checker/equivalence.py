@@ -37,7 +37,7 @@ def check(model: Model, claim: Any, evidence: Any) -> str:
             submodel.check(model, {"is_submodel": turned in members, "large": record}, proofs[turned])
             found |= {turned} if turned in members else set()
     require(found == members, "the list lacks the model itself, or has a graph that is not equivalent")
-    return f"Exactly the {len(members):,} coloured DAGs of the claim have the distributions of the model."
+    return f"The claim lists exactly the coloured DAGs with the distributions of the model, {len(members):,} in all."
 
 
 def _reversed_record(model: Model, turned: frozenset[int]) -> dict[str, Any] | None:

@@ -34,12 +34,28 @@ def check(model: Model, claim: Any, evidence: Any) -> str:
     left, allowance = set(range(len(ends)) if arrows else ()), Allowance(_MOST_STEPS)
     while left:
         left -= (part := reachable([left.pop()], lambda i: (end[0] for end in ends[i])))
-        colours = [end[3] for i in part for end in ends[i]]
-        is_tree, is_uncoloured = len(colours) == 2 * len(part) - 2, len(colours) == 2 * len(set(colours))
-        if not (is_tree or is_uncoloured):
+        if _has_even_cycles([(i, end[0], end[3]) for i in part for end in ends[i] if i < end[0]], allowance):
             allowance.spend((len(part) ** 2 << min(len(part), 60)) + len(edges) + len(ends))
             _require_dependent(model, ends, sorted(part), read_point(model, evidence))
     return "Every independence of the model is a separation in its graph."
+
+
+def _has_even_cycles(edges: list[tuple[int, int, int]], allowance: Allowance) -> bool:
+    """Whether some edges of a component meet each vertex, and have each colour, an even number of times."""
+    vertex = {i: k for k, i in enumerate({i for edge in edges for i in edge[:2]})}
+    colour = {t: k for k, t in enumerate({t for *_, t in edges}, len(vertex))}
+    if len(edges) < len(vertex) or len(edges) == len(colour):
+        return False
+    allowance.spend(len(edges) ** 2)
+    pivots: dict[int, int] = {}
+    for i, j, t in edges:
+        row = 1 << vertex[i] | 1 << vertex[j] | 1 << colour[t]
+        while row.bit_length() in pivots:
+            row ^= pivots[row.bit_length()]
+        if not row:
+            return True
+        pivots[row.bit_length()] = row
+    return False
 
 
 def _connected(ends: _Ends, sources: set[int], given: set[int]) -> set[int]:

@@ -17,8 +17,7 @@ from rdag_exact.structure.patterns import Reading, concentration_at, rows_to_rea
 if TYPE_CHECKING:
     import sympy
 
-# What a pass at a random point is worth: `docs/mathematics/structure.md` derives it from the size of the prime.
-ERROR_BITS = 128
+# From this size, `docs/mathematics/structure.md` derives what a pass at a random point is worth.
 _PRIME_BITS = 192
 _SIMPLE_ATTEMPTS = 6
 

@@ -1,13 +1,15 @@
 """Whether one model lies in another, or equals it, on any two graphs with the same variables."""
 
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from rdag_exact.errors import NotApplicableError
+from rdag_exact.errors import NotApplicableError, UndecidedError
 from rdag_exact.errors.arguments import brief, instance
 from rdag_exact.models.coloured_graph import ColouredGraph
 from rdag_exact.models.directed import RDAG
+from rdag_exact.models.path_diagram import PathDiagram
 from rdag_exact.models.undirected import RCON
 from rdag_exact.proofs.provable import ERROR_BITS, RANDOM_POINTS
 from rdag_exact.proofs.verdict import Verdict
@@ -15,6 +17,7 @@ from rdag_exact.structure.certificates import submodel_certificate
 from rdag_exact.structure.orientation import rdag_or_rcon
 from rdag_exact.structure.wording import condition_text, matrix_parts
 
+from .diagrams import diagram_verdict, is_general_diagram
 from .identities import decide
 from .separation import separating_matrix
 
@@ -27,7 +30,7 @@ def is_submodel(small: ColouredGraph, large: ColouredGraph) -> Verdict:
 
     Parameters
     ----------
-    small, large : RDAG or RCON
+    small, large : RDAG, RCON or PathDiagram
         On the same variables, in any order and with any graphs and colourings. A path diagram stands for its
         ``equivalent_rdag``, also in the witness and the certificate.
 
@@ -37,9 +40,13 @@ def is_submodel(small: ColouredGraph, large: ColouredGraph) -> Verdict:
         For no, the witness is a concentration matrix of ``small`` outside ``large``, with rows in the order of
         ``small.vertices``. For a proved yes, it is ``{symbol of large: its value in the symbols of small}``.
         That map can be far larger than the proof, and raises `LimitError` if it is too large to expand.
+
+    Raises
+    ------
+    UndecidedError
+        For some pairs with a path diagram that has no ``equivalent_rdag``.
     """
-    small = rdag_or_rcon(instance("small", small, ColouredGraph), "is_submodel")
-    large = _aligned(rdag_or_rcon(instance("large", large, ColouredGraph), "is_submodel"), small)
+    large = _aligned(instance("large", large, ColouredGraph), instance("small", small, ColouredGraph))
     return _verdict(small, large, "first", "second")
 
 
@@ -48,7 +55,7 @@ def is_same_model(first: ColouredGraph, second: ColouredGraph) -> Verdict:
 
     Parameters
     ----------
-    first, second : RDAG or RCON
+    first, second : RDAG, RCON or PathDiagram
         On the same variables.
 
     Returns
@@ -57,8 +64,9 @@ def is_same_model(first: ColouredGraph, second: ColouredGraph) -> Verdict:
         With the witness and the certificate of `is_submodel` for the one containment that decides it. A matrix has
         its rows in the order of ``first.vertices``.
     """
-    first = rdag_or_rcon(instance("first", first, ColouredGraph), "is_same_model")
-    second = _aligned(rdag_or_rcon(instance("second", second, ColouredGraph), "is_same_model"), first)
+    second = _aligned(instance("second", second, ColouredGraph), instance("first", first, ColouredGraph))
+    if is_general_diagram(first) or is_general_diagram(second):
+        return _are_same_diagrams(first, second)
     if first.dimension < second.dimension:
         verdict = _verdict(second, first, "second", "first")
     else:
@@ -67,9 +75,26 @@ def is_same_model(first: ColouredGraph, second: ColouredGraph) -> Verdict:
         if not verdict.proved and (reverse := _verdict(second, first, "second", "first")).proved:
             verdict = reverse
     if not verdict:
-        return replace(verdict, statement="The models differ", reason=f"{verdict.statement}. {verdict.reason}")
+        return _differ(verdict)
     reason = f"{verdict.statement}, and both have dimension {first.dimension}. {verdict.reason}"
     return replace(verdict, statement="The models are equal", reason=reason)
+
+
+def _are_same_diagrams(first: ColouredGraph, second: ColouredGraph) -> Verdict:
+    """A path diagram can fill only a part of another of the same dimension, so both containments are needed."""
+    reasons = []
+    for arguments in (first, second, "first", "second"), (second, first, "second", "first"):
+        with suppress(UndecidedError):
+            if not (verdict := _verdict(*arguments)):
+                return _differ(verdict)
+            reasons.append(verdict.reason)
+    if len(reasons) < 2:
+        raise UndecidedError("whether these models are equal is not decided, as is_submodel leaves a containment open")
+    return Verdict("The models are equal", True, " ".join(reasons))
+
+
+def _differ(verdict: Verdict) -> Verdict:
+    return replace(verdict, statement="The models differ", reason=f"{verdict.statement}. {verdict.reason}")
 
 
 def _aligned(model: ColouredGraph, other: ColouredGraph) -> ColouredGraph:
@@ -82,10 +107,15 @@ def _aligned(model: ColouredGraph, other: ColouredGraph) -> ColouredGraph:
         sides = [f"only the {name} has {brief(only)}" for name, only in (("first", first), ("second", second)) if only]
         raise NotApplicableError(f"the two models must have the same variables, but {' and '.join(sides)}")
     colours = {vertex: model.vertex_colours[vertex] for vertex in other.vertices}
+    if isinstance(model, PathDiagram):
+        return PathDiagram(colours, model.edge_colours, model.covariance_colours)
     return (RDAG if model.directed else RCON)(colours, model.edge_colours)
 
 
 def _verdict(small: ColouredGraph, large: ColouredGraph, inner: str, outer: str) -> Verdict:
+    if is_general_diagram(small) or is_general_diagram(large):
+        return diagram_verdict(small, large, inner, outer)
+    small, large = rdag_or_rcon(small, "is_submodel"), rdag_or_rcon(large, "is_submodel")
     decision = decide(small, large)
     certify = partial(submodel_certificate, small, large, decision)
     if decision.failure:

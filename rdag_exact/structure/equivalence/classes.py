@@ -78,6 +78,10 @@ class EquivalenceClass(Provable):
     def __len__(self) -> int:
         return len(self.members)
 
+    def __contains__(self, model: object) -> bool:
+        """Whether a coloured DAG is a member, whatever its colours are called."""
+        return isinstance(model, RDAG) and _unnamed(model) in map(_unnamed, self)
+
     def __getitem__(self, index: int) -> RDAG:
         return self.members[index]
 

@@ -90,7 +90,7 @@ class Reversals:
     def _forbid_triangles(self) -> None:
         """Rule out the two directed cycles on each triangle."""
         incoming, outgoing = self.graph.incoming, self.graph.outgoing
-        for _i, children in enumerate(outgoing):
+        for children in outgoing:
             for k, v in children.items():
                 for j in children.keys() & incoming[k].keys():
                     self._budget.spend(5)

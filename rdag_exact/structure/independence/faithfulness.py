@@ -30,6 +30,10 @@ class Independence(NamedTuple):
     b: Label
     given: tuple[Label, ...]
 
+    def to_dict(self) -> dict[str, Any]:
+        """Return the statement for ``json.dumps``, with the labels as text."""
+        return {"a": str(self.a), "b": str(self.b), "given": list(map(str, self.given))}
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Independences(Provable):
@@ -66,10 +70,7 @@ class Independences(Provable):
     def to_dict(self) -> dict[str, Any]:
         """Return the list for ``json.dumps``, with the labels as text."""
         lists = {"independences": self.statements, "from_colours": self.from_colours}
-        return {"proved": self.proved} | {
-            key: [{"a": str(a), "b": str(b), "given": list(map(str, given))} for a, b, given in own]
-            for key, own in lists.items()
-        }
+        return {"proved": self.proved} | {key: [one.to_dict() for one in own] for key, own in lists.items()}
 
 
 def independences(model: ColouredGraph) -> Independences:
@@ -98,8 +99,8 @@ def independences(model: ColouredGraph) -> Independences:
 def is_faithful(model: ColouredGraph) -> Verdict:
     """Decide whether every independence that holds throughout a model is a separation in its graph.
 
-    Undirected models, trees and graphs with uncoloured edges are faithful at any size. In any other component, all
-    pairs and conditioning sets are tried, smallest first.
+    An undirected model is faithful, and so is a graph in which no set of edges meets each vertex, and has each colour,
+    an even number of times. In any other component, all pairs and conditioning sets are tried, smallest first.
 
     Parameters
     ----------
@@ -135,7 +136,7 @@ def is_faithful(model: ColouredGraph) -> Verdict:
     reason = (
         "Whatever the graph connects is dependent at one point of the model, and so at almost all."
         if parts
-        else "Colours cannot cancel walks in an undirected model, on a tree, or where no two edges share a colour."
+        else "Walks cancel only in a directed graph, along cycles that have each colour an even number of times."
     )
     certify = partial(certificate, model, {"is_faithful": True}, point_record(_point(model) if parts else ()))
     return Verdict("The model is faithful to its graph", True, reason, certify=certify)

@@ -4,6 +4,8 @@ from collections.abc import Collection, Iterable
 from functools import cached_property
 
 from rdag_exact.algebra.components import connected_components
+from rdag_exact.errors.limits import STEPS
+from rdag_exact.linear_forms.modular_rank import rank_of_bit_rows
 from rdag_exact.models.coloured_graph import ColouredGraph
 
 
@@ -37,17 +39,22 @@ class Walks:
 
     @cached_property
     def doubtful_components(self) -> list[list[int]]:
-        """The components in which colours might cancel walks: those with a cycle and two edges of one colour."""
+        """The components in which colours might cancel walks."""
         graph = self._graph
-        if self._undirected or graph.edge_colour_count + graph.covariance_colour_count == len(graph.heads) + len(
-            graph.covariances
-        ):
+        edges = [*zip(graph.tails, graph.heads, graph.edge_colour, strict=True)]
+        edges += [(i, j, graph.edge_colour_count + colour) for i, j, colour in graph.covariances]
+        if self._undirected or graph.edge_colour_count + graph.covariance_colour_count == len(edges):
             return []
-        # Each edge at a vertex, as its other end and its colour.
-        ends = [
-            [*above.items(), *below.items(), *((j, -1 - colour) for j, colour in self._siblings.get(i, {}).items())]
-            for i, (above, below) in enumerate(zip(graph.incoming, graph.outgoing, strict=True))
-        ]
-        components = connected_components({i: [i, *(j for j, _ in own)] for i, own in enumerate(ends)})
-        colours = ((part, [colour for i in part for _, colour in ends[i]]) for part in components)
-        return [sorted(part) for part, own in colours if len(own) >= 2 * len(part) and len(own) > 2 * len(set(own))]
+        components = connected_components({k: edge[:2] for k, edge in enumerate(edges)})
+        parts = ([edges[k] for k in own] for own in components)
+        return [sorted({i for edge in part for i in edge[:2]}) for part in parts if _may_have_even_cycles(part)]
+
+
+def _may_have_even_cycles(edges: list[tuple[int, int, int]]) -> bool:
+    """Whether some edges of a component meet each vertex, and have each colour, an even number of times."""
+    vertex = {i: k for k, i in enumerate({i for edge in edges for i in edge[:2]})}
+    colour = {t: k for k, t in enumerate({t for *_, t in edges}, len(vertex))}
+    if len(edges) < len(vertex) or len(edges) == len(colour):
+        return False
+    rows = (1 << vertex[i] | 1 << vertex[j] | 1 << colour[t] for i, j, t in edges)
+    return len(edges) ** 2 > STEPS.most or rank_of_bit_rows(rows) < len(edges)

@@ -4,7 +4,6 @@ import random
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import partial
-from itertools import count
 from typing import Any, NamedTuple
 
 from flint import fmpq, nmod
@@ -18,9 +17,10 @@ from rdag_exact.proofs.certificate import Certificate, certificate
 from rdag_exact.proofs.provable import RANDOM_POINTS
 from rdag_exact.proofs.verdict import Verdict
 from rdag_exact.structure.containment.separation import random_field
+from rdag_exact.structure.patterns import integer_points
 from rdag_exact.structure.wording import SHOWN_ROWS
 
-from .schur import SchurBlock, bordered_matrix
+from .schur import SchurBlock
 from .separation import Walks
 
 PRIME = next(word_primes())
@@ -65,7 +65,7 @@ def is_independent(model: ColouredGraph, a: Any, b: Any, given: Any = ()) -> Ver
     (True, False)
     """
     instance("model", model, ColouredGraph)
-    statement = Statement(*(_positions(model, vertices) for vertices in (a, b, given)))
+    statement = Statement(*(_positions(model, vertices) for vertices in (a, b, () if given is None else given)))
     if not (statement.first and statement.second):
         raise ArgumentError("a and b must each have at least one vertex")
     first, second, known = map(set, statement)
@@ -110,17 +110,8 @@ def verdict_on(model: ColouredGraph, statement: Statement, walks: Walks) -> Verd
 
 def _dependent_point(model: ColouredGraph, statement: Statement) -> list[int]:
     """Return a point in small integers at which the statement fails. The caller has proved that there is one."""
-    block, rng, graph = SchurBlock(model, *statement), random.Random(0), model.numbered
-    variances, is_diagram = graph.vertex_colour_count, model.kind == "PathDiagram"
-    # Ψ or Ω is the last block of H. A dominant diagonal makes it positive definite.
-    matrix = bordered_matrix(model)
-    start = len(matrix) - graph.size
-    beside = [[x for j, x in matrix[i].items() if start <= j != i] for i in range(start, len(matrix))]
-    for attempt in count():
-        # With even coefficients det(I − Λ) is odd, so a cycle cannot make it 0.
-        values = [rng.randint(1, 1 + attempt**2) * (1 + is_diagram) for _ in range(model.dimension)]
-        margin = max(sum(values[x] for x in row) for row in beside)
-        values[:variances] = [value + margin for value in values[:variances]]
+    block = SchurBlock(model, *statement)
+    for values in integer_points(model):
         with suppress(ZeroDivisionError):
             if not block.is_zero_at([nmod(value, PRIME) for value in values]):
                 break
