@@ -13,6 +13,7 @@ from rdag_exact.models.undirected import RCON
 from rdag_exact.structure.jordan import block_order
 from rdag_exact.structure.orientation import directed_form, find_orientation
 
+from .complete_dag import nested_regressions
 from .convex.iterative import Iterative
 from .convex.rational import Indefinite, Rational
 from .fit import Fit
@@ -75,6 +76,8 @@ def _undirected(model: RCON, sample: Sample, moments: Moments) -> Method:
 
 
 def _regressed(model: ColouredGraph, rdag: RDAG, sample: Sample, moments: Moments) -> Method:
+    if nested := nested_regressions(rdag.numbered, moments):
+        return LeastSquares(model, sample, moments, rdag, nested)
     blocks, scale = blocks_by_colour(rdag, moments)
     check_rounding(moments, (x for s, own in enumerate(blocks) for x in grams_with_variables(rdag.numbered, s, own)))
     regressions = [regression(s, own, scale, moments) for s, own in zip(rdag.vertex_colour_keys, blocks, strict=True)]
