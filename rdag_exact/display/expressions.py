@@ -17,6 +17,9 @@ _MOST_NODES = 120
 _MOST_TERMS = 12
 _KEPT_TERMS = 4
 _LONGEST_NAME = 60
+# A colour such as "proton" is no edge, so each end must close with a digit or be one letter, and spell no word.
+_END = r"([A-Za-z]{0,12}?[0-9]{1,12}|[A-Za-z])"
+_EDGE = re.compile(rf"lambda_(?!(?i:atom|stop)$|.*to.*to){_END}to{_END}")
 
 
 class _Abridged(Printer):  # type: ignore[misc]
@@ -62,8 +65,7 @@ class _ShortLatex(_Abridged, LatexPrinter):  # type: ignore[misc]
         return fraction_maths(fmpz(number.p), fmpz(number.q))
 
     def _print_Symbol(self, symbol: Any, style: str = "plain") -> str:
-        # A name such as lambda_proton is no edge, so both ends must close with a digit.
-        if edge := re.fullmatch(r"lambda_([A-Za-z]?[0-9]{1,20})to([A-Za-z]?[0-9]{1,20})", symbol.name):
+        if edge := _EDGE.fullmatch(symbol.name):
             return rf"\lambda_{{{edge[1]} \to {edge[2]}}}"
         if len(symbol.name) <= _LONGEST_NAME and re.fullmatch(r"[^\W_]+(_[^\W_]+)*", symbol.name):
             # sympy runs subscripts together, so that sigma_1_12 would look like sigma_11_2.

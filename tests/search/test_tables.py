@@ -97,7 +97,9 @@ def test_bad_options_of_latex_are_refused(options):
 
 def test_the_symbol_of_an_edge_has_an_arrow_and_a_word_has_none():
     assert cell_latex(sympy.Symbol("lambda_1to2")) == r"$\lambda_{1 \to 2}$"
-    assert cell_latex(sympy.Symbol("lambda_proton")) == r"$\lambda_{proton}$"
+    symbols = rd.colour_symbols(rd.parse_model("x -> y -> dose1; proton: y -> z; atom: x -> z")).edges.values()
+    subscripts = r"x \to y", r"y \to dose1", "proton", "atom"
+    assert list(map(cell_latex, symbols)) == [rf"$\lambda_{{{own}}}$" for own in subscripts]
 
 
 def test_tables_resume_from_a_checkpoint(tmp_path):
