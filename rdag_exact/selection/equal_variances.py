@@ -27,7 +27,10 @@ class EqualVariances(Bounds):
         if variances.any():
             # The first vertex that is not constant keeps all its variance.
             self._add(variances[variances > 0].min() / 2, variances.sum() * 2)
-        return self.tighten(inf, 0)
+            # One good model, for a search that may be cut short.
+            table, constant = self._chord(variances.sum() / 2, variances.sum())
+            offer_uncoloured(self, table, table.total + constant + self.problem.margin, constant)
+        return self.tighten(-inf, 0)
 
     def _chord(self, low: float, high: float) -> tuple[Cheapest, float]:
         """Return the table and the constant term of a line that lies below the score on an interval."""

@@ -71,6 +71,12 @@ def test_any_budget_gives_a_model_and_a_true_bound(space):
     assert False in outcomes
 
 
+def test_equal_variances_cut_short_return_more_than_the_empty_graph():
+    found, unsearched = (rd.select_model(simulated(12), "equal_variances", budget=k) for k in (30_000, 1))
+    assert not found.proved
+    assert found.score - found.lower_bound < (unsearched.score - found.lower_bound) / 2
+
+
 def test_a_space_out_of_reach_names_those_it_settled():
     found = rd.select_model(simulated(11), budget=200_000)
     assert not found.proved
@@ -131,6 +137,16 @@ def test_each_group_pays_for_its_means():
     for sample, means in (pooled, 2), (grouped, 4):
         found = rd.select_model(sample, penalty=3)
         assert found.score == 3 * (found.model.dimension + means) - 2 * found.fit.log_likelihood
+
+
+def test_groups_rank_as_their_centred_rows_do():
+    rows = simulated(3, n=9).matrix()
+    columns = dict(enumerate(rows.tolist())) | {"g": list("aaaabbbbb")}
+    centre = sympy.eye(9) - sympy.diag(sympy.ones(4) / 4, sympy.ones(5) / 5)
+    grouped = rd.select_model(rd.Sample.from_table(columns, groups="g"), top=4)
+    centred = rd.select_model(rd.Sample.from_matrix(rows * centre, range(3)), top=4)
+    assert [list(level.models) for level in grouped.levels] == [list(level.models) for level in centred.levels]
+    assert float(grouped.lead) == pytest.approx(float(centred.lead))
 
 
 def test_the_notes_say_what_the_answer_depends_on():
