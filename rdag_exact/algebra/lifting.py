@@ -1,7 +1,7 @@
 """Integers and fractions from their residues, one prime at a time, so that Ctrl-C need not wait."""
 
-from collections.abc import Callable, Iterator, Sequence
-from math import gcd
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from math import gcd, prod
 from typing import Any
 
 from flint import fmpq, fmpq_mat, fmpz, fmpz_mat, nmod_mat
@@ -68,6 +68,21 @@ def reconstructed(residues: Sequence[Any], modulus: Any) -> tuple[list[Any], Any
             return None
     half = modulus // 2
     return [(residue * common + half) % modulus - half for residue in residues], common
+
+
+def combined(images: Mapping[int, list[int]]) -> tuple[list[fmpz], fmpz]:
+    """Return the integers nearest to 0 with these residues modulo each prime, and the product of the primes."""
+    modulus = prod(images, start=fmpz(1))
+
+    def summed(primes: list[int]) -> tuple[fmpz_mat, fmpz]:
+        if len(primes) == 1:
+            (prime,) = primes
+            return fmpz_mat([images[prime]]) * pow(int(modulus // prime % prime), -1, prime), fmpz(prime)
+        (left, first), (right, second) = summed(primes[::2]), summed(primes[1::2])
+        return left * second + right * first, first * second
+
+    half = modulus // 2
+    return [(x + half) % modulus - half for x in summed(list(images))[0].entries()], modulus
 
 
 class DefiniteSystem:

@@ -5,13 +5,10 @@ from itertools import count
 from math import comb
 from typing import NamedTuple, TypeAlias
 
-from flint import fmpq_mpoly, fmpq_poly, fmpz_poly, nmod_poly
+from flint import fmpq_mpoly, fmpq_poly, fmpz_poly
 
-from rdag_exact.errors.limits import Budget
-
-from .lifting import lift
-from .modular import Vector
-from .univariate import coprime_integer_pair, irreducible_factors, word_primes
+from .lifting import combined, reconstructed
+from .univariate import coprime_integer_pair, irreducible_factors, modular_images
 
 # A polynomial in y, lowest term first, whose coefficients are polynomials in u.
 _InY: TypeAlias = list[fmpz_poly]
@@ -84,22 +81,19 @@ def _sheared_zeros(
 
 def _quotient(numerator: fmpq_poly, denominator: fmpq_poly, field: fmpq_poly) -> fmpq_poly:
     """Divide modulo the field's polynomial, with as few primes as the length of the answer needs."""
-    degree, parts = field.degree(), [*coprime_integer_pair(numerator, denominator), field.numer()]
-
-    def solve(prime: int) -> list[Vector]:
-        first, second, modulus = (nmod_poly(part, prime) for part in parts)
+    images: dict[int, list[int]] = {}
+    wanted = 1
+    for modulus, first, second in modular_images(field.numer(), *coprime_integer_pair(numerator, denominator)):
         common, inverse, _ = second.xgcd(modulus)
-        if modulus.degree() < degree or common.degree():
-            return []
-        return [dict(enumerate(map(int, (first * inverse % modulus).coeffs()))) | {degree: 1}]
-
-    def polynomial(vector: Vector) -> fmpq_poly:
-        return fmpq_poly([vector.get(k, 0) for k in range(degree)], vector[degree])
-
-    def holds(vectors: list[Vector]) -> bool:
-        return bool(vectors) and not (polynomial(vectors[0]) * denominator - numerator) % field
-
-    return polynomial(lift(solve, holds, word_primes(), Budget(1 << 62))[0])
+        if not common.degree():
+            image = first * inverse % modulus
+            images[modulus.modulus()] = [int(image[k]) for k in range(field.degree())]
+        if len(images) == wanted:
+            wanted *= 2
+            found = reconstructed(*combined(images))
+            if found and not ((quotient := fmpq_poly(*found)) * denominator - numerator) % field:
+                break
+    return quotient
 
 
 def _in_y(polynomial: fmpq_mpoly) -> _InY:
@@ -124,7 +118,7 @@ def _subresultants(first: _InY, second: _InY) -> Iterator[_InY]:
 
 
 def _pseudo_remainder(dividend: _InY, divisor: _InY) -> _InY:
-    rest = list(dividend)
+    rest = list(dividend) if len(divisor) > 1 else []
     while len(rest) >= len(divisor):
         top, shift = rest.pop(), len(rest) - len(divisor) + 1
         rest = [c * divisor[-1] - (top * divisor[k - shift] if k >= shift else 0) for k, c in enumerate(rest)]

@@ -7,16 +7,18 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cached_property, lru_cache, reduce, total_ordering
 from math import isqrt
+from itertools import islice
 from typing import Any
 
 from flint import arb, arb_poly, fmpq, fmpq_mat, fmpq_mpoly_ctx, fmpq_poly, fmpz, fmpz_poly, nmod_poly
 
 from rdag_exact.errors.limits import FIELD_DEGREE, OPERATIONS, Budget
 
+from .lifting import combined
 from .plane_curves import common_zeros
 from .precision import working_precision
 from .real_roots import RealRoot, real_roots
-from .univariate import coprime_integer_pair, divides, interpolation, irreducible_factors, word_primes
+from .univariate import coprime_integer_pair, divides, interpolation, irreducible_factors, modular_images, primitive, word_primes
 
 # Numbers that agree to this many bits are probably equal, and worth the exact test.
 CLOSE = 1024
@@ -103,16 +105,12 @@ class RealAlgebraic:
         """The primitive minimal polynomial, with a positive leading coefficient."""
         if (value := self.rational) is not None:
             return fmpz_poly([-value.p, value.q])
-        if self.numerator == self.denominator * fmpq_poly([0, 1]):
-            return _primitive(self.root.polynomial)
+        if (self.numerator.degree(), self.denominator.degree()) == (1, 0):
+            inverse = fmpq_poly([-self.numerator[0], self.denominator[0]]) / self.numerator[1]
+            return primitive(self.field(inverse).numer())
         OPERATIONS.check(self.work, "this minimal polynomial")
-        # The resultant of the field and z·denominator − numerator is a power of the minimal polynomial in z.
-        field, (numerator, denominator) = self.root.polynomial, coprime_integer_pair(self.numerator, self.denominator)
-        degree, leading = max(numerator.degree(), denominator.degree()), field.leading_coefficient()
-        pencil = [z * denominator - numerator for z in range(1, field.degree() + 2)]
-        norms = fmpq_mat([[field.resultant(p) * leading ** (degree - p.degree())] for p in pencil])
-        power = fmpq_poly((interpolation(len(pencil)) * norms).entries()).numer()
-        return _primitive(power // power.gcd(power.derivative()))
+        power = _norm(self.root.polynomial, *coprime_integer_pair(self.numerator, self.denominator))
+        return primitive(power // power.gcd(power.derivative()))
 
     @cached_property
     def index(self) -> int:
@@ -262,6 +260,21 @@ def polynomial_work(field_degree: int, degree: int, size: int) -> int:
     return size * (field_degree + 1) * (field_degree * min(degree, field_degree) + 500 + size // 5_000) // 750
 
 
+def _norm(field: fmpz_poly, numerator: fmpz_poly, denominator: fmpz_poly) -> fmpz_poly:
+    """Return the resultant of the field and z·denominator − numerator, a power of the minimal polynomial in z."""
+    count, degree = field.degree(), max(numerator.degree(), denominator.degree())
+    # Hadamard's bound on Sylvester's determinant, at each z = 1, ..., count + 1.
+    lengths = [sum(map(abs, p.coeffs()), fmpz(0)) for p in (field, numerator, denominator)]
+    bits = degree * lengths[0].bit_length() + count * (lengths[1] + (count + 1) * lengths[2]).bit_length()
+    images = {}
+    for modulus, first, second in islice(modular_images(field, numerator, denominator), bits // 60 + 2):
+        leading = modulus.leading_coefficient()
+        monic, factor = modulus * ~leading, leading**degree
+        first, second = first % monic, second % monic
+        images[modulus.modulus()] = [int(factor * monic.resultant(z * second - first)) for z in range(1, count + 2)]
+    return fmpq_poly((interpolation(count + 1) * fmpq_mat(count + 1, 1, combined(images)[0])).entries()).numer()
+
+
 def _rebuilt(root: RealRoot, *polynomials: tuple[list[fmpz], fmpz]) -> RealAlgebraic:
     return RealAlgebraic(root, *(fmpq_poly(*parts) for parts in polynomials))
 
@@ -274,7 +287,3 @@ def _proportional(first: Any, second: Any) -> bool:
     if not first or not second:
         return True
     return bool(first * second.leading_coefficient() == second * first.leading_coefficient())
-
-
-def _primitive(polynomial: fmpz_poly) -> fmpz_poly:
-    return polynomial // (polynomial.content() * (1 if polynomial.leading_coefficient() > 0 else -1))

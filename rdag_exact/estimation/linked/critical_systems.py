@@ -10,12 +10,13 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import reduce
 from itertools import chain, product
-from math import gcd, inf, prod
+from math import gcd, inf
 from operator import mul
 from typing import Any, NamedTuple
 
-from flint import fmpq, fmpq_mat, fmpq_mpoly, fmpq_mpoly_ctx, fmpq_poly, fmpz, fmpz_mat, fmpz_poly
+from flint import fmpq_mat, fmpq_mpoly, fmpq_mpoly_ctx, fmpq_poly, fmpz, fmpz_mat, fmpz_poly
 
+from rdag_exact.algebra.pencils import last_column_and_determinant
 from rdag_exact.algebra.plane_curves import common_zeros
 from rdag_exact.algebra.real_roots import real_roots
 from rdag_exact.algebra.univariate import divides, interpolation
@@ -144,13 +145,15 @@ def _in_ratios(forms: list[fmpz_mat], sizes: list[int]) -> _System:
     return _System(equations, z, [e, d, *ring.gens()])
 
 
-def _weighted_minimiser(forms: list[fmpz_mat]) -> list[dict[tuple[int, ...], fmpq]]:
+def _weighted_minimiser(forms: list[fmpz_mat]) -> list[dict[tuple[int, ...], Any]]:
     """Return `_minimiser` of the weighted sum of two or three forms, as coefficients by the powers of the weights."""
+    if len(forms) == 2:
+        return [{(k,): c for k, c in enumerate(p.coeffs())} for p in last_column_and_determinant(*forms)]
     # Each is a minor, so its degree in a weight is at most the size of the forms.
     count = forms[0].nrows() + 1
-    basis, grid = interpolation(count), list(product(range(count), repeat=len(forms) - 1))
-    on_grid = fmpq_mat([[prod(basis[pair] for pair in zip(a, b, strict=True)) for b in grid] for a in grid])
-    sums = (sum((form * (t + 1) for form, t in zip(forms[1:], node, strict=True)), forms[0]) for node in grid)
+    basis, grid = interpolation(count), list(product(range(count), repeat=2))
+    on_grid = fmpq_mat([[basis[a, i] * basis[b, j] for i, j in grid] for a, b in grid])
+    sums = (forms[0] + forms[1] * (i + 1) + forms[2] * (j + 1) for i, j in grid)
     columns = (on_grid * fmpq_mat(list(map(_minimiser, sums)))).transpose().tolist()
     return [dict(zip(grid, column, strict=True)) for column in columns]
 
