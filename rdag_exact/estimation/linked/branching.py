@@ -1,5 +1,6 @@
 """The search, in floats, for boxes of residuals that `Expansion` can confirm. It proves nothing itself."""
 
+from math import log, log1p
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,6 +12,7 @@ from rdag_exact.proofs.checker.reading import Allowance
 
 from .descent import Array
 
+_LOG_2 = log(2)
 _MARGIN = 1e-9
 _BATCH_ENTRIES = 1 << 21
 # Beyond this, the chords of a box would leave the range of floats.
@@ -26,20 +28,21 @@ class Outcome(NamedTuple):
 
 def root_box(expansion: Expansion) -> Any:
     """Return marks between which each q stays at the points that are no worse than the centre."""
-    sizes = np.array([form.size for form in expansion.forms])
     pairs = zip(expansion.forms, expansion.residuals, strict=True)
-    low = np.minimum(_marks(np.array([float(arb(form.minimum / own).log()) for form, own in pairs])) - 2, -1)
-    return np.stack([low, _marks(_logs(low) - sizes @ _logs(low) / sizes) + 3], axis=1).tolist()
+    lows = [min(_mark(float(arb(form.minimum / own).log())) - 2, -1) for form, own in pairs]
+    logs = [low // OCTAVE * _LOG_2 + log1p(low % OCTAVE / OCTAVE) for low in lows]
+    least = sum(form.size * x for form, x in zip(expansion.forms, logs, strict=True))
+    return [[low, _mark(x - least / form.size) + 3] for form, low, x in zip(expansion.forms, lows, logs, strict=True)]
 
 
-def _marks(logs: Array) -> Array:
-    powers, rests = np.divmod(logs / np.log(2), 1)
-    return ((powers + 2**rests - 1) * OCTAVE).round().astype(np.int64)
+def _mark(logarithm: float) -> int:
+    power, rest = divmod(logarithm / _LOG_2, 1)
+    return round((power + 2**rest - 1) * OCTAVE)
 
 
 def _logs(marks: Array) -> Array:
     powers, rests = np.divmod(marks, OCTAVE)
-    return powers * np.log(2) + np.log1p(rests / OCTAVE)
+    return powers * _LOG_2 + np.log1p(rests / OCTAVE)
 
 
 class Brancher:
@@ -64,8 +67,8 @@ class Brancher:
         """Return a wide box around q = 1 that should pass `Expansion.is_well`, or a narrow one that may not."""
         gradients, width = self._forms[:, :-1, -1], 2.0
         while True:
-            low, high = np.maximum(_marks(-width / self._sizes), self.root[:, 0]), _marks(width / self._sizes)
-            box = np.stack([np.minimum(low, -1), np.clip(high, 1, self.root[:, 1])], axis=1)
+            wanted = [[min(_mark(-width / size), -1), max(_mark(width / size), 1)] for size in self._sizes]
+            box = np.clip(wanted, self.root[:, :1], self.root[:, 1:])
             kappa, rise = 2 * np.exp(-_logs(box[:, 0])), np.expm1(_logs(box[:, 1]))
             defect = rise - np.log1p(rise)
             theta = 1 - 2 * defect / (rise + np.sqrt(np.maximum(rise**2 - 4 * defect / kappa, 0)))

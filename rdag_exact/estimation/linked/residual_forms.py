@@ -8,7 +8,6 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
-import numpy as np
 from flint import fmpq, fmpq_mat, fmpz, fmpz_mat, nmod_mat
 
 from rdag_exact.algebra.numbers import in_pairs
@@ -103,10 +102,13 @@ def reduced_group(
 
 
 def _total(forms: Sequence[Form], count: int) -> Any:
-    total = np.zeros((count + 1, count + 1), object)
+    total = [[0] * (count + 1) for _ in range(count + 1)]
     for form in forms:
-        total[np.ix_(places := [*form.support, ONE], places)] += np.array(form.rows, object)
-    return total.tolist()
+        places = (*form.support, ONE)
+        for i, row in zip(places, form.rows, strict=True):
+            for j, x in zip(places, row, strict=True):
+                total[i][j] += x
+    return total
 
 
 def _restricted(form: Form, place: Mapping[int, int]) -> Form:

@@ -2,10 +2,14 @@
 
 `docs/mathematics/linked.md` has the lemmas. Everything is relative to one centre: x = centre + units·δ, and
 q = Q(x)/Q(centre) = 1 + 2gᵀδ + δᵀAδ. Floats only guess; each bound is an inequality between integers.
+
+The fit proves its maximum with this same module, so `verify` is no second opinion on it: read it with care.
 """
 
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import chain
+from operator import mul
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -17,6 +21,8 @@ from .reading import Allowance, integer, require
 OCTAVE = 1 << 20
 _FARTHEST = 100_000 * OCTAVE
 _LARGEST_ELIMINATED = 10
+# The denominator of θ and κ.
+_UNIT = 1 << 32
 
 # The two marks of each Q.
 Box: TypeAlias = Sequence[Sequence[int]]
@@ -33,52 +39,57 @@ class Form(NamedTuple):
 
 def value_at(mark: int) -> fmpq:
     """Return the number that a mark stands for. The mark 0 is 1."""
+    require(type(mark) is int and abs(mark) <= _FARTHEST, "a mark is out of range")
     power, rest = divmod(mark, OCTAVE)
-    return fmpq(OCTAVE + rest, OCTAVE) * fmpq(2) ** power
+    return fmpq(OCTAVE + rest << max(power, 0), OCTAVE << max(-power, 0))
 
 
 class Expansion:
-    """The forms around a centre, rounded down to multiples of 2^-bits. The units make each diagonal entry at most 1."""
+    """The forms around a centre. The units make each diagonal entry of each A, and so each entry of g, at most 1.
+
+    ``residuals`` holds each Q(centre). Ball arithmetic is at the caller's working precision.
+    """
 
     def __init__(self, forms: Sequence[Form], centre: Sequence[fmpq], bits: int, allowance: Allowance) -> None:
         self.forms, self.bits, self._allowance, self._size = forms, bits, allowance, len(centre)
         numerators, denominator = fmpq_mat(1, len(centre), centre).numer_denom()
-        matrices, points = [], []
-        powers: dict[int, int] = {}
-        self.residuals: list[fmpq] = []
+        point, square = numerators.entries(), denominator**2
+        # For each form, Q(centre) and half of its gradient, both times `square`.
+        values, slopes, powers = [], [], dict[int, int]()
         for form in forms:
-            length = bits + denominator.bit_length() + max(x.bit_length() for row in form.rows for x in row)
+            length = bits + denominator.bit_length() + max(map(fmpz.bit_length, chain(*form.rows)))
             allowance.spend(50 + len(form.rows) ** 2 * (2 + length * (length + 20 * len(form.rows)) // 1_000_000))
-            matrices.append(fmpz_mat(list(map(list, form.rows))))
-            points.append([*(numerators[0, j] for j in form.support), denominator])
-            z = fmpz_mat([points[-1]])
-            self.residuals.append(fmpq((z * matrices[-1] * z.transpose())[0, 0], denominator**2))
+            z = [*map(point.__getitem__, form.support), denominator]
+            products = [sum(map(mul, row, z)) for row in form.rows]
+            values.append(value := sum(map(mul, products, z)))
+            slopes.append([x * denominator for x in products[:-1]])
+            require(value > 0, "a residual is not positive")
             for k, j in enumerate(form.support):
-                ratio = form.rows[k][k] / self.residuals[-1]
-                power = (ratio.p.bit_length() - ratio.q.bit_length() + 2) // 2
+                power = ((form.rows[k][k] * square).bit_length() - value.bit_length() + 2) // 2
                 powers[j] = max(powers.get(j, power), power)
-        self.units = [fmpq(2) ** -powers[j] for j in range(len(centre))]
-        self.rounded: list[Any] = []
-        for form, matrix, point in zip(forms, matrices, points, strict=True):
-            top, change = max(0, *(powers[j] for j in form.support)), fmpz_mat(len(point), len(point))
-            for k, j in enumerate(form.support):
-                change[k, k] = denominator << top - powers[j]
-            for k, x in enumerate(point):
-                change[k, len(point) - 1] = x << top
-            entries = (change.transpose() * matrix * change).entries()
-            self.rounded.append(
-                np.array([int((x << bits) // entries[-1]) for x in entries], object).reshape(len(point), -1)
-            )
-        # W bounds the trace of Σ α A, and so the effect of all rounding.
-        self._weight = sum(form.size * len(form.support) for form in forms)
-        # σ, the least curvature that is asked for, and the radius of a ball on which F is then strongly convex.
+        self.residuals = [fmpq(value, square) for value in values]
+        self.units = [fmpq(2) ** -powers[j] for j in range(self._size)]
+
+        # For each form, 2^bits·A and 2^bits·g, with each entry rounded down.
+        self._rounded: list[tuple[list[list[fmpz]], list[fmpz]]] = []
+        gradient, top = [0] * self._size, max(0, *powers.values())
+        for form, value, slope in zip(forms, values, slopes, strict=True):
+            shifts, scale, divisor = [top - powers[j] for j in form.support], square << bits, value << 2 * top
+            a = [
+                [(x * scale << first + second) // divisor for x, second in zip(row, shifts, strict=False)]
+                for row, first in zip(form.rows, shifts, strict=False)
+            ]
+            g = [(x << bits + top + shift) // divisor for x, shift in zip(slope, shifts, strict=True)]
+            self._rounded.append((a, g))
+            for j, x in zip(form.support, g, strict=True):
+                gradient[j] += form.size * x
+
+        # W bounds the trace of Σ α A, and the sum of the rounding errors in G.
+        weight = sum(form.size * len(form.support) for form in forms)
+        # The theorem's σ, R and ρ: F is strongly convex within the radius, and its minimiser is within the distance.
         self.curvature = fmpq(1, 1 << bits // 4)
-        self.radius = self.curvature / (32 * self._weight**2)
-        gradient = np.zeros(self._size, object)
-        for form, rounded in zip(forms, self.rounded, strict=True):
-            gradient[list(form.support)] += form.size * rounded[:-1, -1]
-        # A bound on |δ| at the minimiser.
-        self.distance = 4 * fmpq(sum(map(abs, gradient)) + self._weight, 1 << bits) / self.curvature
+        self.radius = self.curvature / (32 * weight**2)
+        self.distance = 4 * fmpq(sum(map(abs, gradient)) + weight, 1 << bits) / self.curvature
 
     def proves(self, root: Box, well: Box, tree: Sequence[Any]) -> bool:
         """Whether F has exactly one global minimiser, and it lies within ``distance``."""
@@ -94,29 +105,29 @@ class Expansion:
     def is_well(self, box: Box) -> bool:
         """Whether F has one critical point within ``distance``, and is greater at every other x with q in the box."""
         self._allowance.spend(self._size**2)
-        total, error, unit = np.zeros((self._size, self._size), object), 0, 1 << 32
-        for form, rounded, (low, high) in zip(self.forms, self.rounded, box, strict=True):
-            # On the box, log q ≥ 2gᵀδ + θ·δᵀAδ − κ(gᵀδ)².
-            kappa = (2 * unit / value_at(integer(low, -_FARTHEST, -1))).ceil()
-            rise = arb(value_at(integer(high, 1, _FARTHEST)) - 1)
-            defect = rise - rise.log1p()
-            loss = 2 * defect / (rise + (rise * rise - 4 * defect * unit / kappa).nonnegative_part().sqrt())
-            theta = unit - (loss.upper().fmpq() * unit).ceil()
-            g = rounded[:-1, -1]
-            self._allowance.spend(20 + len(g) ** 2 * (1 + (kappa.bit_length() + self.bits) * self.bits // 200_000))
-            part = int(theta) * rounded[:-1, :-1] - (np.outer(int(kappa) * g, g) >> self.bits)
-            total[np.ix_(form.support, form.support)] += form.size * part
-            error += form.size * len(g) * int(abs(theta) + 3 * kappa + 1)
-        total[np.diag_indices(self._size)] -= error + (unit << self.bits - self.bits // 4)
-        return self.distance < self.radius and self._is_definite(fmpz_mat(total.tolist()))
+        # M times 2^bits·_UNIT, and a bound on the norm of its error.
+        total, error, bits = [[fmpz()] * self._size for _ in range(self._size)], fmpz(), self.bits
+        for form, (a, g), (low, high) in zip(self.forms, self._rounded, box, strict=True):
+            theta, kappa = (form.size * x for x in _lemma(low, high))
+            self._allowance.spend(20 + len(g) ** 2 * (1 + (kappa.bit_length() + bits) * bits // 200_000))
+            for i, row, first in zip(form.support, a, g, strict=True):
+                sums, factor = total[i], kappa * first
+                for j, x, second in zip(form.support, row, g, strict=True):
+                    sums[j] += theta * x - (factor * second >> bits)
+            # An entry of θA is off by at most |θ|, one of κggᵀ by 3κ as |g| ≤ 1, and the shift by 1.
+            error += len(g) * (abs(theta) + 3 * kappa + 1)
+        margin = error + (self.curvature * (_UNIT << bits)).ceil()
+        for i, sums in enumerate(total):
+            sums[i] -= margin
+        return self.distance < self.radius and self._is_definite(fmpz_mat(total))
 
     def holds_all_lower_points(self, box: Box) -> bool:
         """Whether each x with F(x) ≤ F(centre) has q in the box."""
-        rows = list(zip(self.forms, self.residuals, box, strict=True))
-        least = sum(form.size * _log(low) for form, _, (low, _) in rows)
+        lows = [form.size * _log(low) for form, (low, _) in zip(self.forms, box, strict=True)]
+        least = sum(lows)
         return all(
-            value_at(low) * residual <= form.minimum and least + form.size * (_log(high) - _log(low)) > 0
-            for form, residual, (low, high) in rows
+            value_at(low) * residual <= form.minimum and least - own + form.size * _log(high) > 0
+            for form, residual, (low, high), own in zip(self.forms, self.residuals, box, lows, strict=True)
         )
 
     def is_covered(self, root: Box, tree: Sequence[Any], well: Box | None, level: fmpq) -> bool:
@@ -166,11 +177,14 @@ class Expansion:
         """For each form, a matrix on all of (δ, 1) whose quadratic form is at most 2^bits·q."""
         self._allowance.spend(len(self.forms) * self._size**2 // 2)
         matrices = []
-        for form, rounded in zip(self.forms, self.rounded, strict=True):
-            places, matrix = [*form.support, self._size], np.zeros((self._size + 1,) * 2, object)
-            matrix[np.ix_(places, places)] = rounded
-            matrix[places, places] -= len(places)
-            matrices.append(fmpz_mat(matrix.tolist()))
+        for form, (a, g) in zip(self.forms, self._rounded, strict=True):
+            places, matrix = [*form.support, self._size], fmpz_mat(self._size + 1, self._size + 1)
+            rows = [*([*row, x] for row, x in zip(a, g, strict=True)), [*g, fmpz(1) << self.bits]]
+            for i, row in zip(places, rows, strict=True):
+                for j, x in zip(places, row, strict=True):
+                    # Each entry is off by less than 1, so the norm of the error is less than their number in a row.
+                    matrix[i, j] = x - len(places) * (i == j)
+            matrices.append(matrix)
         return matrices
 
     def _is_definite(self, matrix: fmpz_mat) -> bool:
@@ -203,7 +217,16 @@ def whitening(matrix: fmpz_mat, bits: int, allowance: Allowance) -> fmpz_mat | N
     return None
 
 
+def _lemma(low: int, high: int) -> tuple[fmpz, fmpz]:
+    """Return θ and κ, times `_UNIT`, with log q ≥ 2gᵀδ + θ·δᵀAδ − κ(gᵀδ)² wherever q lies between two marks."""
+    require(low < 0 < high, "a well must hold its centre")
+    kappa, rise = (2 * _UNIT / value_at(low)).ceil(), arb(value_at(high) - 1)
+    defect = rise - rise.log1p()
+    # The smaller root of t·rise − t²/κ = defect. A larger t only weakens the bound.
+    t = 2 * defect / (rise + (rise * rise - defect * (4 * _UNIT) / kappa).nonnegative_part().sqrt())
+    return _UNIT - (t.upper().fmpq() * _UNIT).ceil(), kappa
+
+
 def _log(mark: int) -> fmpq:
     """Return a lower bound on the logarithm of a mark's value."""
-    require(type(mark) is int and abs(mark) <= _FARTHEST, "a mark is out of range")
     return arb(value_at(mark)).log().lower().fmpq()

@@ -6,12 +6,15 @@ from typing import Any
 
 from flint import fmpq, fmpq_mat
 
+from rdag_exact.algebra.precision import working_precision
+
 from .estimate import TOP, Gram, Vector, read_grams, read_vector, squared_length
 from .linked_bounds import Expansion, Form
 from .reading import Allowance, Model, fields, integer, rational, require
 
 _MOST_STEPS = 100_000_000
 _MOST_BITS = 50_000
+_LOGARITHM_BITS = 224
 
 
 def check(model: Model, claim: Any, evidence: Any) -> str:
@@ -61,7 +64,8 @@ def check(model: Model, claim: Any, evidence: Any) -> str:
         own = [forms[s]._replace(support=tuple(map(place.__getitem__, forms[s].support))) for s in colours]
         allowance.spend(len(centre) * sum(x.height_bits() for x in centre.values()) // 32)
         expansion = Expansion(own, [-x for x in centre.values()], integer(bits, 64, _MOST_BITS), allowance)
-        require(expansion.proves(root, well, tree), "the boxes do not prove a single global maximum near the centre")
+        with working_precision(_LOGARITHM_BITS):
+            require(expansion.proves(root, well, tree), "the boxes do not prove one global maximum near the centre")
         for (t, x), unit in zip(centre.items(), expansion.units, strict=True):
             unknowns[t], functions[t] = (-x, expansion.distance * unit), {t: fmpq(-1)}
         for s, form, residual in zip(colours, own, expansion.residuals, strict=True):
