@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
 from itertools import pairwise
-from numbers import Rational
 from typing import Any, NamedTuple
 
 import sympy
@@ -19,7 +18,6 @@ from rdag_exact.errors import LimitError, NotApplicableError, UndecidedError
 from rdag_exact.errors.limits import Budget
 
 from .balls import to_algebraic
-from .numbers import as_sympy
 from .precision import working_precision
 from .real_algebraic import RealAlgebraic, counted_arithmetic, precisions
 from .recognition import guesses
@@ -165,9 +163,20 @@ def _has_tie(balls: Sequence[arb]) -> bool:
     return any(first.overlaps(second) for first, second in pairwise(sorted(balls, key=float)))
 
 
-def number_matrix(rows: Sequence[Sequence[Any]]) -> sympy.ImmutableMatrix:
-    """Return a sympy matrix. Its own constructor would ask of each entry whether it is 0, which may be undecided."""
-    values = ([sympy.sympify(as_sympy(x), strict=True) for x in row] for row in rows)
-    sparse = ({j: x for j, x in enumerate(row) if not (isinstance(x, Rational) and x == 0)} for row in values)
-    shape = len(rows), len(rows[0]) if rows else 0
-    return DomainMatrix({i: row for i, row in enumerate(sparse) if row}, shape, EXRAW).to_Matrix().as_immutable()
+def may_be_zero(value: Any) -> bool:
+    """Whether comparing a number with 0, as sympy's matrices do with each entry, may raise `UndecidedError`."""
+    return isinstance(value, AlgebraicRoot) and value.is_zero is None
+
+
+def undecided_matrix(rows: int, columns: int, entries: Mapping[tuple[int, int], Any]) -> sympy.ImmutableMatrix:
+    """Return a matrix that pickles, from sympy entries of which some `may_be_zero`."""
+    matrix = DomainMatrix.from_dok(dict(entries), (rows, columns), EXRAW).to_Matrix().as_immutable()
+    # The sum has the class of its first term.
+    return UndecidedMatrix.zeros(rows, columns) + matrix
+
+
+class UndecidedMatrix(sympy.ImmutableMatrix):  # type: ignore[misc]
+    """The class of an `undecided_matrix`."""
+
+    def __reduce_ex__(self, protocol: Any) -> tuple[Any, ...]:
+        return undecided_matrix, (*self.shape, self.todok())

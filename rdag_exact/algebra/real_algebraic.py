@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cached_property, lru_cache, reduce, total_ordering
-from math import isqrt
 from itertools import islice
+from math import isqrt
 from typing import Any
 
 from flint import arb, arb_poly, fmpq, fmpq_mat, fmpq_mpoly_ctx, fmpq_poly, fmpz, fmpz_poly, nmod_poly
@@ -18,7 +18,15 @@ from .lifting import combined
 from .plane_curves import common_zeros
 from .precision import working_precision
 from .real_roots import RealRoot, real_roots
-from .univariate import coprime_integer_pair, divides, interpolation, irreducible_factors, modular_images, primitive, word_primes
+from .univariate import (
+    coprime_integer_pair,
+    divides,
+    interpolation,
+    irreducible_factors,
+    modular_images,
+    primitive,
+    word_primes,
+)
 
 # Numbers that agree to this many bits are probably equal, and worth the exact test.
 CLOSE = 1024

@@ -7,7 +7,7 @@ from flint import arb
 
 import rdag_exact as rd
 from rdag_exact.algebra.balls import to_ball
-from rdag_exact.algebra.enclosures import Enclosure, enclosed_numbers, number_matrix
+from rdag_exact.algebra.enclosures import Enclosure, enclosed_numbers, undecided_matrix
 from rdag_exact.algebra.number_records import NumberWriter
 
 x = sympy.Symbol("x")
@@ -77,7 +77,7 @@ def test_a_zero_or_a_tie_without_a_proof_is_never_judged():
         with pytest.raises(rd.UndecidedError):
             question()
     assert float(zero) == 0 and str(zero.evalf()).startswith("0.e-") and zero.is_zero is None
-    matrix = number_matrix([[first, zero], [0, second]])
+    matrix = pickle.loads(pickle.dumps(undecided_matrix(2, 2, {(0, 0): first, (0, 1): zero, (1, 1): second}).T)).T
     assert float((2 * matrix * matrix).evalf()[1, 1]) == pytest.approx(2**1.4) and "algebraic" in str(matrix)
     assert pickle.loads(pickle.dumps(zero)) == zero and float(zero + 1) == 1
 

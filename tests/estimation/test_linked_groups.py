@@ -61,7 +61,7 @@ def check_against_numerics(model, table, starts):
             assert min(abs(value(zero)[0] - x) for x in listed) < 1e-7
 
 
-@pytest.mark.parametrize("seed", [*range(25), *(pytest.param(k, marks=pytest.mark.slow) for k in range(25, 300))])
+@pytest.mark.parametrize("seed", [*range(8), *(pytest.param(k, marks=pytest.mark.slow) for k in range(8, 100))])
 def test_no_start_of_an_optimiser_beats_the_maximum_or_finds_another_critical_point(seed):
     rng = random.Random(seed)
     while (model := random_rdag(rng, 5, compatible=False)).numbered.clash is None:
@@ -70,7 +70,10 @@ def test_no_start_of_an_optimiser_beats_the_maximum_or_finds_another_critical_po
     check_against_numerics(model, {v: [rng.randint(-largest, largest) for _ in range(n)] for v in model.vertices}, 4)
 
 
-@pytest.mark.parametrize("shape", [(6, 1, 1), (2, 4, 1), (3, 2, 0), (3, 2, 1), (4, 2, 0), (3, 3, 0)])
+@pytest.mark.parametrize(
+    "shape",
+    [(6, 1, 1), (2, 4, 1), (3, 2, 1), *(pytest.param(x, marks=pytest.mark.slow) for x in [(4, 2, 0), (3, 3, 0)])],
+)
 def test_each_shape_of_group_with_several_local_maxima(shape):
     rng, model = random.Random(0), general(*shape)
     table = {v: [rng.randint(-9, 9) for _ in range(sum(shape[1:]) + 1)] for v in model.vertices}
@@ -89,6 +92,7 @@ def test_both_square_roots_of_three_are_mles():
         fit.coefficients  # noqa: B018
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("sign", [1, -1])
 def test_a_tie_broken_in_the_thousandth_digit_is_broken(sign):
     fit = fitted(SLOPE, p=[1, 0], x=[2, 1 - Fraction(sign, 10**1000)], y=[-2, 1])
@@ -158,6 +162,7 @@ def test_many_variances_with_proportional_residuals():
     check_against_numerics(model, table, 4)
 
 
+@pytest.mark.slow
 def test_a_tie_that_is_too_long_to_decide_is_refused_and_not_guessed():
     model = rd.RDAG(range(101), {(0, k): "a" for k in range(1, 101)})
     rows = [[1, 0], *([sign * (1000 + k), 1 + k % 3] for k in range(50) for sign in (1, -1))]

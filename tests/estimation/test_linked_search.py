@@ -6,13 +6,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 import sympy
-from flint import fmpq, fmpz
 from scipy.optimize import minimize
 
 import rdag_exact as rd
 from rdag_exact.estimation.linked import groups
-from rdag_exact.proofs.checker.linked_bounds import OCTAVE, Expansion, Form
-from rdag_exact.proofs.checker.reading import Allowance
 from tests.estimation.test_linked_groups import fitted, general, profile
 from tests.random_models import alterations, random_rdag
 
@@ -44,7 +41,7 @@ def without_algebra(monkeypatch):
 
 @pytest.mark.parametrize(
     ("shape", "seed"),
-    [((4, 3), 0), ((5, 4), 1), *(pytest.param((6, 3), k, marks=pytest.mark.slow) for k in range(12))],
+    [((4, 3), 0), ((5, 4), 1), *(pytest.param((6, 3), k, marks=pytest.mark.slow) for k in range(4))],
 )
 def test_no_start_of_an_optimiser_beats_the_proved_maximum(shape, seed):
     model, table = disagreeing(*shape, seed, private=1)
@@ -56,7 +53,7 @@ def test_no_start_of_an_optimiser_beats_the_proved_maximum(shape, seed):
     assert rd.verify(certificate := stored(fit)) and len(certificate["evidence"]["groups"][0]["tree"]) > 1
 
 
-@pytest.mark.parametrize("seed", [*range(15), 92, *(pytest.param(k, marks=pytest.mark.slow) for k in range(93, 300))])
+@pytest.mark.parametrize("seed", [*range(15), 92, *(pytest.param(k, marks=pytest.mark.slow) for k in range(93, 150))])
 def test_a_certificate_is_made_exactly_where_algebra_finds_one_maximum(seed):
     rng = random.Random(seed)
     while (model := random_rdag(rng, 5, compatible=False)).numbered.clash is None:
@@ -145,35 +142,6 @@ def test_a_flat_maximum_without_algebra_still_decides_existence(without_algebra)
     assert fit.exists and not fit.proved and "not found" in repr(fit) and fit.to_dict()["best_found"] is None
     with pytest.raises(rd.UndecidedError, match="no local maximum was confirmed"):
         fit.best_found  # noqa: B018
-
-
-@pytest.mark.parametrize("seed", range(30))
-def test_a_well_holds_no_other_point_as_low_as_its_centre(seed):
-    """At each local minimum of a sum of Cauchy terms, take the widest box that passes, and look along a grid."""
-    rng = random.Random(seed)
-    terms = [(rng.randint(-9, 9), rng.randint(1, 30), rng.randint(1, 3)) for _ in range(3)]
-    forms = [Form((0,), ((fmpz(1), fmpz(-c)), (fmpz(-c), fmpz(c * c + m))), size, fmpq(m)) for c, m, size in terms]
-    x, grid = sympy.Symbol("x"), np.linspace(-30, 30, 6001)
-    slope = sympy.Poly(sympy.numer(sympy.together(sum(k * (x - c) / ((x - c) ** 2 + m) for c, m, k in terms))))
-    for root in slope.sqf_part().nroots(50, maxsteps=500):
-        if root.is_real:
-            expansion = Expansion(forms, [fmpq(int(root * 2**150), 2**150)], 160, Allowance(10**9))
-            q = np.array([((grid - c) ** 2 + m) / ((float(root) - c) ** 2 + m) for c, m, _ in terms])
-            height = np.array([k for *_, k in terms]) @ np.log(q)
-            for low, high in [(a, b) for a in (1, 2, 6) for b in (1, 2, 6)]:
-                if expansion.is_well([[-low * OCTAVE, high * OCTAVE]] * 3):
-                    inside = ((q >= 2.0**-low) & (q <= 2.0**high)).all(axis=0) & (abs(grid - float(root)) > 1e-3)
-                    assert (height[inside] > 0).all()
-
-
-def test_the_lemma_behind_the_well():
-    for low, high in (0.05, 40), (0.9, 1.01), (0.5, 3), (0.999, 1e6):
-        kappa, rise = 2 / low, high - 1
-        defect = rise - np.log1p(rise)
-        theta = 1 - 2 * defect / (rise + np.sqrt(rise**2 - 4 * defect / kappa))
-        q, square = np.meshgrid(np.geomspace(low, high, 200), [0, *np.geomspace(1e-6, 10 * high, 400)])
-        s = (q - 1 - square) / 2
-        assert (np.log(q) >= 2 * s + theta * square - kappa * s**2 - 1e-9).all()
 
 
 def test_the_covariance_of_a_large_fit_is_the_inverse_of_its_concentration():

@@ -1,6 +1,7 @@
 import json
 import pickle
 import random
+from math import comb
 
 import pytest
 import sympy
@@ -60,6 +61,7 @@ def test_cycles_have_the_degree_of_the_known_formula(size, degree):
     assert count == degree == (size - 3) * 2 ** (size - 2) + 1 and not count.proved
 
 
+@pytest.mark.slow
 def test_the_degree_of_a_graph_is_the_product_over_its_clique_separators():
     assert rd.ml_degree(rd.parse_model("1 -- 2 -- 3 -- 4 -- 1 -- 5 -- 6 -- 2 -- 7")).to_dict()["degree"] == 25
     assert rd.ml_degree(rd.parse_model("1 -- 2 -- 3 -- 1 -- 4")).proved
@@ -72,16 +74,27 @@ def test_a_cycle_with_two_colours_has_one_degree_less_than_it_has_eigenvalues(si
 
 
 @pytest.mark.parametrize(
-    ("shape", "degree"), [pytest.param((4, 3), 63, marks=pytest.mark.slow), ((4, 2), 25), ((40, 1), 79), ((2, 30), 61)]
+    ("shape", "degree"),
+    [
+        ((4, 2), 25),
+        ((40, 1), 79),
+        ((2, 12), 25),
+        ((4, 3), 63),
+        pytest.param((4, 4), 129, marks=pytest.mark.slow),
+    ],
 )
 def test_children_with_parents_of_their_own_give_delannoy_numbers(shape, degree):
-    assert rd.ml_degree(general(*shape)) == degree
+    # The residuals are generic quadrics, whose complement has this Euler characteristic, up to sign.
+    count, slopes = shape
+    euler = sum(comb(slopes, k) * (-1) ** (slopes - k) * 2**k * comb(count + k - 1, k) for k in range(slopes + 1))
+    assert rd.ml_degree(general(*shape)) == degree == euler
 
 
-@pytest.mark.parametrize("slopes", [3, 4])
-def test_with_common_parents_only_the_affine_hull_of_the_separate_fits_counts(slopes):
-    edges = {(f"p{j}", s): j for j in range(slopes) for s in range(4)}
-    assert rd.ml_degree(rd.RDAG(dict.fromkeys(v for edge in edges for v in edge), edges)) == 15
+@pytest.mark.parametrize(("count", "slopes", "degree"), [(3, 2, 7), (3, 5, 7), (4, 3, 15), (4, 4, 15)])
+def test_common_parents_give_fewer_critical_points(count, slopes, degree):
+    """The residuals share their quadratic part, so they lie on a paraboloid, where the count is 2^count − 1."""
+    edges = {(f"p{j}", s): j for j in range(slopes) for s in range(count)}
+    assert rd.ml_degree(rd.RDAG(dict.fromkeys(v for edge in edges for v in edge), edges)) == degree
 
 
 def test_the_command_prints_the_degree(tmp_path, capsys):
