@@ -165,12 +165,13 @@ def _has_tie(balls: Sequence[arb]) -> bool:
 
 def may_be_zero(value: Any) -> bool:
     """Whether comparing a number with 0, as sympy's matrices do with each entry, may raise `UndecidedError`."""
-    return isinstance(value, AlgebraicRoot) and value.is_zero is None
+    return isinstance(value, AlgebraicRoot) and not value.is_in_field and 0 in value.number.ball(_FIRST_BITS)
 
 
 def undecided_matrix(rows: int, columns: int, entries: Mapping[tuple[int, int], Any]) -> sympy.ImmutableMatrix:
-    """Return a matrix that pickles, from sympy entries of which some `may_be_zero`."""
-    matrix = DomainMatrix.from_dok(dict(entries), (rows, columns), EXRAW).to_Matrix().as_immutable()
+    """Return a matrix that pickles, from entries of which some `may_be_zero`."""
+    raw = {place: sympy.sympify(x, strict=True) for place, x in entries.items()}
+    matrix = DomainMatrix.from_dok(raw, (rows, columns), EXRAW).to_Matrix().as_immutable()
     # The sum has the class of its first term.
     return UndecidedMatrix.zeros(rows, columns) + matrix
 

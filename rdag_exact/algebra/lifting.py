@@ -72,7 +72,7 @@ def reconstructed(residues: Sequence[Any], modulus: Any) -> tuple[list[Any], Any
 
 def combined(images: Mapping[int, list[int]]) -> tuple[list[fmpz], fmpz]:
     """Return the integers nearest to 0 with these residues modulo each prime, and the product of the primes."""
-    modulus = prod(images, start=fmpz(1))
+    modulus = fmpz(prod(map(fmpz, images)))
 
     def summed(primes: list[int]) -> tuple[fmpz_mat, fmpz]:
         if len(primes) == 1:

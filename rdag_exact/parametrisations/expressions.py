@@ -10,6 +10,7 @@ from flint import fmpz_mpoly
 from sympy.polys.domains import EXRAW
 from sympy.polys.matrices import DomainMatrix
 
+from rdag_exact.algebra.enclosures import may_be_zero, undecided_matrix
 from rdag_exact.algebra.numbers import as_sympy
 from rdag_exact.errors.limits import MATRIX_ROWS
 from rdag_exact.models.coloured_graph import ColouredGraph
@@ -105,6 +106,8 @@ def sparse_matrix(rows: int, columns: int, entries: Mapping[Entry, Any]) -> symp
     """Return a sympy matrix from its nonzero sympy entries. A very large one is an ``ImmutableSparseMatrix``."""
     MATRIX_ROWS.check(rows)
     nonzero = {entry: x for entry, x in entries.items() if x is not sympy.S.Zero}
+    if any(map(may_be_zero, nonzero.values())):
+        return undecided_matrix(rows, columns, nonzero)
     if rows * columns > _MOST_DENSE_ENTRIES:
         return sympy.ImmutableSparseMatrix.from_dok(rows, columns, nonzero)
     if any(isinstance(x, sympy.Rational) and x.q.bit_length() > _SHORT_BITS for x in nonzero.values()):

@@ -28,9 +28,10 @@ _CHECKERS = {
 
 
 def verify(certificate: object) -> Verdict:
-    """Check a certificate, with code that shares nothing with the search that made it.
+    """Check a certificate, with code that uses nothing from the search that made it.
 
     The verdict is falsy, with the reason, unless the evidence proves the claim. That says nothing of the claim itself.
+    A linked fit, and one rule for the thresholds of path diagrams, are proved by the checker's own code to begin with.
 
     Parameters
     ----------

@@ -89,7 +89,7 @@ def test_only_algebraic_numbers_have_a_minimal_polynomial():
 
 @pytest.mark.parametrize("low", [[5, 1], [1, 0, 3], [7, 1, *[0] * 20, 1], [2, *[0] * 29, 1]])
 def test_a_factor_of_any_degree_is_found_in_a_large_polynomial(low):
-    large = fmpz_poly([-1, -1, *[0] * 68, 1])
+    large = fmpz_poly([-1, -1, *[0] * 108, 1])
     assert sorted(irreducible_factors(fmpq_poly(large * fmpz_poly(low))), key=len) == [fmpz_poly(low), large]
 
 

@@ -194,3 +194,16 @@ def test_a_worked_example_keeps_its_plain_numbers():
     for s, centre in enumerate([(0, 1), (2, 1), (1, 3), (1, -1)]):
         table |= {f"p{s}_0": [1, 0, 0], f"p{s}_1": [0, 1, 0], s: [*centre, 5]}
     assert rd.mle(model, rd.Sample.from_table(table, "zero")).coefficients == {0: 1, 1: 1}
+
+
+def test_matrices_with_a_zero_that_is_not_proved_are_built_and_pickled():
+    """The last slope is 0 by symmetry, in a group whose degree is too high to prove that."""
+    rng, table = np.random.default_rng(0), {}
+    edges = {(f"p{s}_{j}", s): j for s in range(5) for j in range(4)}
+    model = rd.RDAG(dict.fromkeys(v for edge in edges for v in edge), edges)
+    for v in model.vertices:
+        table[v] = [0] * 12 + [1] if str(v).endswith("_3") else [*rng.integers(-9, 9, 12).tolist(), 0]
+    fit = rd.mle(model, rd.Sample.from_table(table, mean="zero"))
+    matrix, place = fit.coefficient_matrix, (model.position[0], model.position["p0_3"])
+    assert float(matrix[place]) == 0 and matrix[place] == fit.coefficients[3]
+    assert pickle.loads(pickle.dumps(matrix)) == matrix == pickle.loads(pickle.dumps(fit)).coefficient_matrix

@@ -102,7 +102,7 @@ def reduced_group(
 
 
 def _total(forms: Sequence[Form], count: int) -> Any:
-    total = [[0] * (count + 1) for _ in range(count + 1)]
+    total = [[fmpz()] * (count + 1) for _ in range(count + 1)]
     for form in forms:
         places = (*form.support, ONE)
         for i, row in zip(places, form.rows, strict=True):

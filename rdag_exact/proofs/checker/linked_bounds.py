@@ -72,7 +72,7 @@ class Expansion:
 
         # For each form, 2^bits·A and 2^bits·g, with each entry rounded down.
         self._rounded: list[tuple[list[list[fmpz]], list[fmpz]]] = []
-        gradient, top = [0] * self._size, max(0, *powers.values())
+        gradient, top = [fmpz()] * self._size, max(0, *powers.values())
         for form, value, slope in zip(forms, values, slopes, strict=True):
             shifts, scale, divisor = [top - powers[j] for j in form.support], square << bits, value << 2 * top
             a = [
