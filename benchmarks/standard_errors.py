@@ -38,6 +38,6 @@ def tables():
     if find_spec("semopy"):
         method = (
             "Random DAGs with two parents to a vertex, from a data frame of 500 rows to a data frame of estimates and "
-            "standard errors. Ours also has intercepts, exact intervals and the test against the saturated model."
+            "standard errors. Ours also has intercepts and exact intervals."
         )
         yield comparison("A results table", method, "semopy", against_semopy())

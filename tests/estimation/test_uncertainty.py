@@ -149,6 +149,7 @@ def test_both_tails_enclose_the_poisson_sum_to_many_digits(df, share):
         ("v: l1, b1, l2; p: l1 -> b1; q: b1 -> l2", {"v", "p", "q"}),
         ("v: b1, l2; a: l1 -> b1, b1 -> l2", {"l1"}),
         ("v: b1, b2; a: l1 -> b1, l2 -> b2; c: b1 -> l2", {"l1", "l2", "c"}),
+        ("v: l1, b1, l2; a: l1 -> b1, l1 -> l2; c: b1 -> l2", set()),
     ],
 )
 def test_only_regressions_with_a_design_that_comes_first_are_exact(text, exact):
@@ -282,6 +283,11 @@ def test_fits_are_compared_in_one_table():
     )
     assert frame["p-value"][0] == pytest.approx(float(found.tests["pooled", "free"].p_value))
     assert rd.compare_fits(*fits.values()) == rd.compare_fits(list(fits.values())) != found
+
+
+def test_a_comparison_says_which_fits_it_cannot_test():
+    fits = {"none": fitted("l1; b1; l2; b2"), "diagram": fitted("l1 -> b1; b1 <-> l2; b2 -> l2")}
+    assert "No tests of diagram, nested or not" in repr(rd.compare_fits(fits))
 
 
 @pytest.mark.parametrize(

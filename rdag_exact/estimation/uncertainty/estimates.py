@@ -18,7 +18,7 @@ from rdag_exact.errors import LimitError, NotApplicableError, UndecidedError
 from rdag_exact.errors.limits import Budget
 from rdag_exact.models.coloured_graph import ColouredGraph
 from rdag_exact.parametrisations.kinds import DirectedParametrisation, parametrisation_of
-from rdag_exact.parametrisations.points import KINDS, ByColour, ModelPoint
+from rdag_exact.parametrisations.points import KINDS, ByColour, ModelPoint, by_colour
 
 from .information import asymptotic_variances, summed_means
 
@@ -102,14 +102,18 @@ class Estimates:
 
     def values(self, kind: str) -> ByColour:
         """Return the estimates of one kind."""
-        if kind not in LOCATIONS:
-            return self.parameters[kind]
-        slopes, values = list(self.parameters.get("coefficients", {}).values()), []
+        if kind == "means":
+            return by_colour(self.keys[kind], (x for _, means in self.groups.values() for x in means))
+        return self._intercepts if kind == "intercepts" else self.parameters[kind]
+
+    @cached_property
+    def _intercepts(self) -> ByColour:
+        slopes, values = list(self.parameters["coefficients"].values()), []
         for _, means in self.groups.values():
             for mean, parents in zip(means, self.model.numbered.incoming, strict=True):
-                weights = summed_means(parents, means) if kind == "intercepts" else {}
-                values.append(sympy.Add(to_sympy(mean), *(to_sympy(-x) * slopes[t] for t, x in weights.items())))
-        return ByColour(zip(self.keys[kind], values, strict=True))
+                terms = [to_sympy(-x) * slopes[t] for t, x in summed_means(parents, means).items()]
+                values.append(sympy.Add(to_sympy(mean), *terms))
+        return by_colour(self.keys["intercepts"], values)
 
     @cached_property
     def variances(self) -> Variances:

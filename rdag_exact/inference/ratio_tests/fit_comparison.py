@@ -14,6 +14,7 @@ from rdag_exact.display.records import plain
 from rdag_exact.errors import ArgumentError, LimitError, NoEstimateError, NotApplicableError, UndecidedError
 from rdag_exact.errors.arguments import brief, instance
 from rdag_exact.estimation.fit import Fit
+from rdag_exact.structure.orientation import rdag_or_rcon
 
 from .likelihood_ratio import LikelihoodRatioTest, lrt
 
@@ -39,11 +40,17 @@ def compare_fits(*fits: Fit | Iterable[Fit] | Mapping[Any, Fit]) -> "FitComparis
     if not 0 < len(named) == len(pairs):
         raise ArgumentError("compare_fits needs at least one fit, and a different name for each")
     _require_same_rows(named)
-    tests, notes = {}, []
-    for (small, null), (large, alternative) in permutations(named.items(), 2):
+    tests, notes, testable = {}, [], []
+    for name, fit in named.items():
+        try:
+            rdag_or_rcon(fit.model, "lrt")
+            testable.append((name, fit))
+        except NotApplicableError as error:
+            notes += [f"No tests of {name}, nested or not: {error}."] * (len(named) > 1)
+    for (small, null), (large, alternative) in permutations(testable, 2):
         if null.model.dimension < alternative.model.dimension:
             try:
-                tests[small, large] = lrt(null.model, alternative.model, null.sample)
+                tests[small, large] = lrt(null.model, alternative.model, alternative.sample)
             except NotApplicableError:
                 continue
             except (LimitError, NoEstimateError, UndecidedError) as error:
