@@ -23,7 +23,7 @@ _OPERATIONS: dict[type, Callable[[Any, Any], Any]] = {sympy.Add: add, sympy.Mul:
 def to_ball(value: Any) -> arb:
     """Enclose, at the working precision, a rational or a sympy expression of algebraic numbers, logarithms and π."""
     if isinstance(value, sympy.Rational):
-        return arb(value.p) / value.q
+        return cast(arb, arb(value.p) / value.q)
     if not isinstance(value, sympy.Basic) or value.is_Number:
         return arb(to_fmpq(value))
     if hasattr(value, "number") or isinstance(value, sympy.CRootOf):

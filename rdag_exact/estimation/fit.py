@@ -146,7 +146,8 @@ class Fit(Maxima):
         if not self.proved:
             found = {name: record[name] for name in ("log_likelihood", "aic", "bic")}
             gap = self.best_found.gap
-            record |= dict.fromkeys(found) | {"best_found": records[0] | found | {"gap": gap and str(gap)}}
+            record |= {} if self.best_found.is_mle else dict.fromkeys(found)
+            record["best_found"] = records[0] | found | {"gap": gap and str(gap)}
         return record
 
     def report(self) -> Report:

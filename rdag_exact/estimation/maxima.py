@@ -140,6 +140,8 @@ class Maxima(Provable):
 
     def solution(self, wanted: str = "solution", *, common: bool = False) -> Solution:
         """Return the one solution, or the first if what is ``wanted`` of it is ``common`` to all."""
+        if common and not self.proved and self.best_found.is_mle:
+            return self.best_found
         if not (count := self._count(wanted, only_maxima=True)):
             raise NoEstimateError(f"there is no MLE, so the fit has no {wanted}. {self.method.no_mle_text()}")
         if count > 1 and not common:

@@ -205,6 +205,11 @@ def test_a_local_maximum_has_errors_and_a_table_that_says_what_it_is():
     assert fit.proved or "not proved to be the MLE" in fit.table().to_markdown()
 
 
+def test_one_proved_mle_gives_the_likelihood_of_all():
+    fit, full = fitted("cycles allowed; l1 -> b1 -> l2 -> l1"), fitted("l1 -> b1 -> l2; l1 -> l2")
+    assert fit.best_found.is_mle and float(fit.bic) == fit.to_dict()["bic"] == pytest.approx(float(full.bic))
+
+
 def test_means_and_intercepts():
     fit = fitted(POOLED)
     assert fit.means["b1"] == sympy.Rational("151.12") == fitted("l1 -- b1").means["b1"]

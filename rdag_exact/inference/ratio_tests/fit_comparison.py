@@ -106,7 +106,7 @@ class FitComparison(Exported):
     def _exported(self) -> Table:
         rows = []
         for name, fit in self.fits.items():
-            shown = name if fit.proved else f"{name} (local maximum)"
+            shown = name if fit.best_found.is_mle else f"{name} (local maximum)"
             tests = [_test_cells(large, test) for (small, large), test in self.tests.items() if small == name]
             rows += [[shown, *self._numbers(name), *cells] for cells in tests or [[None] * 5]]
         header = "model", "parameters", "log-likelihood", "AIC", "BIC", "against", "statistic", "df", "p-value", "law"
