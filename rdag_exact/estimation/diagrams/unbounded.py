@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from random import Random
 from typing import Any
 
-from flint import fmpq, fmpq_mat
+from flint import fmpq, fmpq_mat, nmod_mat
 
 from rdag_exact.proofs.certificate import Certificate
 from rdag_exact.ranks.diagrams.error_blocks import ErrorBlock, error_blocks
-from rdag_exact.ranks.diagrams.factor_spaces import Children
+from rdag_exact.ranks.diagrams.factor_spaces import PRIME, Children, Factors, children_of
 
 from ..solution import Solution
 from .diagram_method import DiagramMethod
@@ -24,7 +24,9 @@ class Unbounded(DiagramMethod):
     """
 
     def fit(self) -> None:
-        self.witness = None if self.matrix.det() else next(filter(None, self._attempts(Random(0))), None)
+        self._factors = Factors(self.model.numbered)
+        is_definite = nmod_mat(self.matrix.numer_denom()[0], PRIME).det()
+        self.witness = None if is_definite else next(filter(None, self._attempts(Random(0))), None)
 
     def _attempts(self, rng: Random) -> Iterator[Witness | None]:
         graph = self.model.numbered
@@ -53,20 +55,17 @@ class Unbounded(DiagramMethod):
         return {t: fmpq(sum(x * basis[k, c] for c, x in enumerate(weights))) for t, k in place.items()}
 
     def _children(self, colours: list[int]) -> Children:
-        """The diagonal has the number after the edge colours."""
         graph = self.model.numbered
-        return {i: {i: graph.edge_colour_count} | graph.incoming[i] for s in colours for i in graph.vertex_classes[s]}
+        return children_of(graph, (i for s in colours for i in graph.vertex_classes[s]))
 
     def _growing_determinant(self, colours: list[int], rng: Random) -> Witness | None:
         """Give these vertex colours one variance, and move a random factor a to a + k."""
         graph, children = self.model.numbered, self._children(colours)
         top, relation = graph.edge_colour_count, self._relation(children, rng)
-        if not any(k := [relation.get(t, 0) for t in range(top + 1)]):
+        if not any(k := [int(relation.get(t, 0)) for t in range(top + 1)]):
             return None
         a = [*(rng.getrandbits(40) for _ in range(top)), 1]
-        moved = [x + y for x, y in zip(a, k, strict=True)]
-        rows = [moved if i in children else a for i in range(graph.size)]
-        if self._factor([a] * graph.size).det() == self._factor(rows).det():
+        if not self._factors.changes_determinant(a, k, children):
             return None
         return {"colours": sorted(colours), "factor": list(map(str, a[:top])), "direction": list(map(str, k))}
 
@@ -99,19 +98,11 @@ class Unbounded(DiagramMethod):
     def _boundary(self, variances: list[Any], slopes: list[Any], covariances: list[Any], rng: Random) -> Witness | None:
         """On a random line to the point, det(I − Λ) must vanish to an order below the nullity of Ω."""
         graph, approach = self.model.numbered, [rng.getrandbits(20) for _ in slopes]
-        a, b = (self._factor([[*own, -1]] * graph.size) for own in (slopes, approach))
-        order = 0 if a.det() else next(k for k, x in enumerate(b.solve(a).charpoly().coeffs()) if x)
+        a = list(map(int, fmpq_mat([[*slopes, -1]]).numer_denom()[0].entries()))
+        order = self._factors.order_of_vanishing(a, [*approach, -1])
         if order >= max(sum(not variances[s] for s in graph.vertex_colour), 1):
             return None
         return {"boundary": list(map(str, variances + slopes + covariances)), "approach": list(map(str, approach))}
-
-    def _factor(self, rows: list[list[Any]]) -> fmpq_mat:
-        """Each vertex has a value for each edge colour, and then one for its diagonal."""
-        matrix = fmpq_mat(len(rows), len(rows))
-        for i, parents in enumerate(self.model.numbered.incoming):
-            for j, t in ({i: -1} | parents).items():
-                matrix[i, j] = rows[i][t]
-        return matrix
 
     @property
     def exists(self) -> bool:

@@ -9,7 +9,7 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import cached_property, partial
+from functools import partial
 from random import Random
 from typing import Any
 
@@ -23,7 +23,7 @@ from rdag_exact.proofs.checker.bounded_likelihood import check_constant_determin
 from rdag_exact.proofs.checker.reading import Rejected
 
 from .error_blocks import error_blocks
-from .factor_spaces import PRIME, Children, FactorSpace, RandomKernel
+from .factor_spaces import PRIME, Children, Factors, FactorSpace, RandomKernel, children_of
 
 
 class BoundedSearch:
@@ -31,13 +31,13 @@ class BoundedSearch:
 
     def __init__(self, graph: Numbered, budget: int) -> None:
         self._graph, self._budget, self._rng = graph, budget, Random(0)
-        self._top = graph.edge_colour_count
+        self._factors = Factors(graph)
         widest = max(error_blocks(graph, range(graph.size)), key=lambda block: len(block.family), default=None)
         self.lower = len(widest.family) if widest else 1
         self._unbounded: Evidence | None = {"block": widest.vertices} if widest else None
         blocks = [(own, _family(own, graph.incoming)) for own in graph.error_components() if len(own) > 1]
         free = {i: family for own, family in blocks for i in own}
-        colours = [self._children([i for i in own if i not in free]) for own in graph.vertex_classes]
+        colours = [children_of(graph, (i for i in own if i not in free)) for own in graph.vertex_classes]
         # A larger model: each vertex colour has edge colours of its own, and each block of Ω a full regression.
         rows = {i: {j: (s, t) for j, t in row.items()} for s, own in enumerate(colours) for i, row in own.items()}
         rows |= {i: {j: ("free", i, j) for j in family} for i, family in free.items()}  # type: ignore[misc]
@@ -50,9 +50,6 @@ class BoundedSearch:
             self.upper += 1
         self._raise_lower()
         self.evidence = {"unbounded": self._unbounded, "bounded": proofs}
-
-    def _children(self, vertices: list[int]) -> Children:
-        return {i: {i: self._top} | self._graph.incoming[i] for i in vertices}
 
     def _seems_bounded(self, s: int, children: Children, n: int) -> bool:
         direction = RandomKernel(children, n, self._rng).vector
@@ -95,7 +92,7 @@ class BoundedSearch:
                 self._try_smaller([s], is_exact_fit=True)
 
     def _try_smaller(self, colours: list[int], *, is_exact_fit: bool) -> None:
-        children = self._children([i for s in colours for i in self._graph.vertex_classes[s]])
+        children = children_of(self._graph, (i for s in colours for i in self._graph.vertex_classes[s]))
         witness = partial(self._witness, children, is_exact_fit)
         threshold = _first(lambda n: witness(n) is None, self.lower, min(self.upper, _tallest(children)))
         for n in range(threshold - 1, self.lower - 1, -1):
@@ -107,34 +104,22 @@ class BoundedSearch:
 
     def _witness(self, children: Children, is_exact_fit: bool, n: int) -> Evidence | None:
         """Return a point with kY = 0 where k changes the determinant, or is itself part of a factor."""
-        kernel, top = RandomKernel(children, n, self._rng), self._top
-        if not kernel.vector[top] if is_exact_fit else not any(kernel.vector.values()):
+        kernel, top = RandomKernel(children, n, self._rng), self._graph.edge_colour_count
+        k = [kernel.vector.get(t, 0) for t in range(top + 1)]
+        if not (k[top] if is_exact_fit else any(k)):
             return None
-        space = self._own_space
-        a: dict[Any, int] = {t: self._rng.randrange(PRIME) for t in range(top)}
-        a |= {("diagonal", i): 1 for i in range(self._graph.size)}
+        a = [*(self._rng.randrange(PRIME) for _ in range(top)), 1]
         if is_exact_fit:
-            scale = pow(kernel.vector[top], -1, PRIME)
-            a |= {t: x * scale % PRIME for t, x in kernel.vector.items()}
-            approach = a | {t: self._rng.randrange(PRIME) for t in range(top)}
-            is_found = space.order_of_vanishing(a, approach) < len(children)
-            line = {"approach": [str(approach[t]) for t in range(top)]}
+            approach, scale = a, pow(k[top], -1, PRIME)
+            a = [kernel.vector.get(t, self._rng.randrange(PRIME)) * scale % PRIME for t in range(top + 1)]
+            is_found = self._factors.order_of_vanishing(a, approach) < len(children)
+            line = {"approach": list(map(str, approach[:top]))}
         else:
-            moved = {t: a.get(t, 0) + x for t, x in kernel.vector.items()}
-            moved_diagonal = {("diagonal", i): 1 + kernel.vector[top] for i in children}
-            is_found = space.determinant(a | moved | moved_diagonal) != space.determinant(a)
+            is_found = self._factors.changes_determinant(a, k, children)
             line = {"direction": list(map(str, kernel.vector.values()))}
-        record = {
-            "rank": kernel.rank,
-            "prime": str(PRIME),
-            "samples": [list(map(str, row)) for row in kernel.samples.values()],
-            "factor": [str(a[t]) for t in range(top)],
-        }
+        samples = [list(map(str, row)) for row in kernel.samples.values()]
+        record = {"rank": kernel.rank, "prime": str(PRIME), "samples": samples, "factor": list(map(str, a[:top]))}
         return record | line if is_found else None
-
-    @cached_property
-    def _own_space(self) -> FactorSpace:
-        return FactorSpace([{i: ("diagonal", i)} | parents for i, parents in enumerate(self._graph.incoming)])
 
 
 def _first(holds: Any, least: int, most: int) -> int:

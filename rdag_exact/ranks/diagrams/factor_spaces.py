@@ -1,6 +1,6 @@
 """Linear spaces of factors a, with Ψ = aᵀa, at a random point modulo a prime."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from functools import cached_property
 from math import prod
 from random import Random
@@ -8,11 +8,17 @@ from typing import Any
 
 from rdag_exact.algebra.modular import Vector, matrix, sparse_kernel
 from rdag_exact.errors.limits import DENSE_ROWS, RANK_ENTRIES, Budget
+from rdag_exact.models.numbered import Numbered
 
 PRIME = 2**61 - 1
 
 # {child: {vertex: row of M}}. A child has itself in the top row, and each parent in the row of its edge colour.
 Children = dict[int, dict[int, int]]
+
+
+def children_of(graph: Numbered, vertices: Iterable[int]) -> Children:
+    """Return the columns of M for these vertices. Its top row has the number after the edge colours."""
+    return {i: {i: graph.edge_colour_count} | graph.incoming[i] for i in vertices}
 
 
 class FactorSpace:
@@ -48,7 +54,30 @@ class FactorSpace:
     def _block(self, own: list[int], values: Mapping[Hashable, int]) -> Any:
         DENSE_ROWS.check(len(own), "the vertices on cycles")
         place = {i: k for k, i in enumerate(own)}
-        return matrix([{place[j]: values[v] for j, v in self.on_cycles[i].items()} for i in own], len(own), PRIME)
+        return matrix(
+            [{place[j]: values[v] % PRIME for j, v in self.on_cycles[i].items()} for i in own], len(own), PRIME
+        )
+
+
+class Factors:
+    """The factors of a diagram without its covariances. Each has a value for each edge colour, then the diagonal."""
+
+    def __init__(self, graph: Numbered) -> None:
+        self._space = FactorSpace([{i: ("diagonal", i)} | parents for i, parents in enumerate(graph.incoming)])
+
+    def changes_determinant(self, a: Sequence[int], k: Sequence[int], children: Children) -> bool:
+        """Whether adding k in the rows of these vertices does. Their edge colours must lead to no others."""
+        moved = self._values([*(x + y for x, y in zip(a[:-1], k[:-1], strict=True)), a[-1]])
+        moved |= {("diagonal", i): a[-1] + k[-1] for i in children}
+        return self._space.determinant(moved) != self._space.determinant(self._values(a))
+
+    def order_of_vanishing(self, a: Sequence[int], b: Sequence[int]) -> int:
+        """Return the order of det(a + tb) at t = 0 modulo the prime. Over Q it is no higher."""
+        return self._space.order_of_vanishing(self._values(a), self._values(b))
+
+    def _values(self, factor: Sequence[int]) -> dict[Hashable, int]:
+        diagonal: dict[Hashable, int] = {("diagonal", i): factor[-1] for i in range(len(self._space.rows))}
+        return diagonal | dict(enumerate(factor[:-1]))
 
 
 class RandomKernel:
