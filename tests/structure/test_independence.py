@@ -176,6 +176,12 @@ def test_no_altered_certificate_proves_a_false_claim(question):
                 assert claim["is_independent"] == all(zero), path
 
 
+def test_a_false_independence_is_refuted_without_expanding_it():
+    false = rd.is_independent(rd.RCON(range(40), list(combinations(range(40), 2))), 0, 1).certificate
+    false = false | {"claim": false["claim"] | {"is_independent": True}, "evidence": {}}
+    assert "not identically zero" in rd.verify(false).reason
+
+
 def test_no_point_proves_an_unfaithful_model_faithful():
     false = {"claim": {"is_faithful": True}, "evidence": {"prime": "1000003", "point": ["3", "5"]}}
     assert "independent there" in rd.verify(rd.is_faithful(HIDDEN).certificate | false).reason

@@ -5,7 +5,7 @@ from typing import Any
 
 from flint import nmod_mat
 
-from .independence import bordered_matrix, reachable, read_point, read_statement, vanishes
+from .independence import bordered_matrix, reachable, read_point, read_statement, require_independent
 from .reading import Allowance, Model, fields, require
 
 _MOST_STEPS = 100_000_000
@@ -28,7 +28,7 @@ def check(model: Model, claim: Any, evidence: Any) -> str:
     if not holds:
         first, second, given = read_statement(model, fields(evidence, "first", "second", "given"))
         require(_connected(ends, first, given) & second, "the graph separates the two sets")
-        require(vanishes(model, first, second, given, None), "the conditional covariance is not identically zero")
+        require_independent(model, first, second, given)
         return "The model has an independence that is no separation in its graph."
     fields(evidence, "prime", "point")
     left, allowance = set(range(len(ends)) if arrows else ()), Allowance(_MOST_STEPS)

@@ -7,6 +7,7 @@ vertices. The two sets are independent exactly when the Schur complement on them
 import heapq
 from collections.abc import Callable, Iterable
 from functools import reduce
+from random import Random
 from typing import Any
 
 from flint import fmpz_mpoly_ctx, nmod
@@ -16,6 +17,7 @@ from .reading import Allowance, Model, characteristic, fields, positions, requir
 _MOST_STEPS = 1_000_000_000
 _MOST_STEPS_AT_ONCE = 40_000_000
 _STEPS_OF_AN_ENTRY = 20
+_PRIME = 2**61 - 1
 
 Row = dict[int, Any]
 # An entry of H is the position of a parameter in a point, or this for the constant −1.
@@ -29,10 +31,10 @@ def check(model: Model, claim: Any, evidence: Any) -> str:
     first, second, given = read_statement(model, given_sets)
     if holds:
         fields(evidence)
-        require(vanishes(model, first, second, given, None), "the conditional covariance is not identically zero")
+        require_independent(model, first, second, given)
     else:
         require(
-            not vanishes(model, first, second, given, read_point(model, evidence)),
+            not _vanishes(model, first, second, given, read_point(model, evidence)),
             "the independence holds at the point",
         )
     a, b, known = ([model.labels[i] for i in sorted(own)] for own in (first, second, given))
@@ -51,8 +53,7 @@ def read_point(model: Model, evidence: Any) -> list[Any]:
     """Return a residue for each parameter, followed by −1."""
     text, point = fields(evidence, "prime", "point")
     require(0 < (prime := characteristic(text)) < 2**64, "the prime must be below 2^64")
-    count = len(model.vertex_colour_names) + len(model.edge_colour_names) + len(model.covariance_colour_names)
-    require(isinstance(point, list) and len(point) == count, "the point needs one value a colour")
+    require(isinstance(point, list) and len(point) == _parameter_count(model), "the point needs one value a colour")
     return [nmod(value % prime, prime) for value in [*map(whole, point), -1]]
 
 
@@ -79,7 +80,19 @@ def reachable(start: Iterable[Any], neighbours: Callable[[Any], Iterable[Any]]) 
     return found
 
 
-def vanishes(model: Model, first: set[int], second: set[int], given: set[int], point: list[Any] | None) -> bool:
+def require_independent(model: Model, first: set[int], second: set[int], given: set[int]) -> None:
+    """Reject unless the block is identically zero. A point refutes a false claim long before the polynomials."""
+    rng = Random(0)
+    values = [*(rng.randrange(_PRIME) for _ in range(_parameter_count(model))), -1]
+    for point in [nmod(value, _PRIME) for value in values], None:
+        require(_vanishes(model, first, second, given, point), "the conditional covariance is not identically zero")
+
+
+def _parameter_count(model: Model) -> int:
+    return len(model.vertex_colour_names) + len(model.edge_colour_names) + len(model.covariance_colour_names)
+
+
+def _vanishes(model: Model, first: set[int], second: set[int], given: set[int], point: list[Any] | None) -> bool:
     """Whether the block between two sets is zero at a point modulo a prime, or identically if there is no point."""
     size, matrix, named = len(model.labels), bordered_matrix(model), first | second | given
     present = set(range(size))
