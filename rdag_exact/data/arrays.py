@@ -64,3 +64,17 @@ def matrix_rows(matrix: Any, name: str) -> list[list[Any]]:
         if len(row) != len(rows[0]):
             raise ArgumentError(f"row {number} of {name} has {len(row)} entries, but row 1 has {len(rows[0])}")
     return rows
+
+
+def resembles_covariance(block: Any) -> bool:
+    """Whether a block is a definite matrix or its lower triangle, with more digits than could agree by chance."""
+    block = block[:30, :30]
+    lower, upper = np.tril(block, -1), np.tril(block.T, -1)
+    if not np.isfinite(block).all() or (upper.any() and not np.allclose(lower, upper, rtol=1e-6, atol=0)):
+        return False
+    # Designs and ratings have symmetric blocks of small whole numbers.
+    digits = sum(len(f"{x:e}".split("e")[0].strip("-0")) - 1 for x in set(lower.flat) if x % 1 or abs(x) > 100)
+    has_unit_diagonal = (block.diagonal() == 1).all()
+    if digits + has_unit_diagonal * len(block) < (5 if upper.any() else 12):
+        return False
+    return bool(np.linalg.eigvalsh(block)[0] > 0)

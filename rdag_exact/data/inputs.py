@@ -12,7 +12,7 @@ from rdag_exact.errors import ArgumentError, DataError
 from rdag_exact.errors.arguments import brief
 from rdag_exact.errors.limits import CELLS
 
-from .arrays import is_list_like, matrix_rows, own_values
+from .arrays import is_list_like, matrix_rows, own_values, resembles_covariance
 
 CONSTRUCTORS = (
     "use Sample.from_table for named columns with one row an observation, "
@@ -36,11 +36,7 @@ def table_columns(table: Any) -> tuple[tuple[Any, ...], Any]:
         return tuple(table), [_column(name, values) for name, values in table.items()]
     # Directly, as narwhals would cost more than a small fit, and refuses a name that comes twice.
     if pandas and isinstance(table, pandas.DataFrame):
-        if _is_matrix(table):
-            raise DataError(
-                "this frame's rows are labelled like its columns, as in a covariance or correlation matrix: use "
-                "Sample.from_covariance. If the rows are observations after all, pass frame.to_dict('list')"
-            )
+        _refuse_matrix(table)
         kinds, names = set(table.dtypes.tolist()), tuple(table.columns.tolist())
         if len(kinds) == 1 and isinstance(kind := kinds.pop(), np.dtype) and kind.kind in "fi":
             return names, matrix_columns(table.to_numpy().T, "the frame")
@@ -56,15 +52,24 @@ def table_columns(table: Any) -> tuple[tuple[Any, ...], Any]:
         frame = frame.collect() if isinstance(frame, narwhals.LazyFrame) else frame
     except (TypeError, ValueError) as error:
         raise DataError(f"the data frame cannot be read: {error}") from None
+    _refuse_matrix(frame)
     return tuple(frame.columns), [own_values(frame.get_column(name)) for name in frame.columns]
 
 
-def _is_matrix(frame: Any) -> bool:
-    if frame.shape[0] != frame.shape[1] or len(frame) < 2 or not frame.index.equals(frame.columns):
-        return False
+def _refuse_matrix(frame: Any) -> None:
+    """A covariance matrix shows by its row labels, or by its digits: polars has no row labels."""
+    if frame.shape[0] != frame.shape[1] or len(frame) < 2:
+        return
+    values, index = frame.to_numpy(), getattr(frame, "index", None)
+    is_symmetric = values.dtype.kind == "f" and np.allclose(values, values.T, 1e-9, 0)
     # Rows and columns that are merely numbered say nothing.
-    values = frame.to_numpy()
-    return frame.index.dtype.kind != "i" or (values.dtype.kind == "f" and np.allclose(values, values.T, 1e-9, 0))
+    labelled = index is not None and index.equals(frame.columns) and (index.dtype.kind != "i" or is_symmetric)
+    if labelled or (is_symmetric and resembles_covariance(values)):
+        sign = "this frame's rows are labelled like its columns" if labelled else "this frame's values are symmetric"
+        raise DataError(
+            f"{sign}, as in a covariance or correlation matrix: use Sample.from_covariance. If the rows are "
+            "observations after all, pass its columns as a dict"
+        )
 
 
 def _column(name: Any, values: Any) -> Any:

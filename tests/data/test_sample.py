@@ -281,3 +281,11 @@ def test_samples_are_equal_if_their_numbers_and_their_means_are():
     assert sample not in [rd.Sample.from_table(TEXT, "zero"), rd.Sample.from_table(TEXT | {"y": [7, 0, 0]}), *given]
     with pytest.raises(rd.NotApplicableError):
         bool(sample)
+
+
+def test_a_frame_of_correlations_without_row_labels_is_refused():
+    data = dict(zip("xyz", np.random.default_rng(0).standard_normal((3, 9)), strict=True))
+    for frame in pl.DataFrame(data).corr(), pd.DataFrame(data).cov().reset_index(drop=True):
+        with pytest.raises(rd.DataError, match="from_covariance"):
+            rd.Sample.from_table(frame)
+        assert rd.Sample.from_table({name: frame[name] for name in "xyz"}).n == 3

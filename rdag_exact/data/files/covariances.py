@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from flint import fmpq
 
-from rdag_exact.algebra.decimals import Array
 from rdag_exact.algebra.numbers import to_fmpq
+from rdag_exact.data.arrays import resembles_covariance
 from rdag_exact.data.cells import DOUBLE
 from rdag_exact.errors import ArgumentError, DataError
 
@@ -95,22 +95,9 @@ def holds_matrix(columns: list[Column]) -> bool:
             blocks = [part[top : top + size] for top in range(0, length if stacked else 1, size)]
             # The lags of a time series are symmetric too.
             is_lagged = length > 2 and (part[1:, :-1] == part[:-1, 1:]).all()
-            if not is_lagged and all(len(block) == size and _is_covariance(block[:30, :30]) for block in blocks):
+            if not is_lagged and all(len(block) == size and resembles_covariance(block) for block in blocks):
                 return True
     return False
-
-
-def _is_covariance(block: Array) -> bool:
-    """Whether a block is a definite matrix or its lower triangle, with more digits than could agree by chance."""
-    lower, upper = np.tril(block, -1), np.tril(block.T, -1)
-    if not np.isfinite(block).all() or (upper.any() and not np.allclose(lower, upper, rtol=1e-6, atol=0)):
-        return False
-    # Designs and ratings have symmetric blocks of small whole numbers.
-    digits = sum(len(f"{x:e}".split("e")[0].strip("-0")) - 1 for x in set(lower.flat) if x % 1 or abs(x) > 100)
-    has_unit_diagonal = (block.diagonal() == 1).all()
-    if digits + has_unit_diagonal * len(block) < (5 if upper.any() else 12):
-        return False
-    return bool(np.linalg.eigvalsh(block)[0] > 0)
 
 
 def find_matrix(cells: Iterable[list[str]], names: list[str] | None) -> FileMatrix | None:

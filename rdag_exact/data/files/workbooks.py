@@ -86,7 +86,11 @@ def _rows(book: Callable[[bool], Any], stale: bool, title: str) -> Iterator[Row]
         (sheet := book(values)[title]).reset_dimensions()
         yield from enumerate(sheet.iter_rows(), 1)
 
+    from openpyxl.utils import range_boundaries
+
     results = numbered(True)
+    # Only the first cell of an array formula holds it. These are the ranges of those that were never calculated.
+    arrays: list[tuple[int, int, int, int]] = []
     for number, cells in numbered(False):
         if number > _LAST_ROW:
             raise ValueError(f"a sheet has at most {_LAST_ROW:,} rows")
@@ -95,6 +99,11 @@ def _rows(book: Callable[[bool], Any], stale: bool, title: str) -> Iterator[Row]
             for k, saved in enumerate(next(row for place, row in results if place == number)):
                 unsaved = saved.data_type == "n" and (saved.value is None or (stale and saved.value == 0))
                 values[k] = UNCALCULATED if unsaved and cells[k].data_type == "f" else saved.value
+                if values[k] == UNCALCULATED and hasattr(cells[k].value, "ref"):
+                    arrays.append(range_boundaries(cells[k].value.ref))
+        arrays = [own for own in arrays if own[3] >= number]
+        for left, _, right, _ in arrays:
+            values[left - 1 : right] = [UNCALCULATED] * len(values[left - 1 : right])
         while values and values[-1] is None:
             values.pop()
         yield number, list(map(_text, values))

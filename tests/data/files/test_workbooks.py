@@ -75,3 +75,11 @@ def test_a_zero_is_no_value_in_a_workbook_that_asks_to_be_recalculated(book, tmp
     else:
         with pytest.raises(rd.DataError, match=r"row 4, column 'y'.*never calculated"):
             values(path, drop_incomplete=True)
+
+
+def test_every_cell_of_an_uncalculated_array_formula_is_refused(book):
+    formula = openpyxl.worksheet.formula.ArrayFormula("B2:C3", "=A2:A3*{2,3}")
+    sample = rd.read_sample(book(data=[["x", "y", "z"], [1, formula, 0], [2, 0, 0], [3, 6, 9]]), mean="zero")
+    assert list(sample.matrix(["x"])) == [1, 2, 3]
+    with pytest.raises(rd.DataError, match="never calculated"):
+        sample.matrix(["z"])
