@@ -10,7 +10,7 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 import sympy
-from flint import arb
+from flint import arb, fmpq
 from sympy.polys.domains import EXRAW
 from sympy.polys.matrices import DomainMatrix
 
@@ -181,3 +181,9 @@ class UndecidedMatrix(sympy.ImmutableMatrix):  # type: ignore[misc]
 
     def __reduce_ex__(self, protocol: Any) -> tuple[Any, ...]:
         return undecided_matrix, (*self.shape, self.todok())
+
+
+def exact_midpoint(ball: arb | float) -> fmpq:
+    """Return the centre of a ball."""
+    mantissa, exponent = arb(ball).mid().man_exp()
+    return mantissa * fmpq(2) ** int(exponent)

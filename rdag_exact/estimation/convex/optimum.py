@@ -9,7 +9,7 @@ import numpy as np
 from flint import arb, fmpq
 
 from rdag_exact.algebra.definite import is_definite
-from rdag_exact.algebra.enclosures import Enclosure
+from rdag_exact.algebra.enclosures import Enclosure, exact_midpoint
 from rdag_exact.algebra.precision import working_precision
 from rdag_exact.algebra.real_algebraic import RealAlgebraic
 from rdag_exact.errors.limits import STEPS, WORKING_BITS, Budget
@@ -20,7 +20,7 @@ from rdag_exact.parametrisations.kinds import pattern_of
 from .float_proof import FloatProof, prove
 from .newton import BallNewton, FloatNewton, Solver, float_solver, midpoints, symmetric_inverse
 from .space import Space
-from .witnesses import Witness, exact_midpoint, near_witness
+from .witnesses import Witness, near_witness
 
 JOB = "this fit in high precision"
 

@@ -1,12 +1,13 @@
 """Evidence in integers that a matrix is definite or semidefinite, and that a point is near the MLE."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from flint import arb, fmpq, fmpz, fmpz_mat
 
 from rdag_exact.algebra.decimals import Array
+from rdag_exact.algebra.enclosures import exact_midpoint
 from rdag_exact.errors.limits import Budget
 
 from .space import Space
@@ -46,12 +47,6 @@ def near_witness(
     if square << 2 * bits > one**2 or (congruence := dominating_congruence(concentration, budget)) is None:
         return None
     return Witness([fmpq(x, 1 << k_shift) for x in values], matrix, fmpz(denominator) << s_shift, congruence)
-
-
-def exact_midpoint(ball: Any) -> fmpq:
-    """Return the centre of a ball."""
-    mantissa, exponent = arb(ball).mid().man_exp()
-    return mantissa * fmpq(2) ** int(exponent)
 
 
 def _exponent(ball: arb) -> int:

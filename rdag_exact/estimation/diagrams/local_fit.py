@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from flint import arb_mat, fmpq, fmpq_mat
 
-from rdag_exact.algebra.enclosures import enclosed_numbers
+from rdag_exact.algebra.enclosures import enclosed_numbers, exact_midpoint
 from rdag_exact.algebra.numbers import to_sympy
 from rdag_exact.algebra.precision import working_precision
 from rdag_exact.display.parts import Part
@@ -26,7 +26,7 @@ from ..solution import Solution
 from .descent import candidates
 from .deviance import Deviance
 from .diagram_method import DiagramMethod
-from .local_minimum import BITS, LocalMinimum, exact_midpoint, proved_minimum
+from .local_minimum import BITS, LocalMinimum, proved_minimum
 
 _SATURATED = Doubt("an MLE, but other parameters may give the same covariance matrix")
 

@@ -15,7 +15,7 @@ import numpy as np
 from flint import arb, arb_mat, fmpq
 
 from rdag_exact.algebra.decimals import Array
-from rdag_exact.algebra.enclosures import Enclosure
+from rdag_exact.algebra.enclosures import Enclosure, exact_midpoint
 from rdag_exact.algebra.precision import working_precision
 from rdag_exact.algebra.real_algebraic import RealAlgebraic
 from rdag_exact.models.numbered import Numbered
@@ -25,12 +25,6 @@ from .deviance import Deviance
 BITS = 192
 _RADIUS_BITS = 86
 _balls = np.frompyfunc(arb, 1, 1)
-
-
-def exact_midpoint(ball: arb) -> fmpq:
-    """Return the midpoint of a ball."""
-    mantissa, exponent = ball.mid().man_exp()
-    return mantissa * fmpq(2) ** int(exponent)
 
 
 class _Newton:

@@ -13,6 +13,7 @@ from typing import Any
 import sympy
 from flint import arb, fmpq_poly, fmpz_mat
 
+from rdag_exact.algebra.enclosures import exact_midpoint
 from rdag_exact.algebra.numbers import to_sympy
 from rdag_exact.algebra.precision import working_precision
 from rdag_exact.algebra.real_algebraic import RealAlgebraic
@@ -26,7 +27,6 @@ from rdag_exact.proofs.certificate import Certificate
 
 from ..solution import Solution
 from .diagram_method import DiagramMethod
-from .local_minimum import exact_midpoint
 
 _ONE = fmpq_poly([1])
 
