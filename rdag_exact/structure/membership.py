@@ -237,11 +237,12 @@ def _cholesky_rows(model: ColouredGraph, matrix: Any) -> SparseRows:
     for i, given in enumerate(square_entries(matrix, "cholesky", model.vertices)):
         try:
             row = {j: as_sympy(_value(x)) for j, x in given.items()}
+            row = {j: x for j, x in row.items() if sign(x)}
         except ArgumentError as error:
             raise ArgumentError(f"cholesky, row {model.vertices[i]}: {error}") from None
         if not (diagonal := row.get(i)):
             raise ArgumentError(f"cholesky has 0 on its diagonal, in row {model.vertices[i]}")
-        if strays := [j for j, x in row.items() if x != 0 and j != i and j not in model.numbered.incoming[i]]:
+        if strays := [j for j in row if j != i and j not in model.numbered.incoming[i]]:
             edge = model.edge_text((model.vertices[strays[0]], model.vertices[i]))
             raise ArgumentError(f"cholesky has an entry for the edge {edge}, which the model does not have")
         rows.append({j: _value(x**2 if i == j else x / diagonal) for j, x in row.items()})

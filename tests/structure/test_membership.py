@@ -104,6 +104,9 @@ def test_one_number_written_in_two_ways_is_one_number():
     assert rd.is_member(rd.RCON.parse("s: 1, 2; 1 -- 2"), concentration=[[one, 1], [1, other]])
     assert rd.is_member(rd.RCON([1, 2]), concentration=[[5, one - other], [one - other, one]])
     assert not rd.is_member(rd.RCON.parse("s: 1, 2; 1 -- 2"), concentration=[[one, 1], [1, other + 1]])
+    assert rd.model_point(rd.RDAG([1, 2]), cholesky=[[1, one - other], [0, 1]]).variances == {1: 1, 2: 1}
+    with pytest.raises(rd.ArgumentError, match="0 on its diagonal"):
+        rd.model_point(rd.RDAG([1, 2]), cholesky=[[one - other, 0], [0, 1]])
 
 
 @pytest.mark.parametrize("name", ["covariance", "concentration"])
