@@ -7,6 +7,7 @@ vertex colours, and has the same curvature at a diagonal Ψ.
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import product
+from reprlib import repr as abbreviated
 from typing import Any
 
 from flint import fmpq
@@ -33,7 +34,7 @@ def check(model: Model, claim: Any, evidence: Any) -> str:
     for turned in filter(None, _unrefuted(free, set(_forbidden(model, free, allowance)), allowance)):
         allowance.spend(20 * (len(model.labels) + len(model.edges)))
         if record := _reversed_record(model, turned):
-            require(turned in proofs, f"there is no proof on the reversal of the colours {sorted(turned)}")
+            require(turned in proofs, f"there is no proof on the reversal of the colours {abbreviated(sorted(turned))}")
             submodel.check(model, {"is_submodel": turned in members, "large": record}, proofs[turned])
             found |= {turned} if turned in members else set()
     require(found == members, "the list lacks the model itself, or has a graph that is not equivalent")
