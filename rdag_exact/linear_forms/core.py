@@ -23,7 +23,7 @@ _ERROR_BITS_A_CORE = 160
 # By chance, the rank at a point over a small field is often up to 3 below the generic rank, and almost never 12.
 _USUAL_LOSS = 3
 _HOPELESS_LOSS = 12
-_TRIES = 8
+_TRIES = 12
 # Products modulo this prime fit one digit of a Python integer.
 _SMALL_PRIME = 32749
 
@@ -122,11 +122,13 @@ class Core:
                 return
 
     def _repeated_points(self, pattern: Pattern, prime: int, degree: int) -> Iterator[Point]:
-        """Yield points in one small field, while the gap between the bounds is small enough to be due to chance."""
-        for attempt in range(_TRIES):
-            yield Point(pattern, self.samples, prime, degree, self._rng)
-            if self.lower < self.upper - (_USUAL_LOSS if attempt else _HOPELESS_LOSS):
+        """Yield points in one small field, while the gap between the bounds closes or may be due to chance."""
+        point, most = Point(pattern, self.samples, prime, degree, self._rng), max(self.upper // 8, _HOPELESS_LOSS)
+        for _ in range(_TRIES):
+            yield point
+            if (gap := self.upper - self.lower) > most:
                 return
+            point, most = point.redrawn(), max(gap - 1, _USUAL_LOSS)
 
     def _point(self, order: int, least_order: int) -> Point:
         """Return a random point in a field of about that order, or in a smaller one whose matrices fit whole."""

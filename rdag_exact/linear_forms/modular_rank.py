@@ -10,16 +10,20 @@ from rdag_exact.errors.limits import RANK_ENTRIES
 ENTRIES_A_STEP = 4000
 
 
-def rank_of_bit_rows(rows: Iterable[int]) -> int:
-    """Return the rank over F_2 of rows held as integers, which is far quicker than to fill a FLINT matrix."""
+def dependent_bit_rows(rows: list[int]) -> list[int]:
+    """Return the places of the rows outside one basis over F_2. Integers are far quicker than a FLINT matrix."""
     pivots: dict[int, int] = {}
-    find = pivots.get
-    for row in rows:
+    find, dependent = pivots.get, []
+    # Rows that end early come first, which keeps the rows short and the pivots sparse.
+    for place in sorted(range(len(rows)), key=rows.__getitem__):
+        row = rows[place]
         while pivot := find(row.bit_length()):
             row ^= pivot
         if row:
             pivots[row.bit_length()] = row
-    return len(pivots)
+        else:
+            dependent.append(place)
+    return dependent
 
 
 class SparseMatrix:

@@ -1,6 +1,6 @@
 """The matrices of linear forms whose rank we compute."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import Any, TypeAlias
@@ -17,16 +17,14 @@ class Pattern:
     """
 
     def __init__(self, columns: Iterable[tuple[int, Column]]) -> None:
-        distinct: dict[frozenset[tuple[int, int]], tuple[int, Column]] = {}
-        for number, column in columns:
-            if column:
-                distinct.setdefault(frozenset(column.items()), (number, column))
-        self.columns = dict(distinct.values())
-
-    @cached_property
-    def rows_of(self) -> dict[int, set[int]]:
-        """The rows in which each column is not zero."""
-        return {number: set(column.values()) for number, column in self.columns.items()}
+        self.columns = {number: column for number, column in columns if column}
+        # The rows in which each column is not zero. They tell most columns apart, and are quicker to compare.
+        self.rows_of = {number: frozenset(column.values()) for number, column in self.columns.items()}
+        alike = Counter(self.rows_of.values())
+        first: dict[frozenset[tuple[int, int]], int] = {}
+        for number in [number for number, rows in self.rows_of.items() if alike[rows] > 1]:
+            if first.setdefault(frozenset(self.columns[number].items()), number) != number:
+                del self.columns[number], self.rows_of[number]
 
     @cached_property
     def columns_of(self) -> dict[int, list[int]]:

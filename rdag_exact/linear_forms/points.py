@@ -1,7 +1,8 @@
 """Points in finite fields, at which a pattern's rank is a lower bound on its generic rank."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from copy import copy
 from functools import cache, cached_property
 from itertools import count
 from random import Random
@@ -12,7 +13,7 @@ from flint import fmpz, fq_default_ctx, nmod
 from rdag_exact.algebra.modular import Vector, matrix
 from rdag_exact.errors.limits import RANK_ENTRIES, rank_entries
 
-from .modular_rank import ENTRIES_A_STEP, SparseMatrix, rank_of_bit_rows
+from .modular_rank import ENTRIES_A_STEP, SparseMatrix, dependent_bit_rows
 from .pattern import Evidence, Pattern
 
 # The entries of a small matrix that are not zero, as (row, column, entry).
@@ -64,9 +65,24 @@ class Point:
         self.pattern, self.samples, self.prime, self.degree = pattern, samples, prime, degree
         self.rng, (self.height, self.width) = rng, pattern.shape(samples, degree)
         self._pivots: list[list[int]] | None = None
-        # The digits in base p are the coefficients of the first sample's element, then the second's, and so on.
-        size = prime ** (degree * samples)
-        self.values = {variable: rng.randrange(size) for variable in pattern.variables}
+        self._dependent: list[int] = []
+        self.values = self._drawn(pattern.variables)
+
+    def _drawn(self, variables: Iterable[int]) -> dict[int, int]:
+        """The digits in base p are the coefficients of the first sample's element, then the second's, and so on."""
+        size = self.prime ** (self.degree * self.samples)
+        return {variable: self.rng.randrange(size) for variable in variables}
+
+    def redrawn(self) -> "Point":
+        """Return a point with new values in the rows that `rank` found dependent, or in all if it names none.
+
+        Over a tiny field, a sparse matrix loses rank by many small accidents, which a wholly new point would repeat.
+        """
+        rows, point = self.pattern.rows, copy(self)
+        unlucky = {rows[place % len(rows)] for place in self._dependent} or set(rows)
+        variables = {j for column in self.pattern.columns.values() for j, row in column.items() if row in unlucky}
+        point.values = self.values | self._drawn(variables)
+        return point
 
     @cached_property
     def _field(self) -> Any:
@@ -122,8 +138,8 @@ class Point:
         if not fits_whole(pattern, samples, self.prime, self.degree):
             return self._sparse_rank()
         if self.prime == 2:
-            # Rows that end early come first, which keeps the rows short and the pivots sparse.
-            return rank_of_bit_rows(sorted(self._bit_rows())) // self.degree
+            self._dependent = dependent_bit_rows(list(self._bit_rows()))
+            return (self.height - len(self._dependent)) // self.degree
         is_sparse = (pattern.size * samples / len(pattern.rows)) ** 2 * ENTRIES_A_STEP < 4 * self.height * self.width
         if is_sparse and self._sparse_cost <= RANK_ENTRIES.most:
             return self._sparse_rank()

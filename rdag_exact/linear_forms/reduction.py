@@ -96,7 +96,7 @@ class Reduction:
     def _count(self, rows: int, columns: int) -> None:
         self.samples_for_rows = max(self.samples_for_rows, -(-rows // columns))
 
-    def _strike_short_columns(self, pattern: Pattern) -> dict[int, set[int]]:
+    def _strike_short_columns(self, pattern: Pattern) -> dict[int, frozenset[int]]:
         """Return the other columns, each with the rows it still meets."""
         samples, struck, rows_of = self.samples, self._struck, pattern.rows_of
         heights = {number: len(rows) for number, rows in rows_of.items()}
@@ -115,7 +115,7 @@ class Reduction:
                             short.append(other)
         return {number: rows_of[number] - struck for number, height in heights.items() if height > samples}
 
-    def _set_aside_tall_columns(self, pattern: Pattern, live: dict[int, set[int]]) -> dict[int, set[int]]:
+    def _set_aside_tall_columns(self, pattern: Pattern, live: dict[int, frozenset[int]]) -> dict[int, frozenset[int]]:
         """Return the columns that are left."""
         if not live:
             return live

@@ -79,14 +79,13 @@ def test_unlucky_primes_do_not_change_the_answer(monkeypatch, model, n):
 
 def spoil_points(monkeypatch, number):
     """Make the first points all zeros or all ones."""
-    build, left = points.Point.__init__, iter(range(number))
+    draw, left = points.Point._drawn, iter(range(number))
 
-    def build_degenerate(point, *arguments):
-        build(point, *arguments)
-        if next(left, None) is not None:
-            point.values = dict.fromkeys(point.values, number % 2)
+    def draw_degenerate(point, variables):
+        values = draw(point, variables)
+        return values if next(left, None) is None else dict.fromkeys(values, number % 2)
 
-    monkeypatch.setattr(points.Point, "__init__", build_degenerate)
+    monkeypatch.setattr(points.Point, "_drawn", draw_degenerate)
 
 
 @pytest.mark.parametrize("degenerate", [1, 2, 5, 8, 12])
