@@ -1,6 +1,8 @@
 """`thresholds`: hand a model to the module for its kind."""
 
-from typing import Any
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, overload
 
 from rdag_exact.errors import ArgumentError
 from rdag_exact.errors.arguments import one_of, whole_number
@@ -14,7 +16,25 @@ from .options import BUDGET, Mean, Options
 from .rcon.rcon_search import rcon_thresholds
 from .rdag.threshold_search import rdag_thresholds
 
+if TYPE_CHECKING:
+    from .diagrams.bounded_result import DiagramThresholds
+    from .rcon.rcon_results import OrientedThresholds, RCONThresholds
+    from .rdag.threshold_results import RDAGThresholds
+    from .result import Thresholds
 
+
+@overload
+def thresholds(
+    model: RDAG, mean: Mean = ..., *, groups: int = ..., characteristic: int = ..., budget: int = ...
+) -> RDAGThresholds: ...
+@overload
+def thresholds(
+    model: RCON, mean: Mean = ..., *, groups: int = ..., characteristic: int = ..., budget: int = ...
+) -> RCONThresholds | OrientedThresholds: ...
+@overload
+def thresholds(
+    model: PathDiagram, mean: Mean = ..., *, groups: int = ..., characteristic: int = ..., budget: int = ...
+) -> DiagramThresholds: ...
 def thresholds(
     model: RDAG | RCON | PathDiagram,
     mean: Mean = "zero",
@@ -22,7 +42,7 @@ def thresholds(
     groups: int = 1,
     characteristic: int = 0,
     budget: int = BUDGET,
-) -> Any:
+) -> Thresholds:
     """Return the least numbers of samples with which the MLE exists, and is unique, with a proof.
 
     The result is a `Thresholds`, whose attributes depend on the kind of model.

@@ -96,6 +96,7 @@ def _generic_bounds(space: Space, sample: list[list[int]], n: int, motions: Any)
     """
     sides, symmetric, skew = fields(motions, "sides", "symmetric", "skew")
     size, x = len(sample), fmpz_mat(sample)
+    space.pay((1 + len(sides) + len(symmetric) + len(skew)) * n * (n + 1) // 2, max(size, 1) * n)
     identity = [[int(s == t) for t in range(n)] for s in range(n)]
     sources, members = [(x, identity, -1)], list(map(space.entries, space.basis))
     for sign, matrices in (1, symmetric), (-1, skew):
@@ -112,7 +113,6 @@ def _generic_bounds(space: Space, sample: list[list[int]], n: int, motions: Any)
         require(0 < len(axes) == n - len(hinge), "the neighbours of a side are too many, or their rows dependent")
         own = fmpz_mat([row if i in side else [0] * n for i, row in enumerate(sample)])
         sources.append((own * fmpz_mat(axes).transpose(), axes, -1))
-    space.pay(len(sources) * n * (n + 1) // 2, size * n)
     killed, orthogonal = [], []
     for b, a, sign in sources:
         killed += (columns := b.transpose().tolist())
@@ -175,9 +175,16 @@ def _killing(space: Space, squares: Any) -> Space:
     return Space(space.graph, space.colours, space.equations + equations, space.allowance)
 
 
+def vertices_of_squares(squares: Any, n: int) -> set[int]:
+    """Return the vertices that have a term, or a variable in one."""
+    terms = [term for _, terms in squares for term in terms]
+    variables = {variable for *_, monomial in terms for variable in positions(monomial, 2**53)}
+    return {integer(vertex) for vertex, *_ in terms} | {variable // n for variable in variables}
+
+
 def check_squares(graph: Graph, n: int, squares: Any, allowance: Allowance) -> None:
     """Reject unless K = Σ w·vvᵀ, for w > 0 and vectors v ≠ 0 of polynomials in X, is a stress of every sample X."""
-    vertices = graph.vertices(sorted({integer(term[0]) for _, terms in squares for term in terms}))
+    vertices = graph.vertices(sorted(vertices_of_squares(squares, n)))
     variables = [vertex * n + s for vertex in vertices for s in range(n)]
     require(0 < len(variables) <= 1000, "the squares have no variable, or too many")
     ring = fmpq_mpoly_ctx.get(("x", len(variables)), "lex")
@@ -189,7 +196,7 @@ def check_squares(graph: Graph, n: int, squares: Any, allowance: Allowance) -> N
             limit.spend(len(terms) * (len(terms) + n) * (1 + (len(variables) + length) // 64))
         v: dict[int, Any] = defaultdict(lambda: zero)
         for vertex, coefficient, monomial in terms:
-            v[vertex] += prod(map(x.__getitem__, positions(monomial, 2**53)), start=ring.constant(whole(coefficient)))
+            v[vertex] += prod(map(x.__getitem__, monomial), start=ring.constant(whole(coefficient)))
         require(rational(text) > 0 and any(entry != 0 for entry in v.values()), "a square is not positive")
         require(all(sum(entry * x[i * n + s] for i, entry in v.items()) == 0 for s in range(n)), "vᵀX is not 0")
         for i, j in product(v, repeat=2):

@@ -12,16 +12,19 @@ from typing import Any
 
 from flint import fmpq
 
+from . import criteria, thresholds
 from .rank_bounds import lower_bound
 from .rcon_graphs import Graph, integer_table
 from .rcon_stresses import check_faces, check_squares, persistent_rank
-from .reading import Allowance, Model, fields, integer, mean_text, require, samples_for_mean
+from .reading import Allowance, Model, fields, integer, mean_text, positions, require, samples_for_mean
 
 _NAMES = "weak", "existence"
 
 
 def check(model: Model, claim: Any, evidence: Any) -> str:
     """Return what is proved, or raise `Rejected`."""
+    if "order" in evidence:
+        return _check_orientation(model, claim, *fields(evidence, "order", "oriented"))
     *values, mean = fields(
         claim, *(name + end for name in _NAMES for end in ("", "_lower_bound", "_upper_bound")), "mean"
     )
@@ -45,6 +48,19 @@ def check(model: Model, claim: Any, evidence: Any) -> str:
         f"With {mean_text(shift)}, the least n for which the MLE exists is {texts[0]} with "
         f"positive probability, and {texts[1]} with probability 1."
     )
+
+
+def _check_orientation(model: Model, claim: Any, order: Any, evidence: Any) -> str:
+    """Reject unless the edges, directed along the order, give the same model as an RDAG with these thresholds."""
+    place = {vertex: k for k, vertex in enumerate(positions(order, len(model.labels)))}
+    require(len(place) == len(order) == len(model.labels), "the order does not name each vertex once")
+    edges = [(i, j, colour) if place[i] < place[j] else (j, i, colour) for i, j, colour in model.edges]
+    oriented = model._replace(kind="RDAG", edges=edges, order=order)
+    criteria.check(oriented, {"equals_rcon": True, "characteristic": "0"}, {"entries": []})
+    proved = thresholds.check(oriented, {key: value for key, value in claim.items() if key != "weak"}, evidence)
+    # Below its existence threshold, an RDAG model almost never has an MLE.
+    require(integer(claim["weak"]) == claim["existence"], "the weak threshold differs from the existence threshold")
+    return f"An orientation gives the same RDAG model, so the weak threshold is that of existence. {proved}"
 
 
 def _is_never_good(graph: Graph, n: int, evidence: Any, allowance: Allowance) -> bool:

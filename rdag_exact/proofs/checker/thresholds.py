@@ -14,9 +14,6 @@ from .reading import Model, characteristic, fields, integer, is_compatible, mean
 
 def check(model: Model, claim: Any, evidence: Any) -> str:
     """Reject the certificate unless its evidence proves every threshold in its claim."""
-    # Below the existence threshold the MLE almost never exists, so a weak threshold is the same number.
-    require(integer(claim.get("weak", claim["existence"])) == claim["existence"], "the weak threshold differs")
-    claim = {key: value for key, value in claim.items() if key != "weak"}
     # Only a bound for linked colours adds these two keys.
     existence, uniqueness, lower, claimed_upper, by_colour, mean, field = fields(
         {"uniqueness_upper_bound": None} | claim,

@@ -58,46 +58,50 @@ class _ColourSums:
         entries = [(i, j, colour) for i, row in sorted(graph.rows.items()) for j, colour in row.items()]
         self.i, self.j, self.colour = np.array(entries).T
         self.sizes, self.budget = np.bincount(self.colour), budget
+        self.degrees = np.bincount(self.i)
         self.row_starts = np.searchsorted(self.i, np.arange(len(graph.rows)))
         # A feasible semidefinite system with d equations has a solution of rank below √(2d).
         rank = min(isqrt(2 * len(self.sizes)), len(graph.rows), 2 * len(entries) // len(graph.rows))
         self.signs = np.array([1] * n + [-1] * rank)
         self.target = np.bincount(self.colour, self.i == self.j)
 
-    def _sums(self, left: Floats, right: Floats) -> Floats:
-        self.budget.spend(60 + len(self.i) * len(self.signs) // 25)
-        return np.bincount(self.colour, np.einsum("ek,ek->e", (left * self.signs)[self.i], right[self.j]))
+    def _far_ends(self, factors: Floats) -> Floats:
+        """Return ±Y at the second vertex of each entry. Entries run along rows, which numpy adds up far quicker."""
+        return (factors * self.signs).T.take(self.j, axis=1)
 
-    def _gradient(self, weights: Floats, factors: Floats) -> Floats:
-        return np.add.reduceat(weights[self.colour, None] * factors[self.j], self.row_starts) * self.signs  # type: ignore[no-any-return]
+    def _sums(self, factors: Floats, far: Floats) -> Floats:
+        self.budget.spend(60 + far.size // 25)
+        return np.bincount(self.colour, np.einsum("ke,ke->e", factors.T.repeat(self.degrees, axis=1), far))
+
+    def _gradient(self, weights: Floats, far: Floats) -> Floats:
+        return np.add.reduceat(weights[self.colour] * far, self.row_starts, axis=1).T
 
     def solve(self, factors: Floats) -> Floats | None:
         """Run Levenberg–Marquardt from a starting point, until D is close enough to the identity."""
-        residual, damping, history = self._sums(factors, factors) - self.target, 1.0, []
+        far = self._far_ends(factors)
+        residual, damping, history = self._sums(factors, far) - self.target, 1.0, []
         for _ in range(_ITERATIONS):
             if np.bincount(self.i, np.abs(residual / self.sizes)[self.colour]).max() < 0.7:
                 return factors
             history.append(size := np.linalg.norm(residual))
             if len(history) > 12 and size > 0.98 * history[-12]:
                 break
-            moved = factors - self._gradient(self._solve_normal(factors, residual, damping), factors) / 2
-            after = self._sums(moved, moved) - self.target
+            moved = factors - self._gradient(self._solve_normal(far, residual, damping), far) / 2
+            after = self._sums(moved, moved_far := self._far_ends(moved)) - self.target
             if np.linalg.norm(after) < size:
-                factors, residual, damping = moved, after, max(damping / 4, 1e-9)
+                factors, far, residual, damping = moved, moved_far, after, max(damping / 4, 1e-9)
             else:
                 damping *= 5
         return None
 
-    def _solve_normal(self, factors: Floats, residual: Floats, damping: float) -> Floats:
+    def _solve_normal(self, far: Floats, residual: Floats, damping: float) -> Floats:
         """Solve (JJᵀ + damping)·x = residual, where 2J is the Jacobian."""
-        colours = len(self.sizes)
-        if (work := colours**2 * factors.size) > _LARGEST_DENSE_WORK:
-            return _conjugate_gradients(
-                lambda x: self._sums(self._gradient(x, factors), factors) + damping * x, residual
-            )
+        colours, size = len(self.sizes), len(self.degrees)
+        if (work := colours**2 * size * len(far)) > _LARGEST_DENSE_WORK:
+            return _conjugate_gradients(lambda x: self._sums(self._gradient(x, far), far) + damping * x, residual)
         self.budget.spend(300 + work // 2000)
-        jacobian = np.zeros((colours, *factors.shape))
-        np.add.at(jacobian, (self.colour, self.i), factors[self.j])
+        jacobian = np.zeros((colours, size, len(far)))
+        np.add.at(jacobian, (self.colour, self.i), far.T)
         flat = jacobian.reshape(colours, -1)
         return np.linalg.solve(flat @ flat.T + damping * np.eye(colours), residual)
 

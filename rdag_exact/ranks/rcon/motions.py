@@ -47,9 +47,10 @@ class Motions(NamedTuple):
         for side in map(set, self.sides):
             hinge = sorted(set().union(*(neighbours[i] for i in side)) - side)
             axes = left_kernel(fmpz_mat(len(hinge), n, [x for i in hinge for x in rows[i]]).transpose(), budget)
-            if axes.nrows() == n - len(hinge):
-                moved = fmpz_mat([row if i in side else [0] * n for i, row in enumerate(rows)])
-                sources.append((moved * axes.transpose(), axes, -1))
+            if axes.nrows() != n - len(hinge):  # dependent rows on a hinge void the evidence
+                return 0, size
+            moved = fmpz_mat([row if i in side else [0] * n for i, row in enumerate(rows)])
+            sources.append((moved * axes.transpose(), axes, -1))
         killed, motions = [], []
         for vectors, axes, sign in sources:
             budget.spend(size * n**3)

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal, cast
 from rdag_exact.display.parts import Part, Report, Table
 from rdag_exact.errors import UndecidedError
 from rdag_exact.errors.arguments import whole_number
+from rdag_exact.models.undirected import RCON
 from rdag_exact.proofs.certificate import Certificate, certificate
 
 from ..rdag.threshold_results import RDAGThresholds
@@ -70,6 +71,8 @@ class UndirectedThresholds(Thresholds):
 class OrientedThresholds(UndirectedThresholds, RDAGThresholds):  # type: ignore[misc]
     """The thresholds of an RCON model that is an RDAG model, which is ``model``. Those two thresholds coincide."""
 
+    _undirected: RCON
+
     @property
     def weak(self) -> int:
         """Below its threshold, an RDAG model almost never has an MLE."""
@@ -77,9 +80,11 @@ class OrientedThresholds(UndirectedThresholds, RDAGThresholds):  # type: ignore[
 
     @cached_property
     def certificate(self) -> Certificate | None:
-        """The proof for the orientation, as a JSON-ready dict."""
-        proof = super().certificate
-        return proof and proof | {"claim": {"weak": self.weak} | proof["claim"]}
+        """The proof that the orientation gives the same model, and of its thresholds, as a JSON-ready dict."""
+        if (proof := super().certificate) is None:
+            return None
+        evidence = {"order": list(self.model.numbered.order), "oriented": proof["evidence"]}
+        return certificate(self._undirected, {"weak": self.weak} | proof["claim"], evidence)
 
     @cached_property
     def witness(self) -> Stress | None:
@@ -118,10 +123,13 @@ class RCONThresholds(UndirectedThresholds):
     @cached_property
     def certificate(self) -> Certificate:
         """The proof of both thresholds, or of their bounds, as a JSON-ready dict."""
+        return deepcopy(self._proof())
+
+    def _proof(self) -> Certificate:
         claim = threshold_record(weak=self.weak, existence=self.existence) | {"mean": self._mean_claim}
         names = "never", "sometimes", "not_always", "always"
         evidence = dict(zip(names, (bound.evidence for bound in (*self._weak, *self._existence)), strict=True))
-        return certificate(self.model, claim, deepcopy(evidence))
+        return certificate(self.model, claim, evidence)
 
     @cached_property
     def witness(self) -> Stress | None:
@@ -148,7 +156,8 @@ class RCONThresholds(UndirectedThresholds):
         if evidence := self._existence.lower.evidence or self._weak.lower.evidence:
             from .witnesses import support
 
-            if len(vertices := support(self.model, evidence)) + self._shift <= _LARGEST_STRESS_SHOWN:
+            vertices = support(self.model, self._existence.lower.n - 1, evidence)
+            if len(vertices) + self._shift <= _LARGEST_STRESS_SHOWN:
                 shown = cast("Stress", self.witness).report()
                 parts += [f"{shown.title}.", *shown.parts]
             else:

@@ -2,21 +2,22 @@
 
 from dataclasses import fields
 
-from rdag_exact.errors import NotApplicableError
+from rdag_exact.errors import NotApplicableError, UndecidedError
 from rdag_exact.models.undirected import RCON
 from rdag_exact.parametrisations.kinds import pattern_of
+from rdag_exact.proofs.verification import verify
 from rdag_exact.structure.orientation import find_orientation
 
 from ..options import Mean, Options
 from ..rdag.threshold_search import rdag_thresholds
-from .rcon_results import OrientedThresholds, RCONThresholds, UndirectedThresholds
+from .rcon_results import OrientedThresholds, RCONThresholds
 
 
-def rcon_thresholds(model: RCON, mean: Mean, options: Options) -> UndirectedThresholds:
+def rcon_thresholds(model: RCON, mean: Mean, options: Options) -> RCONThresholds | OrientedThresholds:
     """Return the thresholds of an RCON model."""
     if orientation := find_orientation(model):
         found = rdag_thresholds(orientation.witness, mean, options)
-        return OrientedThresholds(*(getattr(found, field.name) for field in fields(found)))
+        return OrientedThresholds(*(getattr(found, field.name) for field in fields(found)), model)
     if options.characteristic:
         raise NotApplicableError(
             f"characteristic= needs an RDAG model, and this RCON model is none. {orientation.reason}"
@@ -24,4 +25,8 @@ def rcon_thresholds(model: RCON, mean: Mean, options: Options) -> UndirectedThre
     from .bounding import bound_thresholds  # it loads numpy
 
     rows = dict(enumerate(pattern_of(model.numbered, symmetric=True)))
-    return RCONThresholds(model, mean, True, options, *bound_thresholds(rows, options.budget))
+    result = RCONThresholds(model, mean, True, options, *bound_thresholds(rows, options.budget))
+    # The search is long and full of guesses, and checking costs little beside it. So only the checker is trusted.
+    if not (verdict := verify(result._proof())):
+        raise UndecidedError(f"verify does not accept the evidence found for these thresholds: {verdict.reason}")
+    return result

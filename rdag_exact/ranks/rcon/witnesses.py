@@ -18,6 +18,7 @@ from rdag_exact.models.colouring import Colour, Label
 from rdag_exact.models.directed import RDAG
 from rdag_exact.models.pictures import drawing
 from rdag_exact.parametrisations.kinds import pattern_of
+from rdag_exact.proofs.checker.rcon_stresses import vertices_of_squares
 from rdag_exact.proofs.provable import Provable
 
 _Sample = dict[int, list[int]]
@@ -83,10 +84,10 @@ class Stress(Provable):
         return self._report(title, [*parts, Figure(lambda: drawing(self.model, self.vertices, edges))])
 
 
-def support(model: ColouredGraph, evidence: Evidence) -> list[int]:
-    """Return the vertices that the evidence for a lower bound uses."""
+def support(model: ColouredGraph, n: int, evidence: Evidence) -> list[int]:
+    """Return the vertices that the evidence about n samples uses."""
     if "squares" in evidence:
-        return sorted({term[0] for _, terms in evidence["squares"] for term in terms})
+        return sorted(vertices_of_squares(evidence["squares"], n))
     if "stress" in evidence:
         colours = set(evidence["space"]["colours"])
         return [
@@ -99,7 +100,7 @@ def stress_of_evidence(model: ColouredGraph, n: int, evidence: Evidence | None, 
     """Return the stress behind the evidence about n samples, or ``None`` if there is none because n is 0."""
     if evidence is None:
         return None
-    vertices = support(model, evidence)
+    vertices = support(model, n, evidence)
     if "stress" in evidence:
         rows, values = pattern_of(model.numbered, symmetric=True), {c: fmpz(x) for c, x in evidence["stress"]}
         entries = {(i, j): values.get(colour, 0) for i in vertices for j, colour in rows[i].items()}
