@@ -11,6 +11,7 @@ import sympy
 
 import rdag_exact as rd
 from rdag_exact.parametrisations.kinds import pattern_of
+from rdag_exact.ranks.rcon import decomposition
 from rdag_exact.ranks.rcon.bounding import bound_thresholds
 from rdag_exact.ranks.unknown import bounds_of
 
@@ -57,6 +58,9 @@ def checked(model, **options):
         (nx.petersen_graph(), (2, 3)),
         (nx.complete_bipartite_graph(4, 4), (2, 4)),
         (nx.complete_graph(5), (5, 5)),
+        (nx.mycielski_graph(4), (3, 4)),
+        (nx.chvatal_graph(), (3, 4)),
+        (nx.compose(nx.mycielski_graph(4), nx.star_graph([11, *range(11)])), (4, 5)),
         (nx.Graph([*combinations("abcd", 2), *combinations("abef", 2)][1:6] + [*combinations("abef", 2)][1:]), (3, 4)),
     ],
 )
@@ -112,6 +116,15 @@ def test_random_coloured_graphs_have_valid_proofs_whatever_their_order():
         assert checked(model) == checked(reordered)
 
 
+def test_exact_fits_agree_with_the_thresholds():
+    rng = Random(2)
+    for model in (random_rcon(rng, 5) for _ in range(12)):
+        result = rd.thresholds(model)
+        for n, exists in (bounds_of(result.weak)[0] - 1, False), (bounds_of(result.existence)[1], True):
+            rows = [[rng.randint(-(10**4), 10**4) for _ in range(n)] for _ in range(5)]
+            assert not n or rd.mle(model, rd.Sample.from_matrix(rows, variables=range(5))).exists == exists
+
+
 def test_stresses_give_the_thresholds_of_an_orientation():
     rng, seen = Random(1), 0
     while seen < 25:
@@ -121,6 +134,7 @@ def test_stresses_give_the_thresholds_of_an_orientation():
             assert {bound.n for pair in ranges for bound in pair} == set(checked(model))
 
 
+@pytest.mark.slow
 def test_a_large_graph_is_cut_along_cliques():
     graph = nx.cycle_graph(301)
     for k in range(0, 300, 10):
@@ -153,6 +167,13 @@ def test_a_shared_colour_forbids_a_split():
     bowtie = "a -- b -- c -- d -- a; a -- e -- f -- g -- a"
     assert checked(rd.RCON.parse(bowtie)) == (2, 3)
     assert checked(rd.RCON.parse(f"{bowtie}; s: c, f")) == (2, 3)
+
+
+def test_a_fault_in_the_search_is_not_reported_as_a_proof(monkeypatch):
+    """Cutting a cycle at two opposite vertices would leave two paths, whose threshold is 2."""
+    monkeypatch.setattr(decomposition, "_sides", lambda *_: [[0]])
+    with pytest.raises(rd.UndecidedError, match="no edge between"):
+        rd.thresholds(ring("abcd", "wxyz"))
 
 
 @pytest.mark.parametrize("text", ["1 -- 2 -- 3 -- 4 -- 1", "1 -- 2 -- 3"])

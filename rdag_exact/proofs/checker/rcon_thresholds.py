@@ -6,7 +6,7 @@ exactly if no stress but 0 is positive semidefinite. The good samples form an op
 """
 
 from collections import defaultdict
-from itertools import combinations_with_replacement, product
+from itertools import combinations_with_replacement, pairwise, product
 from operator import mul
 from typing import Any
 
@@ -71,16 +71,40 @@ def _is_never_good(graph: Graph, n: int, evidence: Any, allowance: Allowance) ->
         graph.require_free(combinations_with_replacement(clique, 2))
         return True
     if "cycle" in evidence:
-        cycle, hub = map(graph.vertices, fields(evidence, "cycle", "hub"))
-        require(len(graph.vertices(cycle + hub)) > n == len(hub) + 2, "the cycle or the hub has the wrong size")
-        graph.require_free([*zip(cycle, cycle, strict=True), *zip(cycle, cycle[1:] + cycle[:1], strict=True)])
-        graph.require_free(product(hub, hub + cycle))
+        cycle, hub = fields(evidence, "cycle", "hub")
+        _check_wheel(graph, n, cycle, hub, allowance)
         return False
+    if "cases" in evidence:
+        _check_cases(graph, n, evidence, allowance)
+        return True
     if "squares" in evidence:
         check_squares(graph, n, fields(evidence, "squares")[0], allowance)
         return True
     # A stress of rank 1 is semidefinite up to sign, and what holds of ranks on an open set holds almost everywhere.
     return persistent_rank(graph, n, evidence, allowance) == 1
+
+
+def _check_wheel(graph: Graph, n: int, cycle: Any, hub: Any, allowance: Allowance) -> None:
+    """Reject unless a free cycle is joined to a free clique of n − 2. Rows in the cycle's order are then not good."""
+    require(len(graph.vertices(cycle + hub)) > n == len(hub) + 2, "the cycle or the hub has the wrong size")
+    allowance.spend(20 * n * (n + len(cycle)))
+    graph.require_free([*zip(cycle, cycle, strict=True), *pairwise(cycle + cycle[:1]), *product(hub, hub + cycle)])
+
+
+def _check_cases(graph: Graph, n: int, evidence: Any, allowance: Allowance) -> None:
+    """Reject unless each order that starts at ``first`` has a cycle that follows it. A case is a set of pairs i < j."""
+    hub, first, cases = fields(evidence, "hub", "first", "cases")
+    pending = [{(first, j) for j in graph.rows[integer(first)]}]
+    for vertices in map(graph.vertices, cases):
+        known = pending.pop()
+        if len(vertices) == 2:
+            allowance.spend(200 * len(known))
+            i, j = vertices
+            pending += known | {(j, i)}, known | {(i, j)}
+        else:
+            require(known.issuperset(pairwise(vertices)), "a cycle need not follow the order of its case")
+            _check_wheel(graph, n, vertices, hub, allowance)
+    require(not pending, "a case is left open")
 
 
 def _check_good(graph: Graph, n: int, steps: Any, allowance: Allowance, *, almost_all: bool) -> None:

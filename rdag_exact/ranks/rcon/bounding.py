@@ -17,6 +17,7 @@ from .completion import rotation_bound
 from .decomposition import decompose, evidence, pieces
 from .faces import reduce_space
 from .good_samples import good_sample
+from .ordered_cycles import ordered_cycles
 from .stresses import Space
 from .subgraphs import Rows, Subgraph
 from .sums_of_squares import sum_of_squares
@@ -149,14 +150,16 @@ class _Search:
 
     def never(self, n: int, steps: int) -> Evidence | None:
         """Prove that it almost never exists."""
-        budget = Budget(steps)
+        budget, ordering = Budget(steps), Budget(steps)
         with suppress(LimitError):
             for piece in pieces(self._steps(n)):
                 if _has_good_sample(piece, n, budget):
                     continue
-                space = reduce_space(
-                    Space(_minimal_without_good_sample(piece, n, budget)), n, budget, prove=False
-                ).space
+                with suppress(LimitError):
+                    if found := ordered_cycles(free_neighbours(piece), n, ordering):
+                        return found
+                minimal = _minimal_without_good_sample(piece, n, budget)
+                space = reduce_space(Space(minimal), n, budget, prove=False).space
                 if not space.basis:
                     continue
                 if bad := bad_sample(space, n, 10, budget, most_rank=1):

@@ -29,14 +29,19 @@ def large_clique(neighbours: Neighbours, budget: Budget) -> list[int]:
 
 def wheel(neighbours: Neighbours, n: int, budget: Budget) -> Evidence | None:
     """Find a cycle that is joined to a clique of n − 2 vertices. Then n samples are not always enough."""
-    if n < 2:
-        return None
-    for hub in _cliques(neighbours, [0] * (n - 3), budget) if n > 2 else [[]]:
-        budget.spend(5 * sum(len(neighbours[vertex]) for vertex in hub))
-        rim = set.intersection(*(neighbours[vertex] for vertex in hub)) if hub else set(neighbours)
-        if len(hub) == n - 2 and (cycle := _cycle(neighbours, rim)):
+    for hub, rim in hubs(neighbours, n, budget):
+        if cycle := _cycle(neighbours, rim):
             return {"cycle": cycle[(first := cycle.index(min(cycle))) :] + cycle[:first], "hub": hub}
     return None
+
+
+def hubs(neighbours: Neighbours, n: int, budget: Budget) -> Iterator[tuple[list[int], set[int]]]:
+    """Yield each clique of n − 2 vertices, with their common neighbours."""
+    if n == 2:
+        yield [], set(neighbours)
+    for hub in _cliques(neighbours, [0] * (n - 3), budget) if n > 2 else ():
+        budget.spend(5 * sum(len(neighbours[vertex]) for vertex in hub))
+        yield hub, set.intersection(*(neighbours[vertex] for vertex in hub))
 
 
 def _cliques(neighbours: Neighbours, to_beat: list[int], budget: Budget) -> Iterator[list[int]]:

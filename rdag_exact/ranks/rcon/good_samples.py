@@ -74,7 +74,7 @@ class _ColourSums:
         return np.bincount(self.colour, np.einsum("ke,ke->e", factors.T.repeat(self.degrees, axis=1), far))
 
     def _gradient(self, weights: Floats, far: Floats) -> Floats:
-        return np.add.reduceat(weights[self.colour] * far, self.row_starts, axis=1).T
+        return np.add.reduceat(weights[self.colour] * far, self.row_starts, axis=1).T  # type: ignore[no-any-return]
 
     def solve(self, factors: Floats) -> Floats | None:
         """Run Levenberg–Marquardt from a starting point, until D is close enough to the identity."""

@@ -17,7 +17,7 @@ def rcon_thresholds(model: RCON, mean: Mean, options: Options) -> RCONThresholds
     """Return the thresholds of an RCON model."""
     if orientation := find_orientation(model):
         found = rdag_thresholds(orientation.witness, mean, options)
-        return OrientedThresholds(*(getattr(found, field.name) for field in fields(found)), model)
+        return OrientedThresholds(**{f.name: getattr(found, f.name) for f in fields(found)}, _undirected=model)
     if options.characteristic:
         raise NotApplicableError(
             f"characteristic= needs an RDAG model, and this RCON model is none. {orientation.reason}"

@@ -85,7 +85,7 @@ class Stress(Provable):
 
 
 def support(model: ColouredGraph, n: int, evidence: Evidence) -> list[int]:
-    """Return the vertices that the evidence about n samples uses."""
+    """Return the vertices of the stress that the evidence about n samples gives."""
     if "squares" in evidence:
         return sorted(vertices_of_squares(evidence["squares"], n))
     if "stress" in evidence:
@@ -93,6 +93,8 @@ def support(model: ColouredGraph, n: int, evidence: Evidence) -> list[int]:
         return [
             i for i, row in enumerate(pattern_of(model.numbered, symmetric=True)) if colours.intersection(row.values())
         ]
+    if "cases" in evidence:  # any one of its cycles has a stress
+        return list(min((case for case in evidence["cases"] if len(case) > 2), key=len))
     return list(evidence.get("clique") or evidence["cycle"])
 
 
@@ -105,7 +107,7 @@ def stress_of_evidence(model: ColouredGraph, n: int, evidence: Evidence | None, 
         rows, values = pattern_of(model.numbered, symmetric=True), {c: fmpz(x) for c, x in evidence["stress"]}
         entries = {(i, j): values.get(colour, 0) for i in vertices for j, colour in rows[i].items()}
         return _labelled(model, dict(zip(vertices, evidence["sample"], strict=True)), entries, shift)
-    if "cycle" in evidence:
+    if "hub" in evidence:
         # The rows (1, t) in the cycle's order: K is m times the path's Laplacian, less that of the closing edge.
         m, sample = len(vertices) - 1, {vertex: [1, t] + [0] * (n - 2) for t, vertex in enumerate(vertices)}
         edges = [(m, {i: 1, j: -1}) for i, j in pairwise(vertices)] + [(-1, {vertices[0]: 1, vertices[-1]: -1})]
