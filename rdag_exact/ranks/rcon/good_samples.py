@@ -67,14 +67,14 @@ class _ColourSums:
 
     def _far_ends(self, factors: Floats) -> Floats:
         """Return ±Y at the second vertex of each entry. Entries run along rows, which numpy adds up far quicker."""
-        return (factors * self.signs).T.take(self.j, axis=1)
+        return np.take((factors * self.signs).T, self.j, axis=1)
 
     def _sums(self, factors: Floats, far: Floats) -> Floats:
         self.budget.spend(60 + far.size // 25)
         return np.bincount(self.colour, np.einsum("ke,ke->e", factors.T.repeat(self.degrees, axis=1), far))
 
     def _gradient(self, weights: Floats, far: Floats) -> Floats:
-        return np.add.reduceat(weights[self.colour] * far, self.row_starts, axis=1).T  # type: ignore[no-any-return]
+        return np.add.reduceat(weights[self.colour] * far, self.row_starts, axis=1).T
 
     def solve(self, factors: Floats) -> Floats | None:
         """Run Levenberg–Marquardt from a starting point, until D is close enough to the identity."""

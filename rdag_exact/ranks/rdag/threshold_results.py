@@ -123,7 +123,8 @@ class RDAGThresholds(Thresholds):
     @property
     def existence(self) -> int:
         """The least number of samples with which an MLE exists almost surely."""
-        return max(map(_EXISTENCE, self._colours)) + self._shift
+        existence: int = max(map(_EXISTENCE, self._colours))
+        return existence + self._shift
 
     @cached_property
     def uniqueness(self) -> Threshold:

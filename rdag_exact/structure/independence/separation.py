@@ -5,7 +5,7 @@ from functools import cached_property
 
 from rdag_exact.algebra.components import connected_components
 from rdag_exact.errors.limits import STEPS
-from rdag_exact.linear_forms.modular_rank import rank_of_bit_rows
+from rdag_exact.linear_forms.modular_rank import dependent_bit_rows
 from rdag_exact.models.coloured_graph import ColouredGraph
 
 
@@ -57,4 +57,4 @@ def _may_have_even_cycles(edges: list[tuple[int, int, int]]) -> bool:
     if len(edges) < len(vertex) or len(edges) == len(colour):
         return False
     rows = (1 << vertex[i] | 1 << vertex[j] | 1 << colour[t] for i, j, t in edges)
-    return len(edges) ** 2 > STEPS.most or rank_of_bit_rows(rows) < len(edges)
+    return len(edges) ** 2 > STEPS.most or bool(dependent_bit_rows(list(rows)))
