@@ -67,7 +67,8 @@ class _ColourSums:
 
     def _far_ends(self, factors: Floats) -> Floats:
         """Return ±Y at the second vertex of each entry. Entries run along rows, which numpy adds up far quicker."""
-        return np.take((factors * self.signs).T, self.j, axis=1)
+        far: Floats = (factors * self.signs).T.take(self.j, axis=1)
+        return far
 
     def _sums(self, factors: Floats, far: Floats) -> Floats:
         self.budget.spend(60 + far.size // 25)
