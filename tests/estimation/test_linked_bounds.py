@@ -11,6 +11,7 @@ from scipy.optimize import minimize
 from rdag_exact.algebra.precision import working_precision
 from rdag_exact.estimation.linked.branching import root_box
 from rdag_exact.estimation.linked.descent import Descent, Objective
+from rdag_exact.estimation.linked.residual_forms import form_value
 from rdag_exact.proofs.checker import linked_bounds
 from rdag_exact.proofs.checker.linked_bounds import OCTAVE, Expansion, Form, value_at
 from rdag_exact.proofs.checker.reading import Allowance
@@ -133,8 +134,24 @@ def test_no_box_that_passes_holds_a_lower_point(seed):
         root = root_box(expansion)
         assert expansion.holds_all_lower_points(root) and holds(root).all()
         assert expansion.is_well([[-1, 1]] * 4)
+        steps = (grid.T - np.array(x, float)) / list(map(float, expansion.units))
+        assert (np.linalg.norm(steps[sizes @ np.log(q) < 0], axis=1) < expansion._radius_of(root)).all()
+        assert not (lower.size and expansion.proves(root, [[-OCTAVE // 20, OCTAVE // 20]] * 4, None))
         for _ in range(40):
             well = [[-rng.randint(1, OCTAVE), rng.randint(1, 6 * OCTAVE)] for _ in forms]
             part = [sorted(rng.sample(range(*ends), 2)) for ends in root]
             assert not (expansion.is_well(well) and holds(well).any())
             assert not (expansion.is_covered(part, [None], None, fmpq(0)) and holds(part).any())
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_box_of_a_cell_holds_its_residuals(seed):
+    rng = random.Random(seed)
+    expansion = Expansion(forms := random_forms(rng, 2), [fmpq(1, 3), fmpq(-2)], 64, Allowance(10**9))
+    for scale in fmpq(1, 10**9), fmpq(1, 50), fmpq(1), fmpq(10**9):
+        middle, widths = [fmpq(rng.randint(-9, 9), 4) for _ in range(2)], [scale, 3 * scale]
+        box = expansion._image(middle, widths, root_box(expansion))
+        for steps in product(range(-2, 3), repeat=2):
+            z = [*(x + width * k / 2 for x, width, k in zip(middle, widths, steps, strict=True)), fmpq(1)]
+            for form, residual, (low, high) in zip(forms, expansion.residuals, box, strict=True):
+                assert value_at(low) <= form_value(form, z) / residual < value_at(high)

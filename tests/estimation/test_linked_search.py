@@ -170,7 +170,7 @@ def test_a_false_maximum_cannot_be_certified():
     evidence["centre"] = [[0, f"{int(worse.evalf(60) * 2**150)}/{2**150}"]]
     good["claim"] |= {"coefficients": [["-9", "0"]], "variances": [["0", "999"]] * 5}
     for boxes in evidence, other["evidence"]["groups"][0]:
-        for tree in boxes["tree"], [None], []:
+        for tree in boxes["tree"], [None], [], None:
             for well in boxes["well"], boxes["root"]:
                 attempt = evidence | {"tree": tree, "well": well, "root": boxes["root"]}
                 assert not rd.verify(good | {"evidence": {"groups": [attempt]}})
@@ -207,3 +207,13 @@ def test_matrices_with_a_zero_that_is_not_proved_are_built_and_pickled():
     matrix, place = fit.coefficient_matrix, (model.position[0], model.position["p0_3"])
     assert float(matrix[place]) == 0 and matrix[place] == fit.coefficients[3]
     assert pickle.loads(pickle.dumps(matrix)) == matrix == pickle.loads(pickle.dumps(fit)).coefficient_matrix
+
+
+@pytest.mark.parametrize("shape", [(30, 1), pytest.param((20, 2), marks=pytest.mark.slow)])
+def test_many_variances_with_few_slopes_are_proved_by_bisecting_the_slopes(shape):
+    model, table = disagreeing(*shape, 0, noise=1)
+    fit, value = rd.mle(model, rd.Sample.from_table(table, mean="zero")), profile(model, table)
+    best = min(minimize(value, start, jac=True).fun for start in np.random.default_rng(0).normal(size=(8, shape[1])))
+    assert float(sympy.log(fit.determinant)) < best + 1e-8
+    certificate = stored(fit)
+    assert rd.verify(certificate) and certificate["evidence"]["groups"][0]["tree"] is None

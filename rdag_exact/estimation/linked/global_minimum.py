@@ -21,6 +21,7 @@ from .descent import Array, Descent, Objective
 
 _FIRST_BITS = 160
 _MOST_STARTS = 12
+_MOST_BISECTED = 4
 # Boxes cannot tell apart two minima whose values are as close as this.
 _TIE = 1e-10
 _STEPS_FOR_A_GAP = 500_000
@@ -96,7 +97,8 @@ class Search:
             brancher = Brancher(expansion, self._budget)
             well = brancher.well()
             tree, better = brancher.search(well, fmpq(0), self._budget.steps // expansion.leaf_cost)
-            if tree:
+            # Boxes have a side for each form. Where they are too many, the checker can bisect a few unknowns instead.
+            if tree or (better is None and self._objective.size <= _MOST_BISECTED):
                 self._prove(expansion, brancher.root.tolist(), well.tolist(), tree)
             if better is None:
                 return
@@ -122,7 +124,7 @@ class Search:
         self.best = Minimum(centre, tuple(expansion.units), bits, *measures, descent.in_floats, proof)
         return expansion
 
-    def _prove(self, expansion: Expansion, root: Any, well: Any, tree: list[Any]) -> None:
+    def _prove(self, expansion: Expansion, root: Any, well: Any, tree: list[Any] | None) -> None:
         if self.best and expansion.proves(root, well, tree):
             self.best = self.best._replace(proof={"root": root, "well": well, "tree": tree})
 

@@ -44,6 +44,13 @@ def value_at(mark: int) -> fmpq:
     return fmpq(OCTAVE + rest << max(power, 0), OCTAVE << max(-power, 0))
 
 
+def _mark_below(value: fmpq) -> int:
+    """Return the last mark whose value is at most a positive number."""
+    power = value.p.bit_length() - value.q.bit_length()
+    power -= value < fmpq(2) ** power
+    return (power - 1) * OCTAVE + int((value * OCTAVE / fmpq(2) ** power).floor())
+
+
 class Expansion:
     """The forms around a centre. The units make each diagonal entry of each A, and so each entry of g, at most 1.
 
@@ -52,6 +59,7 @@ class Expansion:
 
     def __init__(self, forms: Sequence[Form], centre: Sequence[fmpq], bits: int, allowance: Allowance) -> None:
         self.forms, self.bits, self._allowance, self._size = forms, bits, allowance, len(centre)
+        self._centre, self._chords = centre, dict[tuple[int, ...], tuple[fmpz, fmpz, fmpz]]()
         numerators, denominator = fmpq_mat(1, len(centre), centre).numer_denom()
         point, square = numerators.entries(), denominator**2
         # For each form, Q(centre) and half of its gradient, both times `square`.
@@ -91,9 +99,13 @@ class Expansion:
         self.radius = self.curvature / (32 * weight**2)
         self.distance = 4 * fmpq(sum(map(abs, gradient)) + weight, 1 << bits) / self.curvature
 
-    def proves(self, root: Box, well: Box, tree: Sequence[Any]) -> bool:
-        """Whether F has exactly one global minimiser, and it lies within ``distance``."""
-        return self.is_well(well) and self.holds_all_lower_points(root) and self.is_covered(root, tree, well, fmpq(0))
+    def proves(self, root: Box, well: Box, tree: Sequence[Any] | None) -> bool:
+        """Whether F has exactly one global minimiser, and it lies within ``distance``. With no tree, x is bisected."""
+        return (
+            self.is_well(well)
+            and self.holds_all_lower_points(root)
+            and (self._cells_are_covered(root, well) if tree is None else self.is_covered(root, tree, well, fmpq(0)))
+        )
 
     @property
     def leaf_cost(self) -> int:
@@ -136,7 +148,6 @@ class Expansion:
         The tree is listed in preorder: ``None`` for a leaf, or the form and the mark at which a box is cut.
         """
         pending = [list(map(tuple, root))]
-        chords: dict[tuple[int, ...], tuple[fmpz, fmpz, fmpz]] = {}
         for node in tree:
             self._allowance.spend(10 + len(box := pending.pop()))
             if node is not None:
@@ -144,16 +155,66 @@ class Expansion:
                 low, high = box[integer(k, 0, len(box) - 1)]
                 for part in (integer(mark, low + 1, high - 1), high), (low, mark):
                     pending.append([*box[:k], part, *box[k + 1 :]])
-            elif not (well and all(a <= c and d <= b for (a, b), (c, d) in zip(well, box, strict=True))):
-                for ends in set(box).difference(chords):
-                    chords[ends] = self._chord(*ends)
-                if not self._exceeds([chords[ends] for ends in box], (level * 2**self.bits).ceil()):
-                    return False
+            elif not self._is_settled(box, well, level):
+                return False
         return not pending
+
+    def _cells_are_covered(self, root: Box, well: Box) -> bool:
+        """Halve a cube in δ, one coordinate after another, until each cell has its q in a box that is settled."""
+        radius = self._radius_of(root)
+        pending = [(list(self._centre), [unit * radius for unit in self.units], 0)]
+        while pending:
+            middle, widths, j = pending.pop()
+            self._chords.clear()
+            if not self._is_settled(self._image(middle, widths, root), well, fmpq(0)):
+                if widths[j] * OCTAVE < self.units[j]:
+                    return False
+                half = [*widths[:j], widths[j] / 2, *widths[j + 1 :]]
+                for moved in middle[j] - half[j], middle[j] + half[j]:
+                    pending.append(([*middle[:j], moved, *middle[j + 1 :]], half, (j + 1) % self._size))
+        return True
+
+    def _radius_of(self, root: Box) -> int:
+        """Return an r with |δ| < r on the root box: there Σ α q ≤ T, and everywhere r²(Σ α q + T) > 2T|δ|²."""
+        total, most, radius = fmpz_mat(self._size + 1, self._size + 1), fmpz(), 1
+        for form, matrix, (_, high) in zip(self.forms, self.minorants, root, strict=True):
+            total, most = total + matrix * form.size, most + (form.size * value_at(high) * 2**self.bits).ceil()
+        while True:
+            self._allowance.spend(self.leaf_cost * (1 + (most * radius**2).bit_length() // self.bits) ** 2)
+            matrix = total * radius**2
+            for j in range(self._size + 1):
+                matrix[j, j] += -2 * most if j < self._size else most * radius**2
+            if self._is_definite(matrix):
+                return radius
+            radius *= 2
+
+    def _image(self, middle: list[fmpq], widths: list[fmpq], root: Box) -> list[tuple[int, ...]]:
+        """Return a box that holds each q wherever each x is within its width of the middle."""
+        box: list[tuple[int, ...]] = []
+        longest = max(x.height_bits() for x in middle + widths)
+        for form, residual, (least, _) in zip(self.forms, self.residuals, root, strict=True):
+            length = longest + residual.height_bits()
+            self._allowance.spend(len(form.rows) ** 2 * (3 + length**2 // 200_000))
+            z, own = [*(middle[j] for j in form.support), fmpq(1)], [widths[j] for j in form.support]
+            slopes = [sum(map(mul, row, z)) for row in form.rows]
+            # Q is its value at the middle, plus a linear term, plus a quadratic term that is not negative.
+            value, linear = sum(map(mul, slopes, z)), 2 * sum(map(mul, map(abs, slopes), own))
+            quadratic = sum(w * sum(map(mul, map(abs, row), own)) for w, row in zip(own, form.rows, strict=False))
+            low = max(least, _mark_below((value - linear) / residual)) if value > linear else least
+            box.append((low, _mark_below((value + linear + quadratic) / residual) + 1))
+        return box
+
+    def _is_settled(self, box: Sequence[tuple[int, ...]], well: Box | None, level: fmpq) -> bool:
+        """Whether a box lies in the well, or has F > F(centre) + level."""
+        if well and all(a <= c and d <= b for (a, b), (c, d) in zip(well, box, strict=True)):
+            return True
+        for ends in set(box).difference(self._chords):
+            self._chords[ends] = self._chord(*ends)
+        return self._exceeds([self._chords[ends] for ends in box], (level * 2**self.bits).ceil())
 
     def _chord(self, low: int, high: int) -> tuple[fmpz, fmpz, fmpz]:
         """Return, times 2^bits, a lower bound on log q at the first mark, and a line below log q up to the next."""
-        self._allowance.spend(30 + (abs(low) + abs(high)) // OCTAVE + self.bits // 50)
+        self._allowance.spend(30 + (abs(low) + abs(high)) // (16 * OCTAVE) + self.bits // 50)
         start, scale = _log(low), 2**self.bits
         slope = ((_log(high) - start) / (value_at(high) - value_at(low)) * scale).floor()
         return (start * scale).floor(), slope, (start * scale - slope * value_at(low)).floor()
