@@ -64,14 +64,19 @@ class SharedVariances(Bounds):
         self.items = Items(problem, self.work, self._members_least)
 
         self._sets, self._bounds = np.arange(1, self._everyone + 1), np.full(len(self._before), -inf)
-        ceiling, useful = self.finalists.ceiling, []
+        ceiling, useful = self.finalists.ceiling, np.zeros(len(self._sets), bool)
+        outsiders = 1.0 - (self._sets[:, None] >> np.arange(size) & 1)
         for orders in self._batches(inf):
             costs = self._first_costs(orders)
-            best = self._partitions(self._sets, costs)
+            # Unlike variances rule out most sets, even if the other vertices pay no penalty. NaN rules out none.
+            fits = problem.n * np.log(self._members_least(self._before[orders] & self._allowed)[:, :, -1])
+            kept = ~(costs + outsiders @ fits.T > ceiling).all(1)
+            sets, costs = self._sets[kept], costs[kept]
+            best = self._partitions(sets, costs)
             self._bounds[orders] = best[-1]
-            useful.append((costs + best[self._everyone ^ self._sets] <= ceiling).any(1))
+            useful[kept] |= (costs + best[self._everyone ^ sets] <= ceiling).any(1)
         # A model with any other vertex colour is in none of the wanted levels.
-        self._sets = self._sets[np.any(useful, 0)]
+        self._sets = self._sets[useful]
         return float(self._bounds.min())
 
     def _members_least(self, candidates: Integers) -> Floats:
