@@ -16,7 +16,8 @@ def pair(model):
 
 
 def rank(model, samples):
-    return rd.generic_rank(model, "child", samples).rank_m_prime
+    """One Kronecker sum has no proof within the default budget, and would spend all of it."""
+    return rd.generic_rank(model, "child", samples, budget=10**5).rank_m_prime
 
 
 @pytest.mark.parametrize("number", [1, 2, 3])
