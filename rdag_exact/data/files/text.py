@@ -9,7 +9,7 @@ from itertools import chain, islice
 from typing import Any, TextIO
 
 from rdag_exact.errors import DataError
-from rdag_exact.errors.limits import DENSE_ROWS, LINE_LENGTH
+from rdag_exact.errors.limits import DENSE_ROWS, LINE_LENGTH, VERTICES
 
 from .layout import HEAD_ROWS, Row, body_of, find_header, is_blank
 from .spelling import looks_numeric
@@ -27,7 +27,7 @@ class TextFile:
 
     def __init__(self, file: TextIO, name: str, choices: Choices) -> None:
         self.name, self._choices, self._separator = name, choices, choices.separator
-        self._head, self._rest, size = [], _lines(file, name), 0
+        self._head, self._rest, size = [], _lines(file, name, choices.separator or _SEPARATORS), 0
         for number, line in enumerate(self._rest, 1):
             line = line.removeprefix("\ufeff") or "\n"
             if number == 1 and (hint := _EXCEL_HINT.fullmatch(line)):
@@ -64,12 +64,15 @@ class TextFile:
         return Table(name, _rows(chain(self._head, self._rest), separator, name), self._choices, separator, quoted)
 
 
-def _lines(file: TextIO, name: str) -> Iterator[str]:
+def _lines(file: TextIO, name: str, separators: str) -> Iterator[str]:
     """Yield the lines of a file, with the fence of a Markdown code block as an empty one."""
-    most = LINE_LENGTH.most
+    most, most_columns = LINE_LENGTH.most, VERTICES.most
     for line in iter(partial(file.readline, most + 1), ""):
         if len(line) > most:
             LINE_LENGTH.check(len(line), name)
+        if len(line) > most_columns:
+            gaps = max(re.subn(" +", "", line.strip())[1] if x == " " else line.count(x) for x in separators)
+            VERTICES.check(gaps + 1, f"{name}, with a vertex for each column")
         yield "\n" if line[0] == "`" and _FENCE.fullmatch(line) else line
 
 

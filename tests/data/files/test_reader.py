@@ -244,6 +244,14 @@ def test_limits(read, monkeypatch, module, limit):
         read(SAME_TABLE["plain"])
 
 
+@pytest.mark.parametrize("separator", [",", ";", "\t", "|", "   "])
+def test_too_many_columns_are_refused(read, monkeypatch, separator):
+    monkeypatch.setattr(text, "VERTICES", text.VERTICES._replace(default=3))
+    assert read(f"{separator.join('xyz')}\n{separator.join('142')}\n").variables == ("x", "y", "z")
+    with pytest.raises(rd.LimitError, match=r"each column.* is 4,"):
+        read(f"{separator.join('wxyz')}\n{separator.join('1425')}\n")
+
+
 def test_a_sample_says_how_it_was_read_and_outlives_its_file(read, tmp_path):
     sample = read("Title\nx y\na 1.5 10\n\nb -2 20.5\nc 0.25 -7\n")
     (tmp_path / "data.csv").unlink()
