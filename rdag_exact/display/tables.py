@@ -9,10 +9,11 @@ from typing import Any, TypeAlias
 from rdag_exact.errors import ArgumentError
 from rdag_exact.errors.arguments import brief, instance, one_of
 
-from .cells import cell_latex, cell_text, is_maths, whole_cell_text
+from .cells import cell_text, is_maths, whole_cell_text
 from .escaping import latex_text, markdown_text, spreadsheet_text
 from .numbers import decimal_value, is_expression, is_number
 from .parts import Report, Table, WithDecimal
+from .tabular import tabular
 
 # Names of columns, perhaps each with a new heading.
 Choice: TypeAlias = Sequence[str] | Mapping[str, str] | None
@@ -94,14 +95,8 @@ def to_markdown(table: Table) -> str:
 
 def to_latex(table: Table) -> str:
     """Return a table as a LaTeX ``tabular``, with its caption as a comment. Formulas in it need ``amsmath``."""
-    header, *rows = (" & ".join(map(cell_latex, row)) + r" \\" for row in [table.header, *table.rows])
-    columns = "".join("r" if right else "l" for right in numeric_columns(table.header, table.rows))
-    if any(r"\frac" in row for row in rows):
-        rows = [row + "[3pt]" for row in rows]
-        rows[0] = r"\rule{0pt}{2.8ex}" + rows[0]
     caption = [f"% {latex_text(table.caption)}"] if table.caption else []
-    body = [r"\hline", header, r"\hline", *rows, r"\hline"]
-    return "\n".join([*caption, rf"\begin{{tabular}}{{{columns}}}", *body, r"\end{tabular}", ""])
+    return "\n".join([*caption, *tabular(table, numeric_columns(table.header, table.rows)), ""])
 
 
 def chosen(tables: Sequence[Table], columns: Choice) -> list[str]:

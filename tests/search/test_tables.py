@@ -86,6 +86,19 @@ def test_a_table_compiles_with_its_caption_words_and_arrows(tmp_path):
     assert all(words in text for words in ["50% of α & β", "existence, lower bound", "3 → 1", "Table 2: Colours"])
 
 
+@pytest.mark.slow
+def test_whole_tables_fit_the_text_of_an_a4_page(tmp_path):
+    tables = [
+        rd.threshold_table(rd.families.shared_parents, {"parents": [5, 50], "children": [2]}),
+        rd.pattern_table(2, 4),
+        rd.census(4).table("existence", "uniqueness"),
+        rd.mle(rd.parse_model("s: l1, l2; a: l1 -> b1, l2 -> b2; t: b1, b2"), rd.frets_heads()).table(),
+    ]
+    latex = "\n\n".join(table.to_latex(**options) for table in tables for options in ({}, {"caption": "Results"}))
+    text = compiled_text(latex, tmp_path, a4=True)
+    assert all(words in text for words in ["lower", "upper", "patterns", "3 → 1", "Table 4: Results"])
+
+
 @pytest.mark.parametrize(
     "options", [{"columns": ["nothing"]}, {"columns": "models"}, {"columns": []}, {"label": "a}b"}, {"caption": 3}]
 )
