@@ -148,6 +148,13 @@ def test_a_member_cannot_be_left_out():
     assert "no proof" in rd.verify(certificate).reason
 
 
+def test_a_class_is_refuted_without_listing_the_triangles(monkeypatch):
+    # The pairs of edges at a vertex cost 4.9 million steps. Listing the triangles would cost another 2.4 million.
+    monkeypatch.setattr("rdag_exact.proofs.checker.equivalence._MOST_STEPS", 5_500_000)
+    forged = rd.is_faithful(complete(40)).certificate | {"claim": {"equivalent_models": [[]]}, "evidence": []}
+    assert "no proof" in rd.verify(forged).reason
+
+
 def test_the_command(rdag, tmp_path):
     (path := tmp_path / "model").write_text(TWINS)
     status, text, _ = rdag("equivalent", path, "--json", "--certificate", tmp_path / "proof")
