@@ -40,7 +40,7 @@ def sum_of_squares(space: Space, n: int, budget: Budget) -> Evidence | None:
 
     kinds = [subsets, cliques] if 0 < len(cliques) < len(subsets) else [subsets]
     for supports, factors in sorted(product(kinds, range(_MOST_FACTORS + 1)), key=lambda family: terms(*family)):
-        budget.spend(6 * terms(supports, factors) ** 2)
+        budget.spend(50 * terms(supports, factors))
         if found := _among(space, _minor_vectors(space.vertices, supports, factors), budget):
             return found
     return None
@@ -116,14 +116,14 @@ def _equations(space: Space, vectors: list[_Polynomials], budget: Budget) -> lis
     conditions += [{first_of[c]: int(x) for c, x in equation} for equation in space.evidence(budget)["equations"]]
     coloured = {entry for own in entries for entry in own}
     conditions += [{entry: 1} for entry in combinations_with_replacement(space.vertices, 2) if entry not in coloured]
-    conditions_at = defaultdict(list)
-    for number, condition in enumerate(conditions):
-        for entry, weight in condition.items():
-            conditions_at[entry].append((number, weight))
+    terms_at = defaultdict(list)
+    for a, vector in enumerate(vectors):
+        for (vertex, monomial), x in vector.items():
+            terms_at[vertex].append((a, monomial, x))
+    budget.spend(12 * sum(len(terms_at[i]) * len(terms_at[j]) for condition in conditions for i, j in condition))
     equations: dict[tuple[int, ...], _Equation] = defaultdict(lambda: defaultdict(int))
-    for a, b in combinations_with_replacement(range(len(vectors)), 2):
-        for left, right in {(a, b), (b, a)}:
-            for ((i, u), x), ((j, v), y) in product(vectors[left].items(), vectors[right].items()):
-                for number, weight in conditions_at.get((i, j), ()):
-                    equations[number, *sorted(u + v)][a, b] += weight * x * y
+    for number, condition in enumerate(conditions):
+        for (i, j), weight in condition.items():
+            for (a, u, x), (b, v, y) in product(terms_at[i], terms_at[j]):
+                equations[number, *sorted(u + v)][(a, b) if a < b else (b, a)] += weight * x * y
     return list(equations.values())
