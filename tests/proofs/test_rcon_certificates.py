@@ -113,6 +113,13 @@ def with_evidence(rule, **evidence):
     return STORED[rule] | {"evidence": STORED[rule]["evidence"] | evidence}
 
 
+@pytest.mark.parametrize("factor", [3**1000, -(3**1000)], ids=["positive", "negative"])
+def test_a_long_stress_keeps_its_sign(factor):
+    evidence = STORED["stress"]["evidence"]["not_always"]
+    longer = evidence | {"stress": [[colour, str(int(x) * factor)] for colour, x in evidence["stress"]]}
+    assert bool(rd.verify(with_evidence("stress", not_always=longer))) == (factor > 0)
+
+
 def test_the_cases_must_cover_every_order():
     never = STORED["cases"]["evidence"]["never"]
     cases = never["cases"]

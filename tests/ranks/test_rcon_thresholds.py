@@ -135,6 +135,11 @@ def test_stresses_give_the_thresholds_of_an_orientation():
 
 
 @pytest.mark.slow
+def test_a_stress_with_thousands_of_digits():
+    assert checked(uncoloured(nx.grid_2d_graph(10, 10, periodic=True))) == (2, 4)
+
+
+@pytest.mark.slow
 def test_a_large_graph_is_cut_along_cliques():
     graph = nx.cycle_graph(301)
     for k in range(0, 300, 10):

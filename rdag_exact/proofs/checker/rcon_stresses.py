@@ -16,6 +16,7 @@ from .rcon_graphs import Graph, integer_table
 from .reading import Allowance, fields, integer, positions, rational, require, whole
 
 _PRIME = 2**61 - 1
+_LEADING_BITS = 256
 
 Vector: TypeAlias = dict[int, int]
 
@@ -55,12 +56,15 @@ class Space:
     def stress_dimension(self, sample: list[list[int]], n: int) -> int:
         """Return an upper bound on the dimension of the stresses, at this sample and near it."""
         self.pay(len(self.basis), len(sample) * n)
-        products = [[0] * (len(sample) * n) for _ in self.basis]
-        for row, member in zip(products, self.basis, strict=True):
+        return len(self.basis) - _rank([self.product(member, sample, n) for member in self.basis])
+
+    def product(self, member: Vector, sample: list[list[int]], n: int) -> list[int]:
+        """Return the entries of KX, row by row."""
+        entries = [0] * (len(sample) * n)
+        for s in range(n):
             for i, j, x in self.entries(member):
-                for s in range(n):
-                    row[i * n + s] += x * sample[j][s]
-        return len(self.basis) - _rank(products)
+                entries[i * n + s] += x * sample[j][s]
+        return entries
 
     def kernel(self, matrix: fmpz_mat) -> list[list[Any]]:
         """Return a basis of the kernel of a matrix, exactly."""
@@ -133,9 +137,13 @@ def persistent_rank(graph: Graph, n: int, evidence: Any, allowance: Allowance) -
     dimension, rank = _generic_bounds(space, sample, n, motions)
     # So the stresses have constant dimension near the sample, and this one extends continuously.
     require(space.stress_dimension(sample, n) <= dimension, "the sample has more stresses than those near it may")
-    space.pay(len(sample), len(sample), max(map(int.bit_length, stress.values())))
-    k, t = space.matrix(stress), fmpz_mat(integer_table(positive, len(sample), rank))
-    require(rank > 0 and (k * fmpz_mat(sample)).is_zero(), "KX is not 0")
+    require(rank > 0 and not any(space.product(stress, sample, n)), "KX is not 0")
+    # Rounding moves each of the p entries of a row by under 1, so ⌊K/2^s⌋ − pI is below K/2^s, and quick to multiply.
+    size, shift = len(sample), max(max(map(int.bit_length, stress.values())) - _LEADING_BITS, 0)
+    space.pay(size, size, _LEADING_BITS)
+    k, t = space.matrix({c: x >> shift for c, x in stress.items()}), fmpz_mat(integer_table(positive, size, rank))
+    for i in range(size) if shift else ():
+        k[i, i] -= size
     # So K has as many positive eigenvalues as the rank of a nearby stress can be. They stay positive.
     block = (t.transpose() * k * t).tolist()
     require(all(2 * row[i] > sum(map(abs, row)) for i, row in enumerate(block)), "TᵀKT is not diagonally dominant")

@@ -20,6 +20,7 @@ from .motions import Motions, growing_motions
 from .stresses import Space, sparse, table
 
 _ITERATIONS = 40
+_LEADING_BITS = 256
 
 
 class BadSample(NamedTuple):
@@ -135,12 +136,20 @@ def _confirmed(
         values, vectors = np.linalg.eigh(scaled_floats(matrix.entries())[0].reshape(sample.nrows(), -1))
         if values[-rank] > 1e-11 * values[-1] > 0 and (matrix * sample).is_zero():
             basis = rounded(vectors[:, -rank:] / np.sqrt(values[-rank:]), min(length + 4, 45))
-            if all(
-                2 * row[k] > sum(map(abs, row)) for k, row in enumerate((basis.transpose() * matrix * basis).tolist())
-            ):
+            block = (basis.transpose() * _shortened(space, stress) * basis).tolist()
+            if all(2 * row[k] > sum(map(abs, row)) for k, row in enumerate(block)):
                 found = {"sample": table(sample), "stress": sparse(stress), "positive": table(basis)}
                 return found | {"space": space.evidence(budget), "motions": motions.evidence()}
     return None
+
+
+def _shortened(space: Space, stress: Vector) -> fmpz_mat:
+    """Return the leading bits of a stress, lowered on the diagonal to make up for the rounding, as `verify` does."""
+    size, shift = len(space.vertices), max(max(map(int.bit_length, stress.values())) - _LEADING_BITS, 0)
+    matrix = space.matrix({colour: x >> shift for colour, x in stress.items()})
+    for i in range(size) if shift else ():
+        matrix[i, i] -= size
+    return matrix
 
 
 def _exact_stress(
