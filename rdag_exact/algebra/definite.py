@@ -8,7 +8,7 @@ from flint import fmpq, fmpq_mat, fmpz, fmpz_mat, nmod_mat
 
 from rdag_exact.errors.limits import OPERATIONS
 
-from .modular import pivot_columns
+from .integer_matrices import independent_rows
 from .univariate import word_primes
 
 
@@ -38,7 +38,7 @@ def semidefinite_rank(matrix: Sequence[Sequence[Any]]) -> int | None:
     if _is_clearly_definite(matrix):
         return len(matrix)
     whole, bits = fmpz_mat(matrix), max(x.bit_length() for row in matrix for x in row) + len(matrix).bit_length()
-    basis = pivot_columns(*nmod_mat(whole, next(word_primes())).rref())
+    basis = independent_rows(whole)
     # A matrix is semidefinite if a principal submatrix of its own rank is definite.
     if 0 < len(basis) < len(matrix) and _is_clearly_definite([[matrix[i][j] for j in basis] for i in basis]):
         # A larger minor is 0 if it is so modulo primes whose product exceeds Hadamard's bound.

@@ -18,7 +18,7 @@ from rdag_exact.errors.arguments import brief, instance
 from rdag_exact.errors.limits import EXACT_BITS, TERMS
 
 from .cells import DOUBLE, Cells, cell_value, missing_codes, read_columns
-from .groups import GroupedMoments, Groups, centred, read_groups
+from .group_means import GroupedMoments, Groups, centred, read_groups
 from .moments import Means, Moments, RowMoments, SymbolicMoments
 
 _KEPT_MOMENTS = 4

@@ -9,8 +9,9 @@ from operator import mul
 from typing import Any, NoReturn, TypeAlias
 
 import numpy as np
-from flint import arb, arb_mat, fmpz_mat, nmod_mat
+from flint import arb, arb_mat, fmpz_mat
 
+from rdag_exact.algebra.integer_matrices import independent_rows
 from rdag_exact.algebra.precision import working_precision
 from rdag_exact.errors import DataError
 from rdag_exact.errors.arguments import brief
@@ -19,8 +20,6 @@ from .moments import Moments
 
 Gram: TypeAlias = tuple[Sequence[Sequence[int]], Sequence[Sequence[int]]]
 """A Gram matrix in the units of `Moments.products`, and the variables that are added or stacked in each vector."""
-
-_PRIME = 2**61 - 1
 
 
 def check_rounding(moments: Moments, grams: Iterable[Gram] | None = None) -> None:
@@ -53,8 +52,8 @@ def dependent_variables(moments: Moments, gram: Gram) -> list[int]:
     """Return the variables in a combination of the vectors that is not zero, but no longer than its rounding errors."""
     matrix, members = gram
     # Exact dependences are the estimator's business, so only a basis of the vectors is kept.
-    echelon, rank = nmod_mat(fmpz_mat(matrix), _PRIME).rref()
-    basis = [next(k for k, x in enumerate(row) if x) for row in echelon.tolist()[:rank]]
+    basis = independent_rows(fmpz_mat(matrix))
+    rank = len(basis)
     matrix, members = [[matrix[i][j] for j in basis] for i in basis], [members[k] for k in basis]
     if not basis or not any(moments.squared_errors) or not _suspects(moments, [(matrix, members)]):
         return []

@@ -29,13 +29,14 @@ def mle(model: ColouredGraph, sample: Sample) -> Fit:
     For a compatible colouring each vertex colour is one least squares problem (Algorithm 1). Otherwise the global
     maximum of each linked group of colours is proved. Where that fails, ``proved`` is false, and only ``best_found``
     has a point.
+
     An RCON model has at most one MLE. It is rational where a formula gives it, and otherwise has any number of digits.
 
     Parameters
     ----------
     model : RDAG, InvariantModel, RCON or PathDiagram
         For a general path diagram only ``best_found``, a local maximum, is proved.
-    sample : Sample
+    sample : Sample, data frame or mapping of columns
         It needs a variable for each vertex, and may have others.
 
     Raises

@@ -135,7 +135,7 @@ class Maxima(Provable):
 
     @cached_property
     def certificate(self) -> Certificate | None:
-        """The proof for `verify`. ``None`` for data that are not rational, and for an MLE with linked colours."""
+        """The proof for `verify`. ``None`` where there is none, as for data that are not rational."""
         return self.method.certificate()
 
     def solution(self, wanted: str = "solution", *, common: bool = False) -> Solution:

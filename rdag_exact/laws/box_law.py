@@ -27,7 +27,9 @@ from .approximations import Approximations, box_shift, box_tail, saddlepoint_tai
 from .critical_tables import CriticalValues, checked_level, chi_squared_critical_value, one_or_more
 from .densities import density_plot
 from .determinants import least_effective_size
-from .expressions import (
+from .gamma_ratio import GammaFactor, GammaRatio, degrees_of_freedom
+from .inversion import probability
+from .sympy_values import (
     CountsMeans,
     exact,
     gamma_quotient,
@@ -36,8 +38,6 @@ from .expressions import (
     power,
     sample_size,
 )
-from .gamma_ratio import GammaFactor, GammaRatio, degrees_of_freedom
-from .inversion import probability
 
 _MOST_FACTORS_IN_A_FORMULA = 6
 _MOST_FACTORS_IN_A_PLOT = 100

@@ -19,7 +19,7 @@ from rdag_exact.errors import ArgumentError
 from rdag_exact.errors.arguments import brief
 from rdag_exact.models.symmetries import listed
 
-from .expressions import exact, means_text
+from .sympy_values import exact, means_text
 
 
 class _Law(Protocol):

@@ -19,10 +19,10 @@ from rdag_exact.ranks import generic_rank, thresholds
 from rdag_exact.structure.orientation import directed_form
 
 from .determinants import chi_squared_obstacle
-from .expressions import CountsMeans, Mean, exact, lost_to, means_text, sample_size
 from .matrices import DenseRows, are_equal, family, free_entries, symmetric_matrix, symmetric_rows
 from .projections import completion, invariant_matrix
 from .riesz import BlockLaw, RieszLaw
+from .sympy_values import CountsMeans, Mean, exact, lost_to, means_text, sample_size
 
 
 def mle_law(

@@ -18,8 +18,8 @@ from rdag_exact.structure.removal import ColourRemoval
 
 from .box_law import BoxLaw
 from .determinants import gamma_sizes, pooled_children, strong_components
-from .expressions import Mean, lost_to
 from .gamma_ratio import GammaFactor, merged
+from .sympy_values import Mean, lost_to
 
 
 def null_law(
@@ -34,7 +34,7 @@ def null_law(
 
     Parameters
     ----------
-    null, alternative : InvariantModel, RDAG or RCON
+    null, alternative : InvariantModel, RDAG, RCON, or a path diagram with an ``equivalent_rdag``
     n : int, optional
         The number of observations. Without it, moments and cumulants hold the symbol n.
     mean : {"zero", "estimate"}

@@ -18,7 +18,6 @@ from rdag_exact.errors.limits import CELLS
 from rdag_exact.models.colouring import Label
 from rdag_exact.models.invariant import InvariantModel
 
-from .expressions import exact, gamma, gamma_quotient, power
 from .matrices import (
     CholeskyParameters,
     family,
@@ -29,6 +28,7 @@ from .matrices import (
     symmetric_rows,
 )
 from .projections import cholesky_parameters, projection
+from .sympy_values import exact, gamma, gamma_quotient, power
 
 _MOST_SYMBOLS_EXPANDED = 10
 

@@ -46,7 +46,7 @@ def colour_symbols(model: ColouredGraph, form: Form = "regression") -> ColourSym
 
     Parameters
     ----------
-    model : RDAG or RCON
+    model : RDAG, RCON or PathDiagram
     form : {"regression", "cholesky"}
         For an RDAG: ω and λ, or the entries d and a of A(G,c). An RCON model has δ and ρ.
     """

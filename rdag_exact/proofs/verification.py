@@ -28,16 +28,16 @@ _CHECKERS = {
 
 
 def verify(certificate: object) -> Verdict:
-    """Check a certificate, with code that uses nothing from the search that made it.
+    """Check a certificate, without trusting the search that made it.
 
     The verdict is falsy, with the reason, unless the evidence proves the claim. That says nothing of the claim itself.
-    A linked fit, and one rule for the thresholds of path diagrams, are proved by the checker's own code to begin with.
+    Linked fits, undirected thresholds and one rule for the thresholds of path diagrams are proved by the checker's
+    own code to begin with, so for them this is no second opinion.
 
     Parameters
     ----------
     certificate : dict
         A result's ``.certificate``, or the same loaded from JSON.
-
     """
     try:
         require(isinstance(certificate, dict), "expected a dict, such as the .certificate of a proved result")

@@ -18,12 +18,12 @@ from rdag_exact.models.undirected import RCON
 from rdag_exact.parametrisations.arithmetic import Arithmetic, Entry, SparseRows
 from rdag_exact.parametrisations.enclosed_matrices import enclosed_inverse
 
+from .convex_method import ConvexMethod
 from .determinant import Determinant
-from .method import ConvexMethod
+from .evidence import Witness
 from .optimum import JOB, Optimum
 from .space import Space
 from .stresses import Search, find_stress
-from .witnesses import Witness
 
 _CERTIFIED_BITS = 64
 # In each round, what divides the limit on steps, and the precision of Newton's method.

@@ -17,10 +17,10 @@ from rdag_exact.models.numbered import Numbered
 from rdag_exact.parametrisations.arithmetic import Arithmetic, SparseRows
 from rdag_exact.parametrisations.kinds import pattern_of
 
+from .evidence import Witness, near_witness
 from .float_proof import FloatProof, prove
 from .newton import BallNewton, FloatNewton, Solver, float_solver, midpoints, symmetric_inverse
 from .space import Space
-from .witnesses import Witness, near_witness
 
 JOB = "this fit in high precision"
 

@@ -24,8 +24,8 @@ from rdag_exact.models.undirected import RCON
 from rdag_exact.parametrisations.arithmetic import SparseRows
 from rdag_exact.parametrisations.kinds import UndirectedParametrisation, pattern_of
 
-from .method import ConvexMethod, definite_evidence
-from .witnesses import Witness
+from .convex_method import ConvexMethod, definite_evidence
+from .evidence import Witness
 
 _JOB = "the fit of a symmetric model"
 

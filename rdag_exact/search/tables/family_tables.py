@@ -18,6 +18,7 @@ from rdag_exact.ranks.any_model import thresholds
 from rdag_exact.ranks.unknown import bounds_of, known
 from rdag_exact.running.runner import Folder, Result, Runner
 from rdag_exact.search.user_functions import checked_function, column_value, function_name
+from rdag_exact.structure.wording import in_characteristic
 
 from .colour_thresholds import Outcome
 from .own_columns import Columns, new_columns, own_columns
@@ -72,7 +73,7 @@ def threshold_table(
     task = partial(_row, checked_function("family", family), instance("directed", directed, bool), options, own)
     title = f"Thresholds of {function_name(family, 'a family')}" + ("" if directed else " without directions")
     title += " with an estimated mean" if mean == "estimate" else ""
-    title += f" in characteristic {characteristic}" if characteristic else ""
+    title += in_characteristic(characteristic)
     points = [dict(zip(axes, point, strict=True)) for point in product(*axes.values())]
     with Runner(workers, executor, progress) as runner:
         runner.keep_in(checkpoint, title, family, axes, *([own] if own else []))

@@ -24,8 +24,8 @@ from rdag_exact.parametrisations.arithmetic import SparseRows
 from rdag_exact.parametrisations.expressions import square_matrix
 from rdag_exact.proofs.certificate import Certificate, certificate
 
+from .evidence import Witness, dominating_congruence
 from .space import Space
-from .witnesses import Witness, dominating_congruence
 
 
 class ConvexMethod(Method):
