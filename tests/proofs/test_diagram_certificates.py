@@ -52,6 +52,16 @@ def test_a_near_tie_is_no_tie():
         assert not rd.verify(tied | {"claim": tied["claim"] | {"best_slopes": claim}})
 
 
+@pytest.mark.parametrize(("change", "count"), [(0, 2), (5, 1)])
+def test_ties_are_decided_where_complex_critical_points_cluster(change, count):
+    # The three residuals agree to 400 digits. Without the change, exchanging y and z maps the slope t to 1/t.
+    n = 10**400
+    s = [[4 * n + 1, n, n + change], [n, 4 * n, n + 1], [n + change, n + 1, 4 * n]]
+    sample = rd.Sample.from_covariance(s, 9, divisor="n", variables=list("xyz"))
+    certificate = rd.mle(rd.PathDiagram.parse("t: x -> y -> z -> x"), sample).certificate
+    assert len(certificate["claim"]["best_slopes"]) == count and rd.verify(certificate)
+
+
 def test_the_evidence_for_one_diagram_proves_nothing_false_of_another():
     tied, bounded = (
         with_key("dimension"),

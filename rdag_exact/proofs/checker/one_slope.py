@@ -6,10 +6,11 @@ of a colour. Its supremum is a value at a real critical point, or its limit at i
 
 from collections import Counter
 from functools import reduce
-from math import prod
+from math import isqrt, prod
+from operator import ne
 from typing import Any
 
-from flint import arb, fmpq, fmpq_mat, fmpq_poly, fmpz_mat
+from flint import arb, fmpq, fmpq_mat, fmpq_poly, fmpz_mat, fmpz_poly
 
 from rdag_exact.algebra.precision import working_precision
 from rdag_exact.errors.limits import OPERATIONS
@@ -73,8 +74,8 @@ def _best_slopes(top: fmpq_poly, bottom: fmpq_poly, determinant: fmpq_poly) -> l
     limit, outside, of_values = top[bottom.degree()] / bottom.leading_coefficient(), score.gcd(determinant), None
     for bits in 384, 1536, 6144:
         with working_precision(bits):
-            inner = _real_roots(score // outside)
-            values = [*(_at(top, x) / _at(bottom, x) for x in inner + _real_roots(outside)), arb(limit)]
+            inner = _real_roots(score // outside, bits)
+            values = [*(_at(top, x) / _at(bottom, x) for x in inner + _real_roots(outside, bits)), arb(limit)]
             best = [k for k, value in enumerate(values) if not any(value < other for other in values)]
             if len(best) > 1:
                 # The values are roots of one polynomial, which has at most one root where it is monotone.
@@ -98,9 +99,40 @@ def _polynomial_of_values(top: fmpq_poly, bottom: fmpq_poly, score: fmpq_poly, l
     return whole // whole.gcd(whole.derivative())
 
 
-def _real_roots(polynomial: fmpq_poly) -> list[arb]:
-    with_multiplicities: Any = polynomial.complex_roots()
-    return [x.real for x, _ in with_multiplicities if x.imag == 0]
+def _real_roots(polynomial: fmpq_poly, bits: int) -> list[arb]:
+    """Enclose the real roots of a squarefree polynomial, by bisection and Descartes' rule of signs.
+
+    FLINT would isolate the complex roots too, in one call that can take minutes if they are clustered.
+    """
+    *lower, leading = polynomial.numer().coeffs()
+    # Fujiwara's bound on the roots is below this power of 2.
+    heights = ((c.bit_length() - leading.bit_length() + 1) // (len(lower) - k) for k, c in enumerate(lower) if c)
+    bound, allowance = fmpq(2) ** (2 + max(heights, default=0)), Allowance(OPERATIONS.most)
+    roots, pending = [], [(polynomial(fmpq_poly([-bound, 2 * bound])), -bound, bound)]
+    while pending:
+        # The roots of `local` in (0, 1) are those of the polynomial in (low, high).
+        local, low, high = pending.pop()
+        allowance.spend(100_000 + 20 * len(local) ** 2 * (1 + _bits(local) // 64))
+        signs = [c > 0 for c in fmpz_poly(local.numer().coeffs()[::-1])(fmpz_poly([1, 1])).coeffs() if c]
+        if (changes := sum(map(ne, signs, signs[1:]))) == 1:
+            roots.append(_narrowed(polynomial if signs[0] else -polynomial, low, high, bits, allowance))
+        elif changes:
+            half, middle = local(fmpq_poly([0, 1], 2)), (low + high) / 2
+            pending += [(half, low, middle), (half(fmpq_poly([1, 1])), middle, high)]
+            roots += [] if half(1) else [arb(middle)]
+    return roots
+
+
+def _narrowed(polynomial: fmpq_poly, low: fmpq, high: fmpq, bits: int, allowance: Allowance) -> arb:
+    """Enclose to this relative accuracy the one root in (low, high), at which the polynomial turns positive."""
+    height = _bits(polynomial)
+    while (high - low) * 2**bits > min(abs(low), abs(high)):
+        middle = (low + high) / 2
+        words = 1 + (height + len(polynomial) * middle.height_bits()) // 64
+        allowance.spend(10_000 + 20 * words * isqrt(words))
+        value = polynomial(middle)
+        low, high = middle if value <= 0 else low, middle if value >= 0 else high
+    return arb(low).union(arb(high))
 
 
 def _bits(polynomial: fmpq_poly) -> int:
