@@ -13,6 +13,7 @@ import rdag_exact as rd
 from rdag_exact.parametrisations.kinds import pattern_of
 from rdag_exact.ranks.rcon import decomposition
 from rdag_exact.ranks.rcon.bounding import bound_thresholds
+from rdag_exact.ranks.rcon.subgraphs import Subgraph
 from rdag_exact.ranks.unknown import bounds_of
 
 
@@ -137,6 +138,12 @@ def test_stresses_give_the_thresholds_of_an_orientation():
 @pytest.mark.slow
 def test_a_stress_with_thousands_of_digits():
     assert checked(uncoloured(nx.grid_2d_graph(10, 10, periodic=True))) == (2, 4)
+
+
+def test_a_ladder_is_cut_at_every_rung_in_one_pass():
+    rows = pattern_of(uncoloured(nx.ladder_graph(1000)).numbered, symmetric=True)
+    steps = decomposition.decompose(Subgraph(dict(enumerate(rows))), 2)
+    assert [len(piece.rows) for piece in decomposition.pieces(steps)] == [4] * 999
 
 
 @pytest.mark.slow

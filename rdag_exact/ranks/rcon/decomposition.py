@@ -16,6 +16,7 @@ from .subgraphs import Subgraph
 
 # The edges that one pass of MCS-M may follow in search of fill. Past that it may leave separators to the next pass.
 _MOST_VISITS = 150_000
+_ALWAYS_REPEATED = 300  # vertices up to which passes go on for as long as they split anything
 
 
 class Split(NamedTuple):
@@ -33,7 +34,7 @@ def decompose(graph: Subgraph, n: int) -> Steps:
     """Return the steps that take a subgraph apart. The subgraph is used up."""
     steps: Steps = [*graph.peel(n)]
     while graph.rows:
-        before = len(steps)
+        before = len(graph.rows)
         for side in _sides(graph, n):
             side = [vertex for vertex in side if vertex in graph.rows]
             reach = {j for i in side for j in graph.rows[i]}
@@ -42,7 +43,8 @@ def decompose(graph: Subgraph, n: int) -> Steps:
             if side:
                 steps.append(Split(side, decompose(graph.within(reach), n)))
                 steps += graph.peel(n, graph.remove([graph.rows[i][i] for i in side]))
-        if len(steps) == before:
+        # Passes that each take little off a large graph would need quadratic time.
+        if before - len(graph.rows) <= before // 10 * (before > _ALWAYS_REPEATED):
             return [*steps, graph]
     return steps
 
@@ -111,9 +113,10 @@ def _joined(add: Callable[[Any, Any], None], first: Any, second: Any) -> Any:
 def _elimination_order(neighbours: dict[int, set[int]]) -> list[int]:
     """Order the nodes by MCS-M, whose fill is minimal and so crosses no clique separator."""
     weight, order = dict.fromkeys(neighbours, 0), []
-    queue = [(0, node) for node in sorted(neighbours)]
+    # Of equally heavy nodes the first to be raised wins, so a long graph is swept from one end and paths stay short.
+    queue = [(0, 0, node) for node in sorted(neighbours)]
     while weight:
-        if (node := heappop(queue)[1]) not in weight:
+        if (node := heappop(queue)[-1]) not in weight:
             continue
         order.append(node)
         del weight[node]
@@ -129,5 +132,5 @@ def _elimination_order(neighbours: dict[int, set[int]]) -> list[int]:
                     raised += [other] * (weight[other] > heaviest)
         for other in raised:
             weight[other] += 1
-            heappush(queue, (-weight[other], other))
+            heappush(queue, (-weight[other], len(order), other))
     return order[::-1]
