@@ -54,11 +54,13 @@ class Items(dict[int, Known]):
     def search(self, keys: Integers, candidates: Integers, bounds: Floats, caps: Floats, window: float) -> None:
         """Find each item's colourings that score at most its cap, and at most ``window`` more than its best.
 
-        No colouring is given a lower score than the item's present bound. Otherwise one that rounding has lowered
-        far would take the window with it, and leave out colourings that lie within a window of that bound.
+        No colouring is given a lower score than ``bounds``, or than an earlier search has proved. Otherwise one that
+        rounding has lowered far would take the window with it, and leave out colourings within a window of that bound.
         """
         pairs = zip(map(self.__getitem__, keys.tolist()), caps.tolist(), strict=True)
         due = np.flatnonzero([known.floor < min(cap, known.best + window) for known, cap in pairs])
+        bounds = bounds.copy()
+        bounds[due] = np.maximum(bounds[due], [self[key].bound for key in keys[due].tolist()])
         parts = [due[part] for part in _shards(candidates[due])]
         shards = ((candidates[p], bounds[p], caps[p], self._least and self._least(candidates[p])) for p in parts)
         results = self._work.results(partial(_best_colourings, self._problem, window), shards) if parts else ()

@@ -109,7 +109,10 @@ class SharedVariances(Bounds):
         if problem.space.edges == "own":
             # Each member pays for its edges, and fits no better than with a variance of its own.
             alone = (problem.n * np.log(least) + problem.weight * np.arange(len(least))[:, None, None]).min(0)
-            costs = np.fmax(costs, members @ alone + problem.weight)
+            # An item has one window for all its orders, so an outsider's exact fit must not change its bound.
+            exact = alone == -inf
+            apart = members @ np.where(exact, 0, alone) + problem.weight
+            np.maximum(costs, apart, out=costs, where=members @ exact == 0)
         # Where the members have exact fits this bounds nothing.
         row, column = np.divmod(np.flatnonzero(costs == -inf), len(orders))
         keys = self._keys(self._sets[row], orders[column])

@@ -2,6 +2,7 @@
 
 import math
 import random
+from dataclasses import replace
 from fractions import Fraction
 from itertools import combinations
 
@@ -11,12 +12,15 @@ from flint import arb, fmpq
 
 from rdag_exact.algebra.precision import working_precision
 from rdag_exact.errors.limits import Budget
+from rdag_exact.selection import colouring_tree
 from rdag_exact.selection.colouring_tree import ColouringTree
 from rdag_exact.selection.finalists import Finalists
+from rdag_exact.selection.items import Items
 from rdag_exact.selection.parent_sets import ParentSets
 from rdag_exact.selection.problem import SPACES, Problem
 from rdag_exact.selection.scatter import Family, Scatter
-from rdag_exact.selection.work import Work
+from rdag_exact.selection.shared_variances import SharedVariances
+from rdag_exact.selection.work import Work, working
 from tests.selection.brute_force import pivots
 
 
@@ -95,3 +99,33 @@ def test_log_and_exp_err_by_at_most_four_units():
 def test_a_family_has_one_form():
     edges = list(combinations(range(3), 2))
     assert Family.of(6, [edges[:2], edges[2:]]) == Family.of(6, [edges[2:], edges[1::-1]])
+
+
+def test_a_weaker_second_search_does_not_lower_an_item(monkeypatch):
+    problem, key, candidates = problem_of(0), np.array([0]), np.array([[-1, -1, 0b011, 0b111]])
+
+    def bound(items, cap):
+        items.search(key, candidates, np.array([-np.inf]), np.array([cap]), 0)
+        return items[0].bound
+
+    with working(10**6, 1, False) as work:
+        floor, items = bound(Items(problem, work), np.inf) - 0.01, Items(problem, work)
+        assert bound(items, floor) == floor
+        # The shift depends on the other items of a shard.
+        monkeypatch.setattr(colouring_tree, "colouring_shift", lambda size, edges: 0.03)
+        assert bound(Items(problem, work), np.inf) < floor
+        assert bound(items, np.inf) == floor
+
+
+def test_the_first_bound_of_an_item_is_the_same_in_every_order():
+    # The first two variables are equal and 0 -> 1 is forbidden, so only one of their orders has an exact fit.
+    rows = [[9, 8, -5, 2], [9, 8, -5, 2], [10, 7, -5, 2], [-9, -8, 6, -1]]
+    scatter = Scatter([[sum(x * y for x, y in zip(a, b, strict=True)) for b in rows] for a in rows])
+    problem = replace(problem_of(0), scatter=scatter, space=SPACES["shared_variances"], allowed=(14, 12, 11, 7))
+    with working(10**6, 1, False) as work:
+        search, orders, first = SharedVariances(problem, Finalists(problem, 2), work), np.arange(24), {}
+        search.start()
+        for members, costs in zip(search._sets, search._first_costs(orders), strict=True):
+            for key, cost in zip(search._keys(np.full(24, members), orders), costs, strict=True):
+                assert first.setdefault(key, cost) == pytest.approx(cost)
+    assert len(first) > 24
