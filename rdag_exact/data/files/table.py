@@ -1,9 +1,11 @@
 """Gather the rows of a file into named columns of text, each cell with the row that it came from."""
 
 from array import array
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice, pairwise
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice, pairwise
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
 
 from rdag_exact.errors import DataError
 from rdag_exact.errors.arguments import brief
@@ -11,6 +13,13 @@ from rdag_exact.errors.limits import CELLS
 
 from .layout import Row, body_of, find_header, first_rows, header_names, is_blank
 from .spelling import Column, looks_numeric, proven_marks
+
+Batch: TypeAlias = tuple[range, list[str]]
+"""The numbers of some full rows of data, and all their cells in one list."""
+Block: TypeAlias = Iterable[Sequence[str]]
+"""The cells of some rows, column by column."""
+
+_BLOCK_CELLS, _BLOCK_ROWS = 5_000, 50
 
 
 class Choices(NamedTuple):
@@ -27,11 +36,18 @@ class Choices(NamedTuple):
 class Table:
     """The columns of a file, laid out by its first rows. ``notes`` say what was left out.
 
-    ``separator`` is empty for a sheet, whose cells cannot slip sideways.
+    ``separator`` is empty for a sheet, whose cells cannot slip sideways. ``batch(width)`` may take the next rows
+    out of ``rows`` in one step.
     """
 
     def __init__(
-        self, name: str, rows: Iterator[Row], choices: Choices, separator: str = "", quoted: bool = False
+        self,
+        name: str,
+        rows: Iterator[Row],
+        choices: Choices,
+        separator: str = "",
+        quoted: bool = False,
+        batch: Callable[[int], Batch | None] = lambda _: None,
     ) -> None:
         self.name, self.choices, self.separator = name, choices, separator
         header_row, names = choices.header_row, choices.names
@@ -57,7 +73,7 @@ class Table:
         # Only remarks may be left off the end of a row: had a number gone, it could be any of them.
         self._shortest = {"": 0, " ": width}.get(separator, min(max(body.numeric, default=0) + 1, width))
         self.row_numbers = numbers = array("q")
-        texts = self._gathered(self._shaped(chain(head, rows)))
+        texts = self._gathered(self._blocks(head, rows, batch))
         if not numbers:
             raise DataError(f"{name} has a header, {brief(self.names)}, but no rows of data below it")
         if passed := numbers[-1] + 1 - numbers[0] - len(numbers):
@@ -92,11 +108,25 @@ class Table:
             )
         return plausible
 
-    def _gathered(self, rows: Iterator[list[str]]) -> list[str]:
+    def _blocks(self, head: list[Row], rows: Iterator[Row], batch: Callable[[int], Batch | None]) -> Iterator[Block]:
+        if first := list(self._shaped(head)):
+            yield zip(*first, strict=True)
+        width, shaped = self.width, self._shaped(rows)
+        while True:
+            if plain := batch(width):
+                numbers, cells = plain
+                self.row_numbers.frombytes(np.arange(numbers.start, numbers.stop, dtype=np.int64).tobytes())
+                yield (cells[k::width] for k in range(width))
+            elif block := list(islice(shaped, max(_BLOCK_CELLS // width, _BLOCK_ROWS))):
+                yield zip(*block, strict=True)
+            else:
+                return
+
+    def _gathered(self, blocks: Iterator[Block]) -> list[str]:
         pieces: list[list[str]] = [[] for _ in self.names]
-        while block := list(islice(rows, max(5_000 // self.width, 50))):
+        for block in blocks:
             CELLS.check(len(self.row_numbers) * self.width, self.name)
-            for own, cells in zip(pieces, zip(*block, strict=True), strict=True):
+            for own, cells in zip(pieces, block, strict=True):
                 own.append(_joined(cells))
         # Each column's pieces are freed as it is joined.
         pieces.reverse()

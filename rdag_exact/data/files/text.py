@@ -1,7 +1,9 @@
 """The rows of a delimited text file, and which character delimits them."""
 
 import csv
+import io
 import re
+from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import partial
@@ -13,11 +15,13 @@ from rdag_exact.errors.limits import DENSE_ROWS, LINE_LENGTH, VERTICES
 
 from .layout import HEAD_ROWS, Row, body_of, find_header, is_blank
 from .spelling import looks_numeric
-from .table import Choices, Table
+from .table import Batch, Choices, Table
 
 # A tie goes to the earlier: numbers may hold commas, and any text may hold spaces.
 _SEPARATORS = "\t;,| "
 _HEAD_CHARACTERS = 200_000
+# A batch fits the processor's cache, unless its rows are so long that it would hold only a few.
+_BATCH_CHARACTERS, _BATCH_CHARACTERS_PER_COLUMN = 1 << 16, 500
 _EXCEL_HINT = re.compile(r'"?sep=([^\r\n])"?\s*')
 _FENCE = re.compile(r"```\w*\s*")
 
@@ -27,7 +31,10 @@ class TextFile:
 
     def __init__(self, file: TextIO, name: str, choices: Choices) -> None:
         self.name, self._choices, self._separator = name, choices, choices.separator
-        self._head, self._rest, size = [], _lines(file, name, choices.separator or _SEPARATORS), 0
+        # The lines of a batch that was not plain, and the number of lines in those that were.
+        self._put_back: deque[str] = deque()
+        self._file, self._batched = file, 0
+        self._head, self._rest, size = [], self._lines(choices.separator or _SEPARATORS), 0
         for number, line in enumerate(self._rest, 1):
             line = line.removeprefix("\ufeff") or "\n"
             if number == 1 and (hint := _EXCEL_HINT.fullmatch(line)):
@@ -61,19 +68,68 @@ class TextFile:
         # R quotes its row names, and never a number.
         mark, last = re.escape(separator), next((line for line in reversed(kept[1:]) if not line.isspace()), "")
         quoted = re.match(rf'"[^"]*"{mark}(.*{mark})?[^"{mark}\s]+({mark}|\s*$)', last) is not None
-        return Table(name, _rows(chain(self._head, self._rest), separator, name), self._choices, separator, quoted)
+        reader = _csv_rows(chain(self._head, self._rest), separator)
+        batch = partial(self._plain_batch, reader, separator)
+        return Table(name, self._rows(reader, separator), self._choices, separator, quoted, batch)
+
+    def _lines(self, separators: str) -> Iterator[str]:
+        """Yield the lines of the file, with the fence of a Markdown code block as an empty one."""
+        most, most_columns, put_back = LINE_LENGTH.most, VERTICES.most, self._put_back
+        while line := put_back.popleft()[: most + 1] if put_back else self._file.readline(most + 1):
+            if len(line) > most:
+                LINE_LENGTH.check(len(line), self.name)
+            if len(line) > most_columns:
+                gaps = max(re.subn(" +", "", line.strip())[1] if x == " " else line.count(x) for x in separators)
+                VERTICES.check(gaps + 1, f"{self.name}, with a vertex for each column")
+            yield "\n" if line[0] == "`" and _FENCE.fullmatch(line) else line
+
+    def _rows(self, reader: Any, separator: str) -> Iterator[Row]:
+        number = 1
+        try:
+            for cells in reader:
+                if reader.line_num + self._batched > number:
+                    _refuse_swallowed_rows(cells, separator, f"{self.name}, row {number}")
+                yield number, cells
+                number = reader.line_num + self._batched + 1
+        except csv.Error as error:
+            raise DataError(f"{self.name}, row {number}: {error}; is a quote left open?") from None
+
+    def _plain_batch(self, reader: Any, separator: str, width: int) -> Batch | None:
+        """Take the next lines past the reader in one step, if each is a plain row of data."""
+        if self._put_back or reader.line_num < len(self._head):
+            return None
+        text = self._file.read(max(_BATCH_CHARACTERS, _BATCH_CHARACTERS_PER_COLUMN * width))
+        text += self._file.readline(LINE_LENGTH.most + 1)
+        cells, first = _plain_cells(text, separator, width), reader.line_num + self._batched + 1
+        numbers, skipped = range(first, first + len(cells) // width), self._choices.skipped
+        # A column without an empty cell shows that no row is blank.
+        filled = cells and any(all(map(str.strip, cells[k::width])) for k in range(width))
+        if filled and (not skipped or skipped.isdisjoint(numbers)):
+            self._batched += len(numbers)
+            return numbers, cells
+        self._put_back.extend(io.StringIO(text))
+        return None
 
 
-def _lines(file: TextIO, name: str, separators: str) -> Iterator[str]:
-    """Yield the lines of a file, with the fence of a Markdown code block as an empty one."""
-    most, most_columns = LINE_LENGTH.most, VERTICES.most
-    for line in iter(partial(file.readline, most + 1), ""):
-        if len(line) > most:
-            LINE_LENGTH.check(len(line), name)
-        if len(line) > most_columns:
-            gaps = max(re.subn(" +", "", line.strip())[1] if x == " " else line.count(x) for x in separators)
-            VERTICES.check(gaps + 1, f"{name}, with a vertex for each column")
-        yield "\n" if line[0] == "`" and _FENCE.fullmatch(line) else line
+def _plain_cells(text: str, separator: str, width: int) -> list[str]:
+    """List the cells of all lines, if each has ``width`` of them, quotes only enclose cells, and no limit is near."""
+    if not separator.isascii() or text[-1:] != "\n" or "`" in text or len(text) > min(LINE_LENGTH.most, VERTICES.most):
+        return []
+    marks = text.encode(errors="ignore").translate(None, bytes(range(256)).translate(None, f'{separator}"\n'.encode()))
+    outline, row = marks.replace(b'""', b""), f"{separator * (width - 1)}\n".encode()
+    if outline != row * (len(outline) // width):
+        return []
+    text = text.replace("\n", separator)
+    if pairs := (len(marks) - len(outline)) // 2:
+        if not pairs == text.count(f'"{separator}') == text.count(f'{separator}"') + text.startswith('"'):
+            return []
+        text = text.replace('"', "")
+    cells = text.split(separator)
+    cells.pop()
+    if separator == " " and not (text.isprintable() and "\\" not in text and all(cells)):
+        return []
+    longest = csv.field_size_limit()
+    return cells if len(text) <= longest or max(map(len, cells)) <= longest else []
 
 
 def _csv_rows(lines: Iterable[str], separator: str, *, strict: bool = False) -> Any:
@@ -139,18 +195,6 @@ def _refuse_hidden_empty_column(head: list[str], name: str) -> None:
                 f"{name}: the first column seems to have no name, and each row an empty cell that the spaces hide; "
                 "save the table with commas or tabs, or give separator=' ' if no cell is empty"
             )
-
-
-def _rows(lines: Iterable[str], separator: str, name: str) -> Iterator[Row]:
-    reader, number = _csv_rows(lines, separator), 1
-    try:
-        for cells in reader:
-            if reader.line_num > number:
-                _refuse_swallowed_rows(cells, separator, f"{name}, row {number}")
-            yield number, cells
-            number = reader.line_num + 1
-    except csv.Error as error:
-        raise DataError(f"{name}, row {number}: {error}; is a quote left open?") from None
 
 
 def _refuse_swallowed_rows(cells: list[str], separator: str, place: str) -> None:

@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import rdag_exact as rd
-from rdag_exact.data.files import table, text
+from rdag_exact.data.files import layout, table, text
 
 CLEAN = {"x": ["1.5", "-2", "0.25"], "y": ["10", "20.5", "-7"]}
 
@@ -306,3 +306,44 @@ def test_saved_floats_are_known_to_be_rounded(read, cell):
 def test_frets_heads_have_their_known_means():
     totals = rd.frets_heads("zero").matrix() * np.ones((25, 1), int) / 25
     assert list(totals) == [Fraction(mean) for mean in ("185.72", "151.12", "183.84", "149.24")]
+
+
+ODD_ROWS = {
+    "quotes": ['"1","2","a"', '1,2,""', '1,2,"a,b"', '1,2,"a""b"', '1,2,a"b"', '1,2,"a"b', '1, "2",é', '1,2,"a\nb"'],
+    "open quotes": ['1,2,"a', '1,2,"a\n3,4,b"', '1,2,"a\\"'],
+    "blanks": ["", ",,", " ,\t,\f", '"","",""', "1,,a", ",2,a", " 1 ,2\t,a", "# a remark", "```"],
+    "short and long rows": ["1,2", "1", "1,2,a,", "1,2,a,b", "1,2\n3,4,5,6"],
+    "summaries": ["Total,3,a", "Mean,2,a"],
+    "a huge cell": ["1,2," + "a" * 140_000],
+}
+
+
+@pytest.mark.parametrize("separator", ",\t ")
+@pytest.mark.parametrize("kind", ODD_ROWS)
+def test_batches_give_what_single_rows_give(read, monkeypatch, kind, separator):
+    def outcome(content, plain_cells, **options):
+        monkeypatch.setattr(text, "_plain_cells", plain_cells)
+        try:
+            source = read(content, separator=separator, keep_totals=kind != "summaries", **options)._source
+        except rd.DataError as error:
+            return str(error)
+        return source.names, [column.text for column in source.columns], source.row_numbers, source.notes
+
+    def recorded(*arguments, split=text._plain_cells):
+        batches.append(split(*arguments))
+        return batches[-1]
+
+    # With a short head and short batches, a small file takes both paths.
+    monkeypatch.setattr(text, "_HEAD_CHARACTERS", 200)
+    monkeypatch.setattr(text, "_BATCH_CHARACTERS", 50)
+    monkeypatch.setattr(text, "_BATCH_CHARACTERS_PER_COLUMN", 0)
+    monkeypatch.setattr(layout, "HEAD_ROWS", 10)
+    monkeypatch.setattr(table, "_BLOCK_CELLS", 0)
+    monkeypatch.setattr(table, "_BLOCK_ROWS", 3)
+    rng, batches = random.Random(0), []
+    rows = ["x,y,note", *(f'{rng.randrange(99)}.5,{rng.randrange(99)},"n{k}"' for k in range(70))]
+    for odd in ODD_ROWS[kind]:
+        for place, options in (50, {}), (71, {}), (60, {"skip_rows": [40], "drop_incomplete": True}):
+            content = "\n".join([*rows[:place], odd, *rows[place:], ""]).replace(",", separator)
+            assert outcome(content, recorded, **options) == outcome(content, lambda *_: [], **options)
+    assert any(batches)
