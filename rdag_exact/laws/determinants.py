@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator
 
-import networkx as nx
-
 from rdag_exact.errors import UndecidedError
 from rdag_exact.models.directed import RDAG, clash_text
 from rdag_exact.models.undirected import RCON
@@ -48,6 +46,8 @@ def pooled_children(model: RDAG) -> Iterator[tuple[int, int]]:
 
 def strong_components(size: int, arrows: list[tuple[int, int]]) -> list[int]:
     """Return the number of each vertex's strongly connected component."""
+    import networkx as nx  # Slow to import, and every fit imports this module.
+
     graph = nx.empty_graph(size, nx.DiGraph)
     graph.add_edges_from(arrows)
     number = {vertex: k for k, part in enumerate(nx.strongly_connected_components(graph)) for vertex in part}

@@ -3,7 +3,6 @@
 from contextlib import suppress
 from typing import NamedTuple
 
-import networkx as nx
 import sympy
 
 from rdag_exact.errors import NotApplicableError, UndecidedError
@@ -129,6 +128,8 @@ def _has_common_order(null: RDAG, alternative: RDAG | RCON) -> bool:
         return False
     if undirected is None:
         return True
+    import networkx as nx  # Slow to import, and every fit imports this module.
+
     # An undirected alternative has no order of its own. Remove its colours, from the end of the null's order.
     order = nx.empty_graph(variance, nx.DiGraph)
     order.add_edges_from((block[j], block[i]) for j, i in edges)
