@@ -16,8 +16,8 @@ from .spelling import Column, looks_numeric, proven_marks
 
 Batch: TypeAlias = tuple[range, list[str]]
 """The numbers of some full rows of data, and all their cells in one list."""
-Block: TypeAlias = Iterable[Sequence[str]]
-"""The cells of some rows, column by column."""
+Block: TypeAlias = Iterable[str]
+"""Some rows, as a text for each column."""
 
 _BLOCK_CELLS, _BLOCK_ROWS = 5_000, 50
 
@@ -110,15 +110,15 @@ class Table:
 
     def _blocks(self, head: list[Row], rows: Iterator[Row], batch: Callable[[int], Batch | None]) -> Iterator[Block]:
         if first := list(self._shaped(head)):
-            yield zip(*first, strict=True)
+            yield map(_joined, zip(*first, strict=True))
         width, shaped = self.width, self._shaped(rows)
         while True:
             if plain := batch(width):
                 numbers, cells = plain
                 self.row_numbers.frombytes(np.arange(numbers.start, numbers.stop, dtype=np.int64).tobytes())
-                yield (cells[k::width] for k in range(width))
+                yield (_joined(cells[k::width], unbroken=True) for k in range(width))
             elif block := list(islice(shaped, max(_BLOCK_CELLS // width, _BLOCK_ROWS))):
-                yield zip(*block, strict=True)
+                yield map(_joined, zip(*block, strict=True))
             else:
                 return
 
@@ -126,8 +126,8 @@ class Table:
         pieces: list[list[str]] = [[] for _ in self.names]
         for block in blocks:
             CELLS.check(len(self.row_numbers) * self.width, self.name)
-            for own, cells in zip(pieces, block, strict=True):
-                own.append(_joined(cells))
+            for own, text in zip(pieces, block, strict=True):
+                own.append(text)
         # Each column's pieces are freed as it is joined.
         pieces.reverse()
         return ["\n".join(pieces.pop()) for _ in self.names]
@@ -160,9 +160,9 @@ class Table:
         return cells[: self.width] + [""] * (self.width - len(cells))
 
 
-def _joined(cells: Sequence[str]) -> str:
+def _joined(cells: Sequence[str], *, unbroken: bool = False) -> str:
     text = "\n".join(cells)
     # Spaces, line breaks and other characters that strip() removes are rare, so look before stripping.
-    if text.count("\n") < len(cells) and text.isascii() and " " not in text and "\t" not in text:
+    if (unbroken or text.count("\n") < len(cells)) and text.isascii() and " " not in text and "\t" not in text:
         return text
     return "\n".join([cell.strip().replace("\n", " ") for cell in cells])
