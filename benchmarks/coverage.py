@@ -54,8 +54,8 @@ def certified(result):
 
 def thresholds(model, sample):
     result = rd.thresholds(model)
-    values = [getattr(result, name, 0) for name in ("weak", "existence", "uniqueness", "bounded")]
-    return certified(result) and all(isinstance(value, int) for value in values)
+    values = [result.to_dict().get(name, 0) for name in ("weak", "existence", "uniqueness", "bounded")]
+    return certified(result) and None not in values
 
 
 def results_table(model, sample):
