@@ -104,11 +104,15 @@ class Entries:
         words = [name.replace("_", "") for vertex in vertices for name in distinct_names("", [vertex])]
         usable = all(words) and len(set(words)) == len(words)
         self._words = words if usable else [f"v{k}" for k in range(1, len(words) + 1)]
+        self._known = set(self._words)
 
     def __call__(self, i: int, j: int) -> sympy.Symbol:
         # Sorted by name, so that the symbol does not depend on the order of the vertices.
         first, second = sorted((self._words[i], self._words[j]), key=lambda word: (len(word), word))
-        return symbol(f"sigma_{first}_{second}")
+        text = first + second
+        readings = ({text[:k], text[k:]} for k in range(1, len(text)))
+        ambiguous = any(reading <= self._known and reading != {first, second} for reading in readings)
+        return symbol(f"sigma_{first}_{second}", ambiguous=ambiguous)
 
     def expanded(self, difference: Difference) -> sympy.Expr:
         """Return a difference of products of minors as a polynomial."""

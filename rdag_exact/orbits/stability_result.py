@@ -18,7 +18,7 @@ from rdag_exact.models.colouring import Colour
 from rdag_exact.models.directed import require_compatible
 from rdag_exact.parametrisations.augmented import augmented_matrix
 from rdag_exact.parametrisations.matrices import coloured_matrix
-from rdag_exact.parametrisations.names import distinct_names, symbol
+from rdag_exact.parametrisations.names import distinct_names, symbol_rows
 from rdag_exact.proofs.certificate import Certificate
 from rdag_exact.structure.criteria.groups import is_group
 from rdag_exact.structure.orientation import directed_form
@@ -104,7 +104,7 @@ class Stability(Displayed):
         while ring and any(x.name.startswith(f"{letter}_") for x in ring.symbols):
             letter += "w"
         names = distinct_names(letter, self.fit.variables)
-        return witnesses.dense_matrix([[symbol(f"{name}_{k}") for k in range(1, n + 1)] for name in names])
+        return witnesses.dense_matrix(symbol_rows(names, n))
 
     @cached_property
     def orbit_spaces(self) -> dict[Colour, sympy.ImmutableMatrix]:

@@ -12,7 +12,7 @@ from rdag_exact.models.directed import RDAG
 
 from .arguments import require_directed
 from .expressions import sparse_matrix
-from .names import distinct_names, symbol
+from .names import distinct_names, symbol_rows
 
 
 def augmented_matrix(
@@ -57,8 +57,8 @@ def _data(model: RDAG, n_or_sample: Any, used: list[int]) -> tuple[int, dict[int
     if not hasattr(n_or_sample, "__len__") and not hasattr(n_or_sample, "moments"):
         n = whole_number("n", n_or_sample, 1)
         TERMS.check(n * max(len(used), 1), "the augmented matrix")
-        names = distinct_names("y", model.vertices)
-        return n, {vertex: [symbol(f"{names[vertex]}_{k + 1}") for k in range(n)] for vertex in set(used)}
+        names, vertices = distinct_names("y", model.vertices), sorted(set(used))
+        return n, dict(zip(vertices, symbol_rows([names[vertex] for vertex in vertices], n), strict=True))
     sample = checked_sample(n_or_sample)
     TERMS.check(sample.n * max(len(used), len(model.vertices)), "the augmented matrix")
     rows = sample.matrix(model.vertices).tolist()

@@ -27,8 +27,8 @@ class ColourSymbols(NamedTuple):
     edges: dict[Colour, sympy.Symbol]
 
 
-class _Unaccented(sympy.Symbol):  # type: ignore[misc]
-    """A symbol whose subscript sympy would take for an accent, typesetting omega_warm as ω with an upright "wa"."""
+class _Subscripted(sympy.Symbol):  # type: ignore[misc]
+    """A symbol that sympy would typeset wrongly: omega_warm with an upright "wa", or sigma_1_12 like sigma_11_2."""
 
     def _latex(self, printer: Any) -> str:
         prefix, *words = (x if _is_accent(x) else translate(x) for x in self.name.split("_"))
@@ -88,7 +88,19 @@ def in_order(symbols: ColourSymbols) -> list[sympy.Symbol]:
 
 def symbols_for(prefix: str, keys: Iterable[Any]) -> list[sympy.Symbol]:
     """Return distinct symbols named after labels or colours."""
-    return [symbol(name) for name in distinct_names(prefix, keys)]
+    return symbols_named(distinct_names(prefix, keys))
+
+
+def symbols_named(names: list[str]) -> list[sympy.Symbol]:
+    """Return symbols of which no two are typeset alike. sympy runs the parts of a subscript together."""
+    looks = Counter(name.replace("_", "") for name in names)
+    return [symbol(name, ambiguous=looks[name.replace("_", "")] > 1) for name in names]
+
+
+def symbol_rows(stems: list[str], n: int) -> list[list[sympy.Symbol]]:
+    """Return a row of symbols for each stem, numbered from 1 to n."""
+    symbols = symbols_named([f"{stem}_{k}" for stem in stems for k in range(1, n + 1)])
+    return [symbols[k * n : (k + 1) * n] for k in range(len(stems))]
 
 
 def distinct_names(prefix: str, keys: Iterable[Any]) -> list[str]:
@@ -112,9 +124,9 @@ def distinct_names(prefix: str, keys: Iterable[Any]) -> list[str]:
     return names
 
 
-def symbol(name: str) -> sympy.Symbol:
+def symbol(name: str, *, ambiguous: bool = False) -> sympy.Symbol:
     """Return the symbol of a name from `distinct_names`."""
-    return _Unaccented(name) if any(map(_is_accent, name.split("_")[1:])) else sympy.Symbol(name)
+    return _Subscripted(name) if ambiguous or any(map(_is_accent, name.split("_")[1:])) else sympy.Symbol(name)
 
 
 def _text(key: Any) -> str:

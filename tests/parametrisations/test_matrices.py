@@ -79,11 +79,21 @@ def test_a_colour_is_not_typeset_as_an_accent():
     assert sympy.latex(rd.variance_matrix(rd.RDAG({1: "warm"}))[0, 0]) == r"\omega_{warm}"
 
 
-def test_long_subscripts_are_plain_symbols_that_are_typeset_apart():
+def test_long_subscripts_are_typeset_apart():
     found = rd.equations(rd.RDAG([1, 112, 11, 12]))
     assert r"\sigma_{1,112}" in found.to_latex() and r"\sigma_{11,12}" in found.to_latex()
-    ours, plain = found.covariance[0, 1], sympy.Symbol("sigma_1_112")
-    assert type(ours) is sympy.Symbol and plain.subs(ours, 2) == ours.subs(plain, 2) == ours.subs("sigma_1_112", 2) == 2
+    assert sympy.latex(found.covariance[0, 1]) == r"\sigma_{1,112}"
+    assert found.covariance[0, 1] in set().union(*(x.free_symbols for x in found.polynomials))
+    assert found.covariance[0, 0] == sympy.Symbol("sigma_1_1")
+    assert rd.equations(rd.RDAG([1, 12])).covariance[0, 1] == sympy.Symbol("sigma_1_12")
+
+
+def test_sympy_typesets_no_two_symbols_alike():
+    chain = rd.RDAG(dict.fromkeys(range(1, 24), "all"), {(k + 1, k): "a" for k in range(1, 23)})
+    invariant = rd.hypotheses.saturated([1, 12, 11, 2, 112])
+    for matrix in rd.equations(chain).covariance, rd.augmented_matrix(chain, "all", 12), rd.invariant_matrix(invariant):
+        looks = {sympy.latex(x).replace(" ", "") for x in matrix.free_symbols}
+        assert len(looks) == len(matrix.free_symbols)
 
 
 @pytest.mark.parametrize(
