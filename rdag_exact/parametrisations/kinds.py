@@ -140,6 +140,11 @@ class DirectedParametrisation(Parametrisation):
         return [{j: -x for j, x in row.items() if not x == 0} | {i: 1} for i, row in rows]  # noqa: SIM201
 
 
+def undirected_concentration(graph: Numbered, values: Sequence[Any]) -> SparseRows:
+    """Return Ψ of an RCON model, over any ring."""
+    return [{j: values[k] for j, k in row.items()} for row in pattern_of(graph, symmetric=True)]
+
+
 class UndirectedParametrisation(Parametrisation):
     """An RCON model: Ψ has δ by vertex colour on its diagonal, and ρ by edge colour off it."""
 
@@ -159,7 +164,7 @@ class UndirectedParametrisation(Parametrisation):
         return arithmetic.inverse(self.concentration(values))
 
     def concentration(self, values: Sequence[Any], arithmetic: Arithmetic = _PLAIN) -> SparseRows:
-        return [{j: values[k] for j, k in row.items()} for row in pattern_of(self.graph, symmetric=True)]
+        return undirected_concentration(self.graph, values)
 
     def derivatives(self, values: Sequence[Any], arithmetic: Arithmetic = _PLAIN) -> list[dict[Entry, Any]]:
         derivatives: list[dict[Entry, Any]] = [{} for _ in values]

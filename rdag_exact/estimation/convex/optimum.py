@@ -15,7 +15,7 @@ from rdag_exact.algebra.real_algebraic import RealAlgebraic
 from rdag_exact.errors.limits import STEPS, WORKING_BITS, Budget
 from rdag_exact.models.numbered import Numbered
 from rdag_exact.parametrisations.arithmetic import Arithmetic, SparseRows
-from rdag_exact.parametrisations.kinds import pattern_of
+from rdag_exact.parametrisations.kinds import undirected_concentration
 
 from .evidence import Witness, near_witness
 from .float_proof import FloatProof, prove
@@ -134,7 +134,7 @@ class Optimum(Enclosure):
 
     def concentration(self, values: Sequence[Any]) -> SparseRows:
         """Return K, over any ring."""
-        return [{j: values[k] for j, k in row.items()} for row in pattern_of(self.graph, symmetric=True)]
+        return undirected_concentration(self.graph, values)
 
     def confirms(self, values: Sequence[RealAlgebraic]) -> bool:
         """A positive definite solution of the score equations is the minimiser."""
