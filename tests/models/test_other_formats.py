@@ -75,7 +75,7 @@ def test_the_dot_export_reads_back():
         ('<?xml version="1.0"?><graphml/>', "GraphML"),
         ("graph [\n node [ id 0 ]\n]", "GML"),
         (b"<stata_dta><header>\x00\x02\xff", "Stata"),
-        (gzip.compress(b"x"), "gzip"),
+        (gzip.compress(b"x", mtime=0), "gzip"),
         (b"\x07\x02\x01\x00\x03\x00", "binary"),
         ("dag { u [latent]\n u -> x }", "line 1: .*latent"),
         ("pdag { a -> b\n b -- c }", "line 2: .*undirected"),
