@@ -5,6 +5,7 @@ from collections.abc import Hashable, Iterator
 from functools import cache
 from graphlib import CycleError, TopologicalSorter
 from itertools import combinations
+from math import inf, log
 from typing import TypeAlias
 
 from .finalists import Finalists
@@ -22,7 +23,8 @@ def climb(problem: Problem, finalists: Finalists, work: Work) -> None:
     @cache
     def score(family: Family) -> float:
         work.spend(EXACT_STEPS + 5 * len(family.edges))
-        return problem.score(family)
+        residual, size = problem.scatter.rounded(problem.scatter.residual(family)), family.members.bit_count()
+        return problem.n * size * log(residual / size) + problem.weight * (1 + len(family.colours)) if residual else inf
 
     best = None
     while finalists.levels and best is not finalists.levels[0]:

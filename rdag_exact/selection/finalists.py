@@ -66,7 +66,7 @@ class Finalists:
             problem = self.problem
             with working_precision(128):
                 relative = arb(determinant) / arb(problem.scatter.unit) ** problem.size
-                new = Tie(determinant, colours, float(self._score(relative, colours)), [model])
+                new = Tie(determinant, colours, float(problem.score(relative, colours)), [model])
                 if relative < arb(LEAST_RESIDUAL / problem.size) ** problem.size:
                     raise DataError(NEARLY_EXACT)
             signs = ((k, self._compare(new, level)) for k, level in enumerate(self.levels))
@@ -76,10 +76,6 @@ class Finalists:
             else:
                 self.levels = [*self.levels[:place], new, *self.levels[place:]][: self.wanted]
         self._seen.add(model)
-
-    def _score(self, determinant: arb, colours: int) -> arb:
-        n, penalty = self.problem.n, self.problem.penalty
-        return n * determinant.log() + colours * (arb(n).log() if penalty is None else arb(penalty))
 
     def _compare(self, first: Tie, second: Tie) -> int:
         """Return the sign of the difference of two exact scores."""
@@ -91,7 +87,7 @@ class Finalists:
         bits = 128
         while True:
             with working_precision(bits):
-                difference = self._score(arb(ratio), extra)
+                difference = self.problem.score(ratio, extra)
                 if difference > 0 or difference < 0:
                     return 1 if difference > 0 else -1
             bits *= 2

@@ -10,6 +10,7 @@ import numpy as np
 from rdag_exact.errors.limits import Budget
 
 from .colouring_tree import ColouringTree
+from .elementary import exp, log
 from .problem import Problem
 from .rounding import Floats, Integers
 from .scatter import Family
@@ -104,12 +105,12 @@ def _best_colourings(
     weights, caps = float(problem.n) * sizes, caps.copy()
 
     def limit(items: Integers) -> None:
-        tree.limit(items, sizes[items, None] * np.exp((caps[items, None] - penalties) / weights[items, None]))
+        tree.limit(items, sizes[items, None] * exp((caps[items, None] - penalties) / weights[items, None]))
 
     limit(np.arange(len(caps)))
     kept: dict[int, list[tuple[Integers, Floats, Integers]]] = {}
     for item, count, residual, colours in tree.leaves():
-        scores = np.maximum(weights[item] * np.log(residual / sizes[item]) + penalties[count], bounds[item])
+        scores = np.maximum(weights[item] * log(residual / sizes[item]) + penalties[count], bounds[item])
         scores[residual == 0] = inf
         if (better := scores + window < caps[item]).any():
             np.minimum.at(caps, item[better], scores[better] + window)

@@ -6,6 +6,7 @@ from math import inf
 import numpy as np
 
 from .dags import Cheapest, cheap_dags, cheapest
+from .elementary import log
 from .items import Items
 from .parent_sets import ParentSets
 from .rounding import Floats, Integers
@@ -19,7 +20,7 @@ class Uncoloured(Bounds):
     def start(self) -> float:
         self.sets = sets = ParentSets(self.problem)
         residuals = sets.residuals(self.work)
-        costs = self.problem.n * np.log(residuals) + self.problem.weight * (sets.sizes + 1.0)
+        costs = self.problem.n * log(residuals) + self.problem.weight * (sets.sizes + 1.0)
         costs[residuals == 0] = inf
         self.table = cheapest(sets, costs, self.work)
         return self.table.total
@@ -58,7 +59,7 @@ class ColouredByChild(Bounds):
         problem = self.problem
         self.sets, self.items = ParentSets(problem), Items(problem, self.work)
         sizes = self.sets.sizes
-        costs = problem.n * np.log(self.sets.residuals(self.work)) + problem.weight * (1.0 + (sizes > 0))
+        costs = problem.n * log(self.sets.residuals(self.work)) + problem.weight * (1.0 + (sizes > 0))
         if problem.space.edges == "paired":
             costs[sizes == 1] = inf
         # Where the uncoloured fit is exact it bounds nothing.

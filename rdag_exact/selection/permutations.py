@@ -7,12 +7,13 @@ chosen so far can only improve the fit, which bounds every completion.
 from collections.abc import Iterator
 from functools import cache
 from itertools import combinations
-from math import gcd, inf, log
+from math import gcd, inf
 from typing import Any
 
 import numpy as np
 from flint import fmpq, fmpq_mat, fmpz_mat
 
+from rdag_exact.algebra.precision import working_precision
 from rdag_exact.algebra.semidefinite import submatrix
 
 from .finalists import Finalists
@@ -44,11 +45,8 @@ class PermutationSearch:
 
     def _log(self, value: fmpq, size: int) -> float:
         """Return n times the logarithm of a determinant of this size, in the units of the floats."""
-        if not value:
-            return -inf
-        below: int = int(value.q) * self._problem.scatter.unit**size
-        exponent = int(value.p).bit_length() - below.bit_length()
-        return self._problem.n * (log(float(fmpq(value.p, below) / fmpq(2) ** exponent)) + exponent * log(2))
+        with working_precision(128):
+            return float(self._problem.score(value / self._problem.scatter.unit**size, 0)) if value else -inf
 
     def _of_set(self, vertices: int) -> tuple[float, float]:
         """Return the fit of the other vertices given these, and the least fit of a model in which these are a cycle.

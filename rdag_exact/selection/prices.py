@@ -11,6 +11,7 @@ from math import inf, sqrt
 import numpy as np
 
 from .dags import cheapest
+from .elementary import log
 from .items import least_residuals
 from .parent_sets import ParentSets
 from .problem import SPACES, Problem
@@ -49,7 +50,7 @@ def _tuned(
     sets: ParentSets, entries: Integers, residuals: Floats, extra: Floats | float, work: Work
 ) -> Iterator[float]:
     """Yield the bounds from some entries' residuals: row K is for K edge colours, and the last row for any more."""
-    problem, logs = sets.problem, np.log(residuals)
+    problem, logs = sets.problem, log(residuals)
     fits, counts = problem.n * logs + extra, np.arange(len(logs))[:, None]
     penalties = problem.weight * (1 + counts.astype(np.float64))
     width = max(sqrt(problem.weight / problem.n) / 6, np.ptp(logs) / _MOST_BINS)

@@ -1,13 +1,15 @@
 """What is searched: a space of colourings, the edges that it may use, and the score."""
 
 from dataclasses import dataclass
-from math import inf, log
+from functools import cached_property
 from typing import Literal, NamedTuple
 
-from flint import fmpq
+from flint import arb, fmpq
+
+from rdag_exact.algebra.precision import working_precision
 
 from .rounding import score_margin
-from .scatter import Family, Scatter
+from .scatter import Scatter
 
 
 class Space(NamedTuple):
@@ -60,10 +62,11 @@ class Problem:
         """The number of vertices."""
         return len(self.allowed)
 
-    @property
+    @cached_property
     def weight(self) -> float:
         """The penalty as a float."""
-        return log(self.n) if self.penalty is None else int(self.penalty.p) / int(self.penalty.q)
+        with working_precision(128):
+            return float(self.score(fmpq(1), 1))
 
     @property
     def margin(self) -> float:
@@ -76,10 +79,10 @@ class Problem:
         edges = sum(map(int.bit_count, self.allowed))
         return edges < self.size * (self.size - 1) or any(self.required) or self.max_parents < self.size - 1
 
-    def score(self, family: Family) -> float:
-        """Return a family's share of the score, from its exact residual. It is infinite where there is no MLE."""
-        residual, members = self.scatter.rounded(self.scatter.residual(family)), family.members.bit_count()
-        return self.n * members * log(residual / members) + self.weight * (1 + len(family.colours)) if residual else inf
+    def score(self, determinant: fmpq | arb, colours: int) -> arb:
+        """Return ``n log(determinant) + penalty × colours``, at the working precision."""
+        penalty = arb(self.n).log() if self.penalty is None else arb(self.penalty)
+        return self.n * arb(determinant).log() + colours * penalty
 
     def may_reverse(self, parent: int, child: int) -> bool:
         """Whether the space is closed under reversing this edge where it is covered and its ends are uncoloured."""

@@ -9,6 +9,8 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from .elementary import log
+
 Floats: TypeAlias = NDArray[np.float64]
 Integers: TypeAlias = NDArray[Any]
 
@@ -53,8 +55,7 @@ def trusted(residuals: Floats) -> Floats:
 @np.errstate(all="ignore")
 def log_determinants(matrices: Floats, roundings: int = 1) -> Floats:
     """Return lower bounds for positive semidefinite matrices, stacked along the last axis."""
-    total, matrices = np.zeros(matrices.shape[2]), lowered(matrices, roundings)
-    while len(matrices):
-        total += np.log(trusted(matrices[0, 0]))
-        matrices = eliminated(matrices)
-    return total
+    pivots, matrices = np.empty(matrices.shape[1:]), lowered(matrices, roundings)
+    for row in pivots:
+        row[:], matrices = matrices[0, 0], eliminated(matrices)
+    return np.asarray(log(trusted(pivots)).sum(0))

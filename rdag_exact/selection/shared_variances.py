@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from .elementary import exp, log
 from .finalists import Finalists
 from .items import Items, least_residuals
 from .problem import Problem
@@ -69,7 +70,7 @@ class SharedVariances(Bounds):
         for orders in self._batches(inf):
             costs = self._first_costs(orders)
             # Unlike variances rule out most sets, even if the other vertices pay no penalty. NaN rules out none.
-            fits = problem.n * np.log(self._members_least(self._before[orders] & self._allowed)[:, :, -1])
+            fits = problem.n * log(self._members_least(self._before[orders] & self._allowed)[:, :, -1])
             kept = ~(costs + outsiders @ fits.T > ceiling).all(1)
             sets, costs = self._sets[kept], costs[kept]
             best = self._partitions(sets, costs)
@@ -102,13 +103,14 @@ class SharedVariances(Bounds):
         self.work.spend(200 + len(members) * len(orders) * (len(least) + 4) // FLOATS_PER_STEP)
         # The penalty enters as a factor, which saves logarithms. Cutting it down against overflow only lowers a bound.
         costs, terms = np.full((2, len(members), len(orders)), inf)
-        for count, own in enumerate(least):
-            factors = np.exp(np.minimum(problem.weight * count / (problem.n * sizes), 300)) / sizes
-            np.minimum(costs, np.matmul(members * factors, own, out=terms), out=costs)
-        costs = problem.n * sizes * np.log(costs) + problem.weight
+        counts = np.arange(len(least))[:, None, None]
+        factors = exp(np.minimum(problem.weight * counts / (problem.n * sizes), 300)) / sizes
+        for factor, own in zip(factors, least, strict=True):
+            np.minimum(costs, np.matmul(members * factor, own, out=terms), out=costs)
+        costs = problem.n * sizes * log(costs) + problem.weight
         if problem.space.edges == "own":
             # Each member pays for its edges, and fits no better than with a variance of its own.
-            alone = (problem.n * np.log(least) + problem.weight * np.arange(len(least))[:, None, None]).min(0)
+            alone = (problem.n * log(least) + problem.weight * counts).min(0)
             # An item has one window for all its orders, so an outsider's exact fit must not change its bound.
             exact = alone == -inf
             apart = members @ np.where(exact, 0, alone) + problem.weight

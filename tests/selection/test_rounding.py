@@ -14,6 +14,7 @@ from rdag_exact.algebra.precision import working_precision
 from rdag_exact.errors.limits import Budget
 from rdag_exact.selection import colouring_tree
 from rdag_exact.selection.colouring_tree import ColouringTree
+from rdag_exact.selection.elementary import LOG_TWO, ROOT_HALF, exp, log
 from rdag_exact.selection.finalists import Finalists
 from rdag_exact.selection.items import Items
 from rdag_exact.selection.parent_sets import ParentSets
@@ -85,15 +86,24 @@ def test_finalists_are_compared_exactly(n, penalty, ratio, extra, order):
     assert ["".join(level.models) for level in finalists.levels] == order
 
 
-def test_log_and_exp_err_by_at_most_four_units():
-    """The margin assumes this of numpy and of the C library."""
-    rng = np.random.default_rng(0)
-    powers = np.concatenate([rng.uniform(-700, 700, 300), rng.normal(size=300) * 10.0 ** rng.integers(-12, 1, 300)])
+def test_log_and_exp_keep_their_bounds():
+    # The series are furthest from their sums where the reduced arguments are largest.
+    ends = [math.ldexp(x, k) for x in (0.5, 1 - 2**-53) for k in (-1073, -900, -1, 0, 1, 1023)]
+    powers = [*np.random.default_rng(0).uniform(-700, 700, 300), *((k + 0.4999) * LOG_TWO for k in (-1000, 0, 1000))]
     with working_precision(128):
-        for name, points in ("exp", powers), ("log", np.exp(powers)):
-            for x, fast in zip(points.tolist(), getattr(np, name)(points).tolist(), strict=True):
-                for value in fast, getattr(math, name)(x):
-                    assert abs(getattr(arb(x), name)() - value) <= 4 * math.ulp(value)
+        assert abs(arb(2).log() - LOG_TWO) < 2**-54
+        assert abs(arb(0.5).sqrt() - ROOT_HALF) < 2**-54
+        for x in [*ends, *np.exp(powers)]:
+            assert abs(arb(x).log() - float(log(x))) < 2**-41
+        for x, y in zip(powers, exp(np.array(powers)), strict=True):
+            assert abs(arb(y) / arb(x).exp() - 1) < 2**-41
+
+
+@np.errstate(over="ignore")
+def test_log_and_exp_at_their_limits():
+    assert exp(np.array([-np.inf, -1e30, 1e30, np.inf])).tolist() == [0, 0, np.inf, np.inf]
+    long = np.tile([0, 3, np.inf], (20_000, 1)).T
+    assert (log(long) == np.array([[-np.inf], [log(3)], [np.inf]])).all()
 
 
 def test_a_family_has_one_form():

@@ -77,6 +77,22 @@ def test_equal_variances_cut_short_return_more_than_the_empty_graph():
     assert found.score - found.lower_bound < (unsearched.score - found.lower_bound) / 2
 
 
+@pytest.mark.parametrize("n", [10**6, 10**12, 10**18])
+def test_equal_variances_with_levels_far_apart(n):
+    sample = rd.Sample.from_covariance([[1, 1], [1, 2]], n, divisor="n", variables=["x", "y"])
+    found = rd.select_model(sample, "equal_variances", top=3, budget=200_000)
+    # The total residuals are 1 + 1, 2 + 1/2 and 1 + 2.
+    assert [list(level.model.edges) for level in found.levels] == [[("x", "y")], [("y", "x")], []]
+    assert found.finished
+
+
+@pytest.mark.parametrize("space", ["compatible", "shared_variances", "bpec", "symmetry"])
+def test_no_bound_uses_the_logarithm_of_numpy(space, monkeypatch):
+    monkeypatch.delattr(np, "log")
+    monkeypatch.delattr(np, "exp")
+    assert rd.select_model(HEADS, space).proved
+
+
 def test_a_space_out_of_reach_names_those_it_settled():
     found = rd.select_model(simulated(11), budget=200_000)
     assert not found.proved
