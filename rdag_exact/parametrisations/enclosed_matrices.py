@@ -1,6 +1,6 @@
 """Inverses, determinants and covariances of real algebraic numbers, as numbers that are enclosed on demand."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain
@@ -111,6 +111,15 @@ def covariance_inputs(roots: Iterable[AlgebraicRoot]) -> tuple[sympy.Expr, ...] 
     """Return the values that `enclosed_covariance` was given, if it made one of these numbers."""
     sources = (root.number.vector.source for root in roots if not root.is_in_field)
     return next((source.inputs for source in sources if isinstance(source, _Covariance)), None)
+
+
+def enclosed_vectors(roots: Iterable[AlgebraicRoot], length: int) -> Iterator[tuple[sympy.Expr, ...]]:
+    """Yield each vector of a given length that holds one of these numbers, or a number that it was computed from."""
+    for vector in {root.number.vector for root in roots if not root.is_in_field}:
+        if (inputs := getattr(vector.source, "inputs", None)) is not None:
+            yield from enclosed_vectors({root for x in inputs for root in x.atoms(AlgebraicRoot)}, length)
+        elif len(vector.balls(64)) == length:
+            yield tuple(AlgebraicRoot(EnclosedReal(vector, k)) for k in range(length))
 
 
 def _numbered(rows: SparseRows) -> tuple[Any, Any]:

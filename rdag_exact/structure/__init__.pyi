@@ -1,5 +1,6 @@
 from .containment.submodels import is_same_model as is_same_model
 from .containment.submodels import is_submodel as is_submodel
+from .conversion import model_point as model_point
 from .criteria.compatibility import is_compatible as is_compatible
 from .criteria.groups import is_group as is_group
 from .criteria.local_graphs import butterfly_graph as butterfly_graph
@@ -17,5 +18,4 @@ from .isomorphism.canonical import automorphisms as automorphisms
 from .isomorphism.canonical import canonical_form as canonical_form
 from .isomorphism.canonical import is_isomorphic as is_isomorphic
 from .membership import is_member as is_member
-from .membership import model_point as model_point
 from .orientation import find_orientation as find_orientation

@@ -300,6 +300,7 @@ def test_pairs_entered_twice_fit_their_symmetry_exactly():
 def test_refusals():
     heads, small, large = rd.frets_heads(), H.independence(SONS), H.saturated(HEADS)
     few = integer_sample(random.Random(0), HEADS, 4, "estimate")
+    bow = rd.parse_model("a: l1 -> b1 -> b2; l1 <-> b1")
     roots = rd.Sample.from_table({v: [sympy.sqrt(2), k, 1, k * k, k**3] for k, v in enumerate(HEADS)})
     for arguments, message in [
         ((large, small, heads), "give the smaller model first"),
@@ -307,7 +308,8 @@ def test_refusals():
         ((small, large), "needs a sample"),
         ((LOOP, H.saturated(HEADS[:3]), heads), "same variables"),
         ((LOOP, LOOP, heads), "nothing to test"),
-        ((LOOP, rd.PathDiagram.parse("l1 -> b1 -> b2 -> l2; l1 <-> l2"), heads), "is not decided"),
+        ((LOOP, rd.PathDiagram.parse("l1 -> b1 -> b2 -> l2; l1 <-> l2"), heads), "does not lie"),
+        ((bow.uncoloured(), bow, heads), "is not decided"),
         ((small, large, few), "n = 4 there is none"),
         ((small, large, roots), "rational data"),
         ((small, large, np.eye(4)), "Sample"),
