@@ -159,13 +159,13 @@ class RealAlgebraic:
         return not divides(self.root.polynomial, self.numerator)
 
     def __add__(self, other: Any) -> RealAlgebraic:
-        x, y = _in_one_field(self, self.of(other))
+        x, y = in_one_field(self, self.of(other))
         if x.denominator == y.denominator:
             return x._with(x.numerator + y.numerator, x.denominator)
         return x._with(x.numerator * y.denominator + y.numerator * x.denominator, x.denominator * y.denominator)
 
     def __mul__(self, other: Any) -> RealAlgebraic:
-        x, y = _in_one_field(self, self.of(other))
+        x, y = in_one_field(self, self.of(other))
         return x._with(x.numerator * y.numerator, x.denominator * y.denominator)
 
     __radd__, __rmul__ = __add__, __mul__
@@ -228,13 +228,14 @@ def leading_bits(ball: arb) -> tuple[int, int] | None:
     return (shift, int(centre.floor())) if centre.floor() < centre - error and centre + error < centre.ceil() else None
 
 
-def _in_one_field(x: RealAlgebraic, y: RealAlgebraic) -> tuple[RealAlgebraic, RealAlgebraic]:
+def in_one_field(x: RealAlgebraic, y: RealAlgebraic) -> tuple[RealAlgebraic, RealAlgebraic]:
+    """Return both numbers as quotients at one root."""
     if x.root.is_same(y.root):
         return x, y
     if y.rational is not None:
         return x, RealAlgebraic(x.root, fmpq_poly([y.rational]), fmpq_poly([1]))
     if x.rational is not None:
-        return _in_one_field(y, x)[::-1]
+        return in_one_field(y, x)[::-1]
     first, second = _joined(x.root, y.root)
     return _substituted(x, first), _substituted(y, second)
 

@@ -4,8 +4,9 @@ Only members of the ideal are used to find the candidates, so no zero is missed;
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from heapq import heapify, heappop, heappush
-from itertools import count
+from itertools import count, product
 from math import prod
 from typing import Any
 
@@ -14,7 +15,7 @@ from flint import fmpq, fmpq_poly
 from rdag_exact.errors import UndecidedError
 from rdag_exact.errors.limits import Budget
 
-from .real_algebraic import RealAlgebraic
+from .real_algebraic import RealAlgebraic, in_one_field
 from .real_roots import real_roots
 from .univariate import irreducible_factors
 
@@ -42,33 +43,44 @@ def real_zeros(equations: Sequence[Polynomial], size: int, budget: Budget) -> It
     if () in basis:
         return
     # The zeros are finitely many just if a power of each variable leads.
-    if free := sorted(set(range(size)) - _pivots(basis).keys()):
-        for value in _SLICES:
-            try:
-                yield from real_zeros([*basis.values(), {(free[0],): fmpq(1), (): fmpq(-value)}], size, budget)
-            except UndecidedError:
-                continue
+    if free := sorted(set(range(size)) - {lead[0] for lead in basis if lead[0] == lead[-1]}):
+        for value, k in product(_SLICES, free):
+            with suppress(UndecidedError):
+                yield from real_zeros([*basis.values(), {(k,): fmpq(1), (): fmpq(-value)}], size, budget)
         raise UndecidedError("the equations have infinitely many complex solutions, and not all were tried")
     # The lexicographic order gives a triangular system, but is slow unless it starts from a graded basis.
-    pivots = _pivots(_groebner(basis.values(), tuple, budget))
+    triangular = _groebner(basis.values(), tuple, budget)
     points: list[list[Any]] = [[]]
     for k in range(size):
-        points = [[*point, root] for point in points for root in _roots(pivots[k], point)]
-        budget.spend(len(points) * len(pivots[k]))
+        own = [polynomial for lead, polynomial in triangular.items() if lead[0] == k]
+        budget.spend(len(points) * sum(map(len, own)))
+        points = [_extended(point, root) for point in points for root in _roots(own, point)]
     yield from (point for point in points if not any(value_at(own, point) for own in basis.values()))
 
 
-def _pivots(basis: dict[Monomial, Polynomial]) -> dict[int, Polynomial]:
-    return {lead[0]: polynomial for lead, polynomial in basis.items() if lead[0] == lead[-1]}
+def _extended(point: list[Any], root: Any) -> list[Any]:
+    """Append a coordinate, and write all in one field, since arithmetic would join two fields again and again."""
+    earlier = next((x for x in point if not isinstance(x, fmpq) and x.rational is None), None)
+    if earlier is None or isinstance(root, fmpq):
+        return [*point, root]
+    return [*(x if isinstance(x, fmpq) else in_one_field(x, root)[0] for x in point), in_one_field(earlier, root)[1]]
 
 
-def _roots(polynomial: Polynomial, point: list[Any]) -> list[Any]:
-    """Solve a monic polynomial for the variable after those of the point."""
-    k = len(point)
+def _specialised(polynomial: Polynomial, point: list[Any]) -> list[Any]:
+    """Return the coefficients in the variable after those of the point, up to the last that is not zero."""
     by_power: list[Polynomial] = [{} for _ in range(len(max(polynomial)) + 1)]
     for monomial, x in polynomial.items():
-        by_power[power := monomial.count(k)][monomial[power:]] = x
+        by_power[power := monomial.count(len(point))][monomial[power:]] = x
     coefficients = [value_at(own, point) for own in by_power]
+    while coefficients and not coefficients[-1]:
+        coefficients.pop()
+    return coefficients
+
+
+def _roots(polynomials: list[Polynomial], point: list[Any]) -> list[Any]:
+    """Return the real roots of whichever polynomial has the least degree at the point."""
+    coefficients = min(filter(None, (_specialised(own, point) for own in polynomials)), key=len)
+    coefficients = [x / coefficients[-1] for x in coefficients]
     if len(coefficients) == 2:
         return [-coefficients[0]]
     rational: list[Any] = [RealAlgebraic.of(x).rational for x in coefficients]

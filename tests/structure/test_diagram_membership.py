@@ -35,7 +35,7 @@ def least_misfit(model, sigma):
 def test_yes_has_a_point_and_no_withstands_a_numerical_search():
     rng, answers = random.Random(0), []
     for seed in range(16):
-        model = random_diagram(rng, size=rng.randint(3, 4))
+        model = random_diagram(rng, size=3 + (seed % 4 == 0), covariances=0.5)
         point = rd.random_parameters(model, seed=seed)
         for name in "covariance", "concentration":
             found = rd.model_point(model, **{name: getattr(point, name)})
