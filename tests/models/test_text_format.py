@@ -106,3 +106,17 @@ def test_files(tmp_path):
     for bad in tmp_path, tmp_path / "missing":
         with pytest.raises(rd.ModelError, match="cannot read"):
             rd.read_model(bad)
+
+
+@pytest.mark.parametrize("text", ["1-2\n2-3", "a-b; a-c", "x1-x2,x3-x10", "age-dose\r\ndose-weight\r\n"])
+def test_edges_with_one_hyphen_are_not_isolated_vertices(text):
+    with pytest.raises(rd.ModelError, match=r"seems to be an edge\. Write \w+ -- \w+"):
+        rd.parse_model(text)
+
+
+@pytest.mark.parametrize(
+    "text", ["IL-6\nIL-8", "T-cell; B-cell", '"1-2"\n"2-3"', "1-2, 2-3", "s: 1-2\nt: 2-3", "-1;-2"]
+)
+def test_labels_with_hyphens_are_read_and_written(text):
+    model = rd.parse_model(text)
+    assert len(model.vertices) == 2 and rd.parse_model(model.to_text()) == model

@@ -1,5 +1,6 @@
 """The reader of the text format."""
 
+import re
 from itertools import groupby
 
 from rdag_exact.errors import ModelError
@@ -41,16 +42,32 @@ def read_text(text: str) -> Draft:
             _add_class(draft, None, _items(draft, tokens, after_colon=False))
             if not draft.edges:
                 bare.setdefault(draft.line, []).extend(token.value for token in tokens if token.kind in LABELS)
-    cells = [label for row in bare.values() for label in row]
-    is_table = sum(len(row) > 1 for row in bare.values()) > 1 and not (
-        draft.edges or draft.covariances or draft.blocks or draft.generators
-    )
-    if is_table and ("colour" not in draft.first_line or len(set(cells)) < len(cells)):
+    if not (draft.edges or draft.covariances or draft.blocks or draft.generators):
+        _refuse_edges_without_arrows(text, list(bare.values()), has_colours="colour" in draft.first_line)
+    return draft
+
+
+def _refuse_edges_without_arrows(text: str, bare: list[list[Label]], *, has_colours: bool) -> None:
+    """Refuse isolated vertices that are far likelier a list of edges. No text that `to_text` writes is refused."""
+    cells = [label for row in bare for label in row]
+    if sum(len(row) > 1 for row in bare) > 1 and (not has_colours or len(set(cells)) < len(cells)):
         raise ModelError(
             "this seems to be a table, such as an adjacency matrix, a list of edges or data. Write each edge as "
             "a -> b or a -- b; if isolated vertices are meant, list them all on one line"
         )
-    return draft
+    # Labels such as IL-6 and IL-8 share only a stem, where edges share an end or join like to like.
+    pairs = [ends for label in cells if len(ends := str(label).split("-")) == 2 and all(ends)]
+    if len(pairs) > 1 and not has_colours and ", " not in text and '"' not in text:
+        is_path = not {left for left, _ in pairs}.isdisjoint(right for _, right in pairs)
+        if is_path or all(_shape(left) == _shape(right) for left, right in pairs):
+            raise ModelError(
+                "{0}-{1} is one label, but seems to be an edge. Write {0} -- {1} or {0} -> {1}; if isolated vertices "
+                "are meant, put them in quotes".format(*pairs[0])
+            )
+
+
+def _shape(label: str) -> str:
+    return re.sub(r"[^\W\d]", "a", re.sub(r"\d+", "0", label))
 
 
 def _items(draft: Draft, tokens: list[Token], *, after_colon: bool = True) -> list[list[Token]]:
