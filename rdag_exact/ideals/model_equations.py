@@ -18,6 +18,7 @@ from rdag_exact.errors.arguments import instance
 from rdag_exact.errors.limits import LISTED, TERMS
 from rdag_exact.models.coloured_graph import ColouredGraph
 from rdag_exact.models.colouring import Colour
+from rdag_exact.models.path_diagram import without_diagrams
 from rdag_exact.parametrisations.expressions import sparse_matrix
 from rdag_exact.parametrisations.names import colour_symbols, in_order
 from rdag_exact.parametrisations.points import ModelPoint
@@ -230,4 +231,5 @@ def equations(model: ColouredGraph) -> Equations:
     Equations
         Also the formulas that recover the parameters, the linear invariants, and a script for the vanishing ideal.
     """
-    return Equations(model, Regressors(instance("model", model, ColouredGraph)))
+    graph = instance("model", without_diagrams(model, "equations"), ColouredGraph)
+    return Equations(graph, Regressors(graph))

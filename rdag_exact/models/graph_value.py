@@ -116,10 +116,10 @@ class GraphValue:
 
     @property
     def directed(self) -> bool:
-        """Whether this is an RDAG rather than an RCON model. Code that knows only those two refuses any other here."""
-        if self.kind == "PathDiagram":
-            raise NotApplicableError("this question is asked of DAGs and undirected graphs, not of path diagrams")
-        return self.kind == "RDAG"
+        """Whether this is a DAG rather than an RCON model. Code that knows only those two refuses any other here."""
+        if self.kind == "PathDiagram" and (self.numbered.covariances or self.numbered.cycle):
+            raise NotApplicableError("this is not available for a path diagram with a cycle or a bidirected edge")
+        return self.kind != "RCON"
 
     @property
     def dimension(self) -> int:

@@ -132,5 +132,5 @@ def without_diagrams(model: object, purpose: str) -> object:
     if not isinstance(model, PathDiagram):
         return model
     if model.covariances or not model.is_acyclic:
-        raise NotApplicableError(f"{purpose} is not defined for a path diagram with a cycle or a bidirected edge")
+        raise NotApplicableError(f"{purpose} is not available for a path diagram with a cycle or a bidirected edge")
     return model.to_rdag()

@@ -31,9 +31,8 @@ def parametrisation(model: RDAG) -> sympy.ImmutableMatrix:
     ----------
     model : RDAG
     """
-    return coloured_matrix(
-        require_directed(model, "parametrisation").numbered, in_order(colour_symbols(model, "cholesky"))
-    )
+    model = require_directed(model, "parametrisation")
+    return coloured_matrix(model.numbered, in_order(colour_symbols(model, "cholesky")))
 
 
 def coefficient_matrix(model: RDAG | PathDiagram) -> sympy.ImmutableMatrix:

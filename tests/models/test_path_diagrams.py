@@ -66,3 +66,24 @@ def test_a_picture_has_each_arrowhead():
         heads = list(ElementTree.fromstring(model.to_svg()).iter("{http://www.w3.org/2000/svg}polygon"))
         assert len(heads) == len(model.edges) + 2 * len(model.covariances)
         assert model.to_tikz().count(r"\draw") == len(model.edges) + len(model.covariances)
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        rd.canonical_form,
+        rd.equations,
+        rd.equivalence_key,
+        rd.ml_degree,
+        rd.parametrisation,
+        lambda model: rd.automorphisms(model).generators,
+        lambda model: rd.is_group(model).holds,
+        lambda model: rd.is_isomorphic(model, rd.RDAG.parse("p: 1, 2; q: 3 -> 1, 3 -> 2")).holds,
+    ],
+)
+def test_a_question_for_dags_takes_a_diagram_just_if_it_is_one(question):
+    text = "s: y, z; t: x -> y, x -> z"
+    assert question(rd.PathDiagram.parse(text)) == question(rd.RDAG.parse(text))
+    for more in "x <-> y", "y -> x":
+        with pytest.raises(rd.NotApplicableError, match="cycle or a bidirected edge"):
+            question(rd.PathDiagram.parse(f"{text}; {more}"))
