@@ -5,9 +5,12 @@ Each reader settles the common cells and marks the others, which `to_fmpq` then 
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
+from math import frexp, log10
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
+from flint import fmpq
 
 Array: TypeAlias = np.ndarray[Any, Any]
 
@@ -18,7 +21,10 @@ _POWERS = np.array([float(10**k) for k in range(23)])
 # Cells to a step: the temporary arrays then stay in the processor's cache.
 _STEP = 1 << 14
 _WIDEST_TEXT = 40
-_EXPONENT_BITS = 0x7FF << 52
+# The scales of floats from about 1e-24 to 1e24. Others are printed and read as text.
+_PLACES = range(-8, 41)
+# Twice the rounding error of a scaled float.
+_NEAR_TIE = 2.0**-19
 
 
 class Decimals(NamedTuple):
@@ -128,29 +134,24 @@ def _places(values: Array, least: int) -> int:
 
 
 def _shortest_decimals(values: Array) -> Decimals:
-    """Scale each float to 17 digits without error, then round to 15, 16 or 17, whichever first stays in its gap."""
-    size = np.abs(values)
-    places = (16 - np.floor(np.log10(size))).clip(0, 22).astype(np.intp)
-    power = _POWERS.take(places, mode="clip")
-    high, low = _exact_product(size, power)
-    whole = high.astype(np.int64)
-    hundreds = whole // 100 * 100
-    rest = (whole - hundreds) + low
-    binade = (size.view(np.int64) & _EXPONENT_BITS).view(float)
-    # Half the gap between floats is from 0.55 to 11.2 units, so 17 digits always do.
-    reach = binade * power * 2.0**-53
-    chosen = np.rint(rest)
-    # `rest` is off by less than 1e-13, so only a near tie is in doubt.
-    margin = 0.5 - np.abs(rest - chosen)
-    for unit in 10, 100:
-        nearest = np.rint(rest * (1 / unit)) * unit
-        distance = np.abs(rest - nearest)
-        chosen += (nearest - chosen) * (distance < reach)
-        margin = np.minimum(margin, np.minimum(np.abs(distance - reach), unit / 2 - distance))
-    # Below a power of two the gap is half as wide. Those of up to 15 digits lie at distance 0.
-    settled = (margin > 1e-9) & (high >= 1e16) & (high < 1e17) & ((binade != size) | (distance < 1e-3))
-    mantissas = (hundreds + chosen.astype(np.int64)) * np.sign(values).astype(np.int64)
-    places, unread = places.astype(np.int16), None
+    """Scale the gap between floats to lie from 1 to 10. Take the multiple of 10 in it, or else the nearest integer.
+
+    docs/mathematics/estimation.md bounds the rounding.
+    """
+    bits = values.view(np.int64)
+    exponents = bits >> 52 & 0x7FF
+    places, leading, trailing, reach = (table.take(exponents) for table in _scales())
+    head = (bits & -(1 << 27)).view(float)
+    whole = (head * leading).astype(np.int64)
+    tens = whole // 10 * 10
+    rest = (values - head) * leading + values * trailing + (whole - tens)
+    chosen, shorter = np.rint(rest), np.rint(rest * 0.1) * 10
+    distance = np.abs(rest - shorter)
+    settled = (np.abs(rest - chosen) < 0.5 - _NEAR_TIE) & (np.abs(distance - reach) > _NEAR_TIE)
+    # Below a power of two the gap is half as wide.
+    settled &= (bits << 12 != 0) | (distance < 0.125)
+    chosen += (shorter - chosen) * (distance < reach)
+    mantissas, unread = tens + chosen.astype(np.int64), None
     if not settled.all():
         mantissas[~settled], places[~settled], unread = 0, 0, ~np.isfinite(values)
         if len(others := np.flatnonzero(~(settled | unread) & (values != 0))):
@@ -159,17 +160,16 @@ def _shortest_decimals(values: Array) -> Decimals:
     return Decimals(mantissas, places, unread if unread is not None and unread.any() else None)
 
 
-def _exact_product(left: Array, right: Array) -> tuple[Array, Array]:
-    """Dekker's product: the rounded result, and exactly what rounding left out."""
-    (a, b), (c, d) = _halves(left), _halves(right)
-    product = left * right
-    return product, ((a * c - product) + a * d + b * c) + b * d
-
-
-def _halves(values: Array) -> tuple[Array, Array]:
-    spread = values * (2**27 + 1)
-    high = spread - (spread - values)
-    return high, values - high
+@cache
+def _scales() -> tuple[Array, ...]:
+    """For each exponent field: the decimal places p, the first 26 bits of 10^p, its other bits, and half the gap."""
+    exponents = np.arange(2048) - 1075
+    places, parts = np.ceil(-exponents * log10(2)).astype(np.int16), np.full((2, 2048), np.nan)
+    for p in _PLACES:
+        unit = fmpq(2) ** (frexp(10.0**p)[1] - 26)
+        leading = (fmpq(10) ** p / unit).round() * unit
+        parts[:, places == p] = [[float(leading)], [float(fmpq(10) ** p - leading)]]
+    return places, *parts, np.ldexp(parts.sum(axis=0), exponents - 1)
 
 
 def _parsed(cells: Array) -> Decimals:

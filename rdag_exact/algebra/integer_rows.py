@@ -127,12 +127,13 @@ class IntegerRows:
     @cached_property
     def _gram(self) -> Array:
         rows = self.depth * self.height
-        stretches = self._stretches(min(_MULTIPLICATIONS // rows**2, 16 * _WORKSPACE // rows))
-        first = next(stretches)
-        if self.depth == 1 and first.shape[2] == self.length:
-            return np.asarray(first[0] @ first[0].T)[None]
+        most = min(_MULTIPLICATIONS // rows**2, 16 * _WORKSPACE // rows)
+        if self.depth == 1 and self.length <= min(most, _EXACT // (self.bound or 1) ** 2):
+            flat = self.limbs[0].astype(float, copy=False)
+            return np.asarray(flat.dot(flat.T))[None]
         sums = self._zeros(self.height, self.height)
-        for stretch in chain([first], stretches):
+        # Each stretch is a copy, which should stay in the cache.
+        for stretch in self._stretches(min(most, max(_WORKSPACE // 4 // rows, 1024))):
             flat = stretch.reshape(rows, -1)
             self._add(sums, (flat @ flat.T).reshape(self.depth, self.height, self.depth, -1).transpose(0, 2, 1, 3))
         return sums

@@ -18,6 +18,7 @@ from rdag_exact.errors.limits import OPERATIONS
 
 from .lifting import DefiniteSystem
 from .modular import pivot_columns
+from .refinement import refined_projection
 from .univariate import word_primes
 
 if TYPE_CHECKING:
@@ -28,6 +29,8 @@ Rows: TypeAlias = Sequence[Sequence[Any]]
 
 _QUICK_WORK = 100_000_000
 _STEP_WORK = 2_000_000_000
+# From these many unknowns, and bits in their denominator, refinement in floats is quicker than FLINT.
+_FEWEST_REFINED, _SHORTEST_REFINED = 16, 4_500
 
 
 class LeastSquares(NamedTuple):
@@ -47,8 +50,7 @@ class LeastSquares(NamedTuple):
 def least_squares(gram: Rows, place: str = "") -> LeastSquares:
     """Project the last vector onto the span of the others, from the integer Gram matrix of all of them."""
     size = len(gram) - 1
-    is_small = size < 2 or (size < 7 and max(map(max, gram)).bit_length() < 256)
-    if is_small and (found := _by_minors(gram)):
+    if found := _unique_minimum(gram):
         return found
     pivots, free, solved = eliminated(gram, size, place)
     values, width = solved.entries(), len(free) + 1
@@ -61,23 +63,23 @@ def least_squares(gram: Rows, place: str = "") -> LeastSquares:
     return LeastSquares(point, directions, gram[-1][-1] - explained[0, 0])
 
 
-def _by_minors(gram: Rows) -> LeastSquares | None:
-    """Run Bareiss's elimination on the upper triangle, unless a pivot is 0. FLINT's matrices cost more to set up."""
-    rows, minor, end = list(map(list, gram)), 1, len(gram)
-    for k, top in enumerate(rows[:-1]):
-        if not (pivot := top[k]):
+def _unique_minimum(gram: Rows) -> LeastSquares | None:
+    """Take a short cut for independent vectors, where there is one."""
+    *rows, (*right, total) = gram
+    if not (size := len(rows)):
+        return LeastSquares([], {}, fmpq(total))
+    bits = max([row[k] for k, row in enumerate(rows)]).bit_length()
+    work = _work(size, bits)
+    is_long = size >= _FEWEST_REFINED and size * bits >= _SHORTEST_REFINED
+    if is_long and work <= OPERATIONS.most and (found := refined_projection(gram)):
+        return LeastSquares(found[0], {}, found[1])
+    if work <= _QUICK_WORK:
+        try:
+            point: Any = fmpz_mat([row[:-1] for row in rows]).solve(fmpz_mat(size, 1, right))
+        except ZeroDivisionError:
             return None
-        for i in range(k + 1, end):
-            row, factor = rows[i], top[i]
-            for j in range(i, end):
-                row[j] = (pivot * row[j] - factor * top[j]) // minor
-        minor = pivot
-    # By Cramer's rule the solution times the last minor is whole.
-    numerators: list[int] = []
-    for k in reversed(range(end - 1)):
-        row = rows[k]
-        numerators.insert(0, (minor * row[-1] - sum(map(mul, row[k + 1 :], numerators))) // row[k])
-    return LeastSquares([fmpq(x, minor) for x in numerators], {}, fmpq(rows[-1][-1], minor))
+        return LeastSquares(point.entries(), {}, total - (fmpz_mat(1, size, right) * point)[0, 0])
+    return None
 
 
 def eliminated(gram: Rows, size: int, place: str = "") -> tuple[list[int], list[int], fmpq_mat]:

@@ -1,10 +1,11 @@
 import random
 from decimal import Decimal
+from fractions import Fraction
 
 import numpy as np
 import pytest
 
-from rdag_exact.algebra.decimals import read_floats, read_text
+from rdag_exact.algebra.decimals import _scales, read_floats, read_text
 
 
 def settled(decimals, cells):
@@ -18,10 +19,10 @@ def settled(decimals, cells):
 
 def awkward_floats(size):
     rng = np.random.default_rng(0)
-    edges = np.concatenate([2.0 ** np.arange(-30, 60), 10.0 ** np.arange(-8, 19), [0, 0.3, 2**53 - 1]])
-    short = [float(f"{x:.{k % 17}e}") for k, x in enumerate(10 ** rng.uniform(-7, 17, size))]
+    edges = np.concatenate([2.0 ** np.arange(-90, 90), 10.0 ** np.arange(-27, 27), [0, 0.3, 2**53 - 1]])
+    short = [float(f"{x:.{k % 17}e}") for k, x in enumerate(10 ** rng.uniform(-26, 26, size))]
     halves = rng.integers(2**40, 2**53, size) / 2.0 ** rng.integers(0, 12, size)
-    values = np.concatenate([edges, short, halves, rng.standard_normal(size), 10 ** rng.uniform(-8, 18, size)])
+    values = np.concatenate([edges, short, halves, rng.standard_normal(size), 10 ** rng.uniform(-26, 26, size)])
     return np.concatenate([values, -np.nextafter(values, 0), np.nextafter(values, np.inf)])
 
 
@@ -31,6 +32,15 @@ def test_floats_are_read_as_repr_prints_them(size):
     read = list(settled(read_floats(values), values.tolist()))
     assert len(read) == len(values)
     assert [x for x, decimal in read if Decimal(repr(x)) != decimal] == []
+
+
+def test_each_scale_puts_the_gap_between_floats_from_1_to_10():
+    places, leading, trailing, _ = _scales()
+    for field in np.flatnonzero(np.isfinite(leading)).tolist():
+        power, gap = Fraction(10) ** int(places[field]), Fraction(2) ** (field - 1075)
+        assert 1 <= gap * power < 10 and gap * Fraction(leading[field]) >= 1
+        assert (np.frexp(leading[field])[0] * 2**26).is_integer() and abs(trailing[field]) <= power / 2**26
+        assert trailing[field] == float(power - Fraction(leading[field]))
 
 
 @pytest.mark.parametrize("late", [0.5, 0.12345, 1 / 3, 1e15, 123456789012345.6, 1e-30, 1e300, np.nan, np.inf])
