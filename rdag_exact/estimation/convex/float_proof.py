@@ -14,7 +14,7 @@ import numpy as np
 
 from rdag_exact.algebra.decimals import Array
 
-from .newton import FloatNewton, symmetric_inverse
+from .newton import FloatNewton, float_solver, symmetric_inverse
 
 # Twice the unit roundoff, which leaves room for terms of second order.
 _EPSILON = 2.0**-52
@@ -59,7 +59,8 @@ def prove(newton: FloatNewton, numerators: Sequence[int], denominator: int) -> F
     )
     error = residual - k_rest @ s_short
     s_rest = s_short @ (error + error @ error)
-    correction = newton.solve(excess + space.totals(space.entries(s_rest + s_rest.T) * scales) / 2)
+    solve = newton.solve or float_solver(space, concentration, sigma)
+    correction = solve(excess + space.traces((s_rest + s_rest.T) * scale) / 2)
     change = space.matrix(correction) * scale
     k_rest += change
     s_rest -= s_short @ change @ s_short

@@ -83,30 +83,52 @@ class Newton(ABC):
 
 
 class FloatNewton(Newton):
-    """In floats. ``solve`` is that of the last step."""
+    """In floats. ``solve`` is that of the last step, if that step was too short to change the Hessian."""
 
-    solve: Solver
+    solve: Solver | None = None
 
     def value(self, theta: Array) -> Any:
         try:
             factor = np.linalg.cholesky(self.space.matrix(theta))
         except np.linalg.LinAlgError:
             return np.inf
-        return float(theta @ self.statistics - 2 * np.log(factor.diagonal()).sum())
+        return float(theta.dot(self.statistics) - 2 * np.log(factor.diagonal()).sum())
 
     def step(self) -> tuple[Array, Any]:
         space = self.space
-        if self._is_diagonal:
+        if is_first := self._is_diagonal:
             # So is the Hessian.
             variances, self._is_diagonal = 1 / self.theta[space.pattern.diagonal()], False
-            gradient = -self.statistics * (space.starts >= space.size)
-            self.solve = (1 / space.totals(variances[space.rows] * variances[space.columns])).__mul__
+            sigma, gradient = np.diag(variances), -self.statistics * (space.starts >= space.size)
+            solve: Solver = (1 / space.totals(variances[space.rows] * variances[space.columns])).__mul__
         else:
             sigma = symmetric_inverse(concentration := space.matrix(self.theta))
-            gradient = space.totals(space.entries(sigma)) - self.statistics
-            self.solve = float_solver(space, concentration, sigma)
-        step = self.solve(gradient)
-        return step, float(step @ gradient)
+            gradient = space.traces(sigma) - self.statistics
+            solve = float_solver(space, concentration, sigma)
+        step = solve(gradient)
+        decrement = float(step.dot(gradient))
+        self.solve = solve if decrement < 1e-16 else None
+        if (is_first or decrement < 1) and self._is_cubic:
+            # Chebyshev's method also meets the term ΣΔΣΔΣ of (K + Δ)⁻¹, and so cubes the error with the same Hessian.
+            change = sigma.dot(space.matrix(step))
+            bend = solve(curvature := space.traces(change.dot(change).dot(sigma)))
+            if bend.dot(curvature) < 0.25 * decrement:
+                step += bend
+        return step, decrement
+
+    @property
+    def _is_cubic(self) -> bool:
+        """Whether a second solve with a Hessian costs far less than another Hessian."""
+        return self.space.dimension**3 <= 200 * len(self.space.rows) ** 2 and _is_factored(self.space)
+
+    def finish(self, most_steps: int) -> bool:
+        """Iterate until about thirteen digits are right, which the one step of the proof doubles."""
+        return self.converge(1e-9 if self._is_cubic else 1e-15, most_steps)
+
+
+def _is_factored(space: Space) -> bool:
+    work = len(space.rows) ** 2 + space.dimension**3 // 500
+    return space.dimension <= _MOST_COLOURS_FACTORED and work < 10 * space.size**3 + 10**7
 
 
 def symmetric_inverse(matrix: Array) -> Array:
@@ -120,12 +142,11 @@ def float_solver(space: Space, concentration: Array, sigma: Array, roughest: flo
 
     Conjugate gradients then stop at a squared relative error that falls with the gradient, from ``roughest``.
     """
-    work = len(space.rows) ** 2 + space.dimension**3 // 500
-    if space.dimension <= _MOST_COLOURS_FACTORED and work < 10 * space.size**3 + 10**7:
+    if _is_factored(space):
         return partial(np.linalg.solve, space.hessian(sigma))
 
     def conjugated(matrix: Array, theta: Array) -> Array:
-        return space.totals(space.entries(matrix @ space.matrix(theta) @ matrix))
+        return space.traces(matrix @ space.matrix(theta) @ matrix)
 
     def by_conjugate_gradients(residual: Array) -> Array:
         step, direction, previous, first = 0 * residual, 0 * residual, 1.0, 0.0
@@ -174,7 +195,7 @@ class BallNewton(Newton):
 
     def step(self) -> tuple[Array, Any]:
         sigma = self.covariance()
-        gradient = midpoints(self.space.totals(self.space.entries(sigma)) - self.statistics)
+        gradient = midpoints(self.space.traces(sigma) - self.statistics)
         if self._solver:
             unit = max(map(abs, gradient)).mid() or arb(1)
             step = midpoints(self._solver((gradient / unit).astype(float))) * unit

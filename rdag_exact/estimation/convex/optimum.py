@@ -69,9 +69,7 @@ class Optimum(Enclosure):
 
     def _proves(self, newton: FloatNewton) -> bool:
         with suppress(np.linalg.LinAlgError):
-            if newton.converge(1e-15, _MOST_FLOAT_STEPS) and (
-                proof := prove(newton, self.numerators, self.denominator)
-            ):
+            if newton.finish(_MOST_FLOAT_STEPS) and (proof := prove(newton, self.numerators, self.denominator)):
                 self.progress.theta, self.progress.proof = proof.theta, proof
         return self.progress.proof is not None
 

@@ -52,26 +52,30 @@ class Space:
         """Return tr(B_c M) for each colour, from the `entries` of a symmetric matrix M."""
         return np.add.reduceat(self.weights * entries, self.starts)
 
+    def traces(self, matrix: Array) -> Array:
+        """Return tr(B_c M) for each colour, from a symmetric matrix M."""
+        return np.add.reduceat(self.weights * matrix.take(self._places), self.starts)
+
     def hessian(self, sigma: Array) -> Array:
         """Return tr(Σ B_c Σ B_d), the Hessian of −log det K at K = Σ⁻¹."""
         if self.dimension * sigma.size <= _WORKSPACE // 2 and sigma.dtype == float:
             # For a small model, two calls of BLAS take less time than picking entries out.
-            products = (self._basis @ sigma).reshape(self.dimension, self.size, self.size)
+            products = self._basis.dot(sigma).reshape(self.dimension, self.size, self.size)
             flat, mirrored = products.reshape(self.dimension, -1), products.swapaxes(1, 2).reshape(self.dimension, -1)
-            return np.asarray(flat @ mirrored.T)
-        left, right = sigma.take(self.rows, axis=1), sigma.take(self.columns, axis=1) * self.weights
+            return np.asarray(flat.dot(mirrored.T))
         hessian = np.zeros((self.dimension, self.dimension), sigma.dtype)
-        for i, j, first, members in self._stretches:
+        for ends, swapped, first, members in self._stretches:
             # The matrix is symmetric, so only the colours from the first in this stretch on are formed.
             origin = self.starts[first]
-            pairs = left[i, origin:] * right[j, origin:]
-            pairs += left[j, origin:] * right[i, origin:]
+            pairs = sigma.take(ends, axis=1).take(self.rows[origin:], axis=0)
+            pairs *= sigma.take(swapped, axis=1).take(self.columns[origin:], axis=0)
             # BLAS adds up the rows of each colour several times faster than numpy does.
-            summed = members @ pairs if sigma.dtype == float else np.add.reduceat(pairs, members.argmax(axis=1))
+            summed = members.dot(pairs.T) if sigma.dtype == float else np.add.reduceat(pairs.T, members.argmax(axis=1))
             hessian[first : first + len(members), first:] += np.add.reduceat(
                 summed, self.starts[first:] - origin, axis=1
             )
-        hessian[: self.split] /= 2
+        hessian[: self.split, : self.split] /= 2
+        hessian[self.split :] *= 2
         return np.where(self._upper, hessian, hessian.T)
 
     @cached_property
@@ -85,10 +89,12 @@ class Space:
 
     @cached_property
     def _stretches(self) -> list[tuple[Array, Array, int, Array]]:
-        """A few entries at a time: their rows and columns, their first colour, and which of them each colour has."""
-        stretches, step = [], min(max(_WORKSPACE // len(self.rows), 8), 64)
-        for part in (slice(start, start + step) for start in range(0, len(self.rows), step)):
-            own = self.colours[part]
+        """A few entries with their mirror images: rows, columns, the first colour, and which each colour has."""
+        stretches, step = [], 2 * min(max(_WORKSPACE // len(self.rows), 8), 32)
+        ends, colours = np.stack([self.rows, self.columns], axis=1), self.colours.repeat(2)
+        rows, columns = ends.ravel(), ends[:, ::-1].ravel()
+        for part in (slice(start, start + step) for start in range(0, len(rows), step)):
+            own = colours[part]
             members = own == np.arange(own[0], own[-1] + 1)[:, None]
-            stretches.append((self.rows[part], self.columns[part], own[0], members.astype(float)))
+            stretches.append((rows[part], columns[part], own[0], members.astype(float)))
         return stretches

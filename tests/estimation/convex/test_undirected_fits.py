@@ -231,3 +231,25 @@ def test_the_command(rdag, tmp_path):
     record = json.loads(rdag("mle", model, data, "--json", "--certificate", tmp_path / "fit.json")[1])
     assert record["unique"] and record["solutions"][0]["edge_concentrations"][0]["colour"] == "0 -- 1"
     assert "valid" in rdag("verify", tmp_path / "fit.json")[1]
+
+
+@pytest.mark.parametrize("kind", [float, object])
+@pytest.mark.parametrize("seed", range(4))
+def test_the_hessian_in_stretches_is_the_trace_that_defines_it(seed, kind, monkeypatch):
+    monkeypatch.setattr(space, "_WORKSPACE", 64)
+    own = space.Space(random_rcon(random.Random(seed), 9).numbered)
+    factor = np.random.default_rng(seed).integers(-9, 9, (9, 9))
+    products = [factor @ factor.T @ (own.pattern == c) for c in range(own.dimension)]
+    expected = [[np.trace(a @ b) for b in products] for a in products]
+    assert own.hessian((factor @ factor.T).astype(kind)).tolist() == expected
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_step_in_floats_cubes_the_error(seed):
+    own = space.Space(random_rcon(random.Random(seed), 9).numbered)
+    rng = np.random.default_rng(seed)
+    best = rng.uniform(-1, 1, own.dimension) + 9 * (np.arange(own.dimension) < own.split)
+    statistics = own.traces(np.linalg.inv(own.matrix(best)))
+    start = best + 1e-3 * rng.uniform(-1, 1, own.dimension)
+    step, _ = newton.FloatNewton(own, statistics, start).step()
+    assert abs(start + step - best).max() < 1e-9
