@@ -167,7 +167,7 @@ def _scales() -> tuple[Array, ...]:
     places, parts = np.ceil(-exponents * log10(2)).astype(np.int16), np.full((2, 2048), np.nan)
     for p in _PLACES:
         unit = fmpq(2) ** (frexp(10.0**p)[1] - 26)
-        leading = (fmpq(10) ** p / unit).round() * unit
+        leading = (fmpq(10) ** p / unit + fmpq(1, 2)).floor() * unit
         parts[:, places == p] = [[float(leading)], [float(fmpq(10) ** p - leading)]]
     return places, *parts, np.ldexp(parts.sum(axis=0), exponents - 1)
 

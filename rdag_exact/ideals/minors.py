@@ -1,8 +1,9 @@
 """The equations of a model as sums of products of minors of Σ, and their expansion."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
-from itertools import combinations_with_replacement, filterfalse
+from itertools import filterfalse, product
 from math import factorial, prod
 from typing import Literal, NamedTuple, TypeAlias
 
@@ -14,7 +15,7 @@ from rdag_exact.models.coloured_graph import ColouredGraph
 from rdag_exact.models.colouring import Label
 from rdag_exact.parametrisations.expressions import Converter
 from rdag_exact.parametrisations.names import distinct_names, symbol
-from rdag_exact.parametrisations.polynomials import minors_of, ring
+from rdag_exact.parametrisations.polynomials import Powers, minors_of, ring, terms_of
 
 Kind: TypeAlias = Literal["independence", "edge colour", "vertex colour"]
 
@@ -105,8 +106,14 @@ class Entries:
         usable = all(words) and len(set(words)) == len(words)
         self._words = words if usable else [f"v{k}" for k in range(1, len(words) + 1)]
         self._known = set(self._words)
+        self._symbols: dict[tuple[int, int], sympy.Symbol] = {}
 
     def __call__(self, i: int, j: int) -> sympy.Symbol:
+        if (i, j) not in self._symbols:
+            self._symbols[i, j] = self._named(i, j)
+        return self._symbols[i, j]
+
+    def _named(self, i: int, j: int) -> sympy.Symbol:
         # Sorted by name, so that the symbol does not depend on the order of the vertices.
         first, second = sorted((self._words[i], self._words[j]), key=lambda word: (len(word), word))
         text = first + second
@@ -117,19 +124,22 @@ class Entries:
     def expanded(self, difference: Difference) -> sympy.Expr:
         """Return a difference of products of minors as a polynomial."""
         TERMS.check(difference.terms, "the expanded equation")
-        used = sorted({k for side in difference for minor in side for k in minor.rows + minor.columns})
+        used = list(dict.fromkeys(k for side in difference for minor in side for k in minor.columns + minor.rows))
         place = {vertex: k for k, vertex in enumerate(used)}.__getitem__
         sides = (tuple(Minor(*(tuple(map(place, part)) for part in minor)) for minor in side) for side in difference)
-        polynomial = _expansion(Difference(*sides), len(used))
-        return Converter([self(i, j) for i, j in combinations_with_replacement(used, 2)]).of_polynomial(polynomial)
+        entries, terms = _expansion(Difference(*sides))
+        return Converter([self(used[i], used[j]) for i, j in entries]).of_powers(terms)
 
 
 @lru_cache(maxsize=64)
-def _expansion(difference: Difference, size: int) -> fmpz_mpoly:
-    """Most equations of a model have one of a few shapes, so each shape is expanded once."""
-    context = ring(max(size * (size + 1) // 2, 1))
-    entry = dict(zip(combinations_with_replacement(range(size), 2), context.gens(), strict=False))
-    rows = [{j: entry[min(i, j), max(i, j)] for j in range(size)} for i in range(size)]
-    determinant = minors_of(rows, context.constant(1))
+def _expansion(difference: Difference) -> tuple[list[tuple[int, int]], tuple[tuple[Powers, int], ...]]:
+    """Return the entries of Σ that occur, and the terms in them. Most equations have one of a few shapes."""
+    pairs = {pair for side in difference for minor in side for pair in product(*minor)}
+    entries = sorted({(min(pair), max(pair)) for pair in pairs})
+    context = ring(max(len(entries), 1))
+    rows: dict[int, dict[int, fmpz_mpoly]] = defaultdict(dict)
+    for (i, j), variable in zip(entries, context.gens(), strict=False):
+        rows[i][j] = rows[j][i] = variable
+    determinant = minors_of([rows[i] for i in range(len(rows))], context.constant(1))
     plus, minus = (prod(determinant(*minor) for minor in side) if side else 0 for side in difference)
-    return context.constant(0) + plus - minus
+    return entries, terms_of(context.constant(0) + plus - minus)

@@ -1,8 +1,8 @@
 """From monomials and FLINT polynomials to sympy expressions and matrices."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cmp_to_key
-from itertools import compress, groupby
+from functools import cmp_to_key, lru_cache
+from itertools import groupby
 from typing import Any
 
 import sympy
@@ -17,7 +17,7 @@ from rdag_exact.models.coloured_graph import ColouredGraph
 
 from .arithmetic import Entry, SparseRows
 from .names import colour_symbols, in_order
-from .polynomials import Powers, Ratio
+from .polynomials import Powers, Ratio, terms_of
 from .products import Monomial
 
 # An ImmutableMatrix stores its zeros too.
@@ -37,57 +37,46 @@ class Converter:
 
     def __init__(self, variables: Sequence[sympy.Expr]) -> None:
         self._variables = variables
-        self._powers: dict[tuple[int, int], tuple[int, sympy.Expr]] = {}
         self._written: dict[frozenset[tuple[Monomial, int]], sympy.Expr] = {}
 
     def of_terms(self, terms: Mapping[Monomial, int]) -> sympy.Expr:
         """Convert ``{monomial: coefficient}``."""
         if (key := frozenset(terms.items())) not in self._written:
-            self._written[key] = self._sum((_powers_of(monomial), count) for monomial, count in terms.items())
+            self._written[key] = self.of_powers((_powers_of(monomial), count) for monomial, count in terms.items())
         return self._written[key]
 
     def of_polynomial(self, polynomial: fmpz_mpoly) -> sympy.Expr:
         """Convert a FLINT polynomial whose k-th generator is the k-th variable."""
-        return self._sum(
-            (tuple([(k, int(power)) for k, power in compress(enumerate(exponents), exponents)]), int(coefficient))
-            for exponents, coefficient in zip(polynomial.monoms(), polynomial.coeffs(), strict=True)
-        )
+        return self.of_powers(terms_of(polynomial))
 
     def of_ratio(self, ratio: Ratio) -> sympy.Expr:
         """Convert a rational function."""
-        return self._sum(ratio.numerator) / self._sum(ratio.denominator)
+        return self.of_powers(ratio.numerator) / self.of_powers(ratio.denominator)
 
-    def _sum(self, terms: Iterable[tuple[Powers, int]]) -> sympy.Expr:
+    def of_powers(self, terms: Iterable[tuple[Powers, int]]) -> sympy.Expr:
+        """Convert distinct terms, each as its powers and its coefficient."""
         # sympy's constructors would look for like terms, of which there are none, and sort by slow comparisons.
         # So the factors are ranked once, in sympy's own order, and the terms are sorted by those ranks.
         listed = [term for term in terms if term[1]]
-        used = {power: self._power(power) for power in set().union(*(powers for powers, _ in listed))}
-        negative = {power for power, (sign, _) in used.items() if sign < 0}
+        used = {(k, e): _power(self._variables[k], e) for k, e in set().union(*(powers for powers, _ in listed))}
+        if negative := {power for power, (sign, _) in used.items() if sign < 0}:
+            listed = [(powers, count * (-1) ** len(negative.intersection(powers))) for powers, count in listed]
+        numbers = sorted(map(sympy.Integer, {count for _, count in listed} - {1}), key=_CANONICAL)
         ranked = sorted(used, key=lambda power: _CANONICAL(used[power][1]))
-        rank, factors = {power: k for k, power in enumerate(ranked)}, [used[power][1] for power in ranked]
-        alone, products = [], []
-        for powers, count in listed:
-            coefficient = -count if len(negative.intersection(powers)) % 2 else count
-            ranks = sorted(map(rank.__getitem__, powers))
-            if len(ranks) + (coefficient != 1) < 2:
-                alone.append(factors[ranks[0]] if ranks else sympy.Integer(coefficient))
-            else:
-                products.append((coefficient, ranks))
-        numbers = sorted({sympy.Integer(coefficient) for coefficient, _ in products} - {sympy.S.One}, key=_CANONICAL)
-        number_rank = {int(number): k - len(numbers) for k, number in enumerate(numbers)}
-        keys = [ranks if coefficient == 1 else [number_rank[coefficient], *ranks] for coefficient, ranks in products]
-        factors += numbers
-        monomials = [
-            sympy.Mul(*map(factors.__getitem__, key), evaluate=False)
-            for key in sorted(keys, key=lambda key: (len(key), key))
-        ]
+        factors = [*numbers, *(used[power][1] for power in ranked)]
+        rank = {power: k for k, power in enumerate(ranked, len(numbers))}.__getitem__
+        leading: dict[int, list[int]] = {1: []} | {int(number): [k] for k, number in enumerate(numbers)}
+        keys = sorted([leading[count] + sorted(map(rank, powers)) for powers, count in listed])
+        keys.sort(key=len)
+        alone = [factors[key[0]] if key else sympy.S.One for key in keys if len(key) < 2]
+        monomials = [sympy.Mul(*map(factors.__getitem__, key), evaluate=False) for key in keys[len(alone) :]]
         return sympy.Add(*(sympy.Add.make_args(sympy.Add(*alone)) if alone else ()), *monomials, evaluate=False)
 
-    def _power(self, power: tuple[int, int]) -> tuple[int, sympy.Expr]:
-        if power not in self._powers:
-            sign, factor = (self._variables[power[0]] ** power[1]).as_coeff_Mul()
-            self._powers[power] = int(sign), factor
-        return self._powers[power]
+
+@lru_cache(maxsize=1 << 14)
+def _power(variable: sympy.Expr, exponent: int) -> tuple[int, sympy.Expr]:
+    sign, factor = (variable**exponent).as_coeff_Mul()
+    return int(sign), factor
 
 
 def _powers_of(monomial: Monomial) -> Powers:

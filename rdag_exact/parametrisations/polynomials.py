@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache, partial
-from itertools import compress
+from itertools import compress, count
+from operator import getitem
 from typing import NamedTuple, TypeAlias
 
 from flint import fmpz_mpoly, fmpz_mpoly_ctx
@@ -37,6 +38,18 @@ def variable_ratio(variable: int) -> Ratio:
 def ring(variables: int) -> fmpz_mpoly_ctx:
     """Return the integer polynomials in a number of variables."""
     return fmpz_mpoly_ctx.get(("x", variables), "lex")
+
+
+def terms_of(polynomial: fmpz_mpoly, variables: Sequence[int] | None = None) -> tuple[tuple[Powers, int], ...]:
+    """Return each term as its powers and its coefficient. The k-th generator is the k-th of ``variables``, or k."""
+    # The terms share these pairs, which saves time and most of the memory.
+    powers = [
+        [(k, e) for e in range(top + 1)] for k, top in zip(variables or count(), polynomial.degrees(), strict=False)
+    ]
+    return tuple(
+        (tuple(map(getitem, compress(powers, exponents), filter(None, exponents))), int(coefficient))
+        for exponents, coefficient in zip(polynomial.monoms(), polynomial.coeffs(), strict=True)
+    )
 
 
 def lowest_terms(numerator: fmpz_mpoly, denominator: fmpz_mpoly) -> tuple[fmpz_mpoly, fmpz_mpoly]:
@@ -109,7 +122,4 @@ class Elimination:
     def _terms(self, polynomial: fmpz_mpoly) -> tuple[tuple[Powers, int], ...]:
         # Leaving FLINT costs about as much as a hundred products of terms.
         self._pay(100 * len(polynomial))
-        return tuple(
-            (tuple(compress(zip(self._variables, map(int, exponents), strict=True), exponents)), int(coefficient))
-            for exponents, coefficient in zip(polynomial.monoms(), polynomial.coeffs(), strict=True)
-        )
+        return terms_of(polynomial, self._variables)
