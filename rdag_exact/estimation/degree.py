@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from math import prod
-from typing import Any
+from typing import Any, TypeAlias
 
 from flint import fmpq, fmpz
 
@@ -33,6 +33,8 @@ from .normal_equations import blocks_by_colour
 from .score_systems import RandomMoments, linked_system, undirected_system
 
 _MOST_DRAWS = 6
+# From a prime, a source of data and a budget to a number of solutions.
+_Counter: TypeAlias = Callable[[int, random.Random, Budget], int | None]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -95,22 +97,31 @@ def ml_degree(model: ColouredGraph, *, seed: int = 0) -> MLDegree:
     LimitError
         If one factor of the degree is above a few hundred. `more_work` raises that limit.
     """
-    rng, counters = random.Random(whole_number("seed", seed)), {}
+    rng = random.Random(whole_number("seed", seed))
+    counters: dict[tuple[int, ...], _Counter] = {}
     if isinstance(model, RCON):
         graph = model.numbered
         whole = Subgraph(dict(enumerate(pattern_of(graph, symmetric=True))))
-        for piece in pieces(decompose(whole, 0)) if block_order(model) is None else ():
-            if block_order(_model_of(piece)) is None:
-                counters[tuple(sorted({graph.vertex_colour[i] for i in piece.rows}))] = partial(_undirected, piece)
+        shared: dict[Any, _Counter | None] = {}
+        for piece in pieces(decompose(whole, graph.size, peel=False)) if block_order(model) is None else ():
+            if (shape := piece.renumbered()) not in shared:
+                shared[shape] = partial(_undirected, piece) if block_order(_model_of(piece)) is None else None
+            if counter := shared[shape]:
+                counters[tuple(sorted({graph.vertex_colour[i] for i in piece.rows}))] = counter
     else:
         model = directed_form(model, "ml_degree")
         counters = {colours: partial(_linked, model, colours) for colours in model.numbered.linked_groups}
-    names = [tuple(model.vertex_colour_keys[s] for s in colours) for colours in counters]
-    counts = [_repeated(counter, rng, name) for name, counter in zip(names, counters.values(), strict=True)]
-    return MLDegree(prod(counts), dict(zip(names, counts, strict=True)), not counts)
+    named = {tuple(model.vertex_colour_keys[s] for s in colours): counter for colours, counter in counters.items()}
+    counts: dict[_Counter, int] = {}
+    # The largest factor is the likeliest to be refused, so it goes first.
+    for name in sorted(named, key=len, reverse=True):
+        if named[name] not in counts:
+            counts[named[name]] = _repeated(named[name], rng, name)
+    by_group = {name: counts[counter] for name, counter in named.items()}
+    return MLDegree(prod(by_group.values()), by_group, not by_group)
 
 
-def _repeated(counter: Callable[[int, random.Random, Budget], int | None], rng: random.Random, name: Any) -> int:
+def _repeated(counter: _Counter, rng: random.Random, name: Any) -> int:
     """Return the first count that comes out twice, each time with new data and a new prime."""
     seen, job = [], f"the ML degree of the vertex colours {brief(list(name))}"
     for _ in range(_MOST_DRAWS):

@@ -61,9 +61,11 @@ def test_cycles_have_the_degree_of_the_known_formula(size, degree):
     assert count == degree == (size - 3) * 2 ** (size - 2) + 1 and not count.proved
 
 
-@pytest.mark.slow
 def test_the_degree_of_a_graph_is_the_product_over_its_clique_separators():
-    assert rd.ml_degree(rd.parse_model("1 -- 2 -- 3 -- 4 -- 1 -- 5 -- 6 -- 2 -- 7")).to_dict()["degree"] == 25
+    count = rd.ml_degree(rd.parse_model("1 -- 2 -- 3 -- 4 -- 1 -- 5 -- 6 -- 2 -- 7"))
+    assert count.to_dict()["degree"] == 25 and count.by_group == {(1, 2, 3, 4): 5, (1, 2, 5, 6): 5}
+    ladder = rd.RCON(range(60), [(k, k + 2) for k in range(58)] + [(k, k + 1) for k in range(0, 60, 2)])
+    assert rd.ml_degree(ladder) == 5**29
     assert rd.ml_degree(rd.parse_model("1 -- 2 -- 3 -- 1 -- 4")).proved
 
 

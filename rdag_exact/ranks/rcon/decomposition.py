@@ -30,9 +30,10 @@ class Split(NamedTuple):
 Steps: TypeAlias = list[int | Split | Subgraph]
 
 
-def decompose(graph: Subgraph, n: int) -> Steps:
-    """Return the steps that take a subgraph apart. The subgraph is used up."""
-    steps: Steps = [*graph.peel(n)]
+def decompose(graph: Subgraph, n: int, *, peel: bool = True) -> Steps:
+    """Return the steps that take a subgraph apart, along cliques of up to n vertices. The subgraph is used up."""
+    most_colours = n if peel else 0
+    steps: Steps = [*graph.peel(most_colours)]
     while graph.rows:
         before = len(graph.rows)
         for side in _sides(graph, n):
@@ -41,8 +42,8 @@ def decompose(graph: Subgraph, n: int) -> Steps:
             if len(reach) == len(graph.rows):
                 break
             if side:
-                steps.append(Split(side, decompose(graph.within(reach), n)))
-                steps += graph.peel(n, graph.remove([graph.rows[i][i] for i in side]))
+                steps.append(Split(side, decompose(graph.within(reach), n, peel=peel)))
+                steps += graph.peel(most_colours, graph.remove([graph.rows[i][i] for i in side]))
         # Passes that each take little off a large graph would need quadratic time.
         if before - len(graph.rows) <= before // 10 * (before > _ALWAYS_REPEATED):
             return [*steps, graph]
