@@ -13,10 +13,11 @@ from .cells import cell_text, is_maths, whole_cell_text
 from .escaping import latex_text, markdown_text, spreadsheet_text
 from .numbers import decimal_value, is_expression, is_number
 from .parts import Report, Table, WithDecimal
-from .tabular import tabular
+from .tabular import PAGE_LINES, Block, tabular
 
 # Names of columns, perhaps each with a new heading.
 Choice: TypeAlias = Sequence[str] | Mapping[str, str] | None
+_NEXT_PIECE = "\n\\par\\medskip\\noindent\n"
 
 
 def numeric_columns(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> list[bool]:
@@ -96,7 +97,12 @@ def to_markdown(table: Table) -> str:
 def to_latex(table: Table) -> str:
     """Return a table as a LaTeX ``tabular``, with its caption as a comment. Formulas in it need ``amsmath``."""
     caption = [f"% {latex_text(table.caption)}"] if table.caption else []
-    return "\n".join([*caption, *tabular(table, numeric_columns(table.header, table.rows)), ""])
+    first, *others = (text for text, _ in _pieces(table))
+    return "\n".join([*caption, _NEXT_PIECE.join([r"\noindent" * bool(others) + first, *others]), ""])
+
+
+def _pieces(table: Table) -> list[Block]:
+    return tabular(table, numeric_columns(table.header, table.rows))
 
 
 def chosen(tables: Sequence[Table], columns: Choice) -> list[str]:
@@ -125,12 +131,16 @@ def with_columns(tables: Sequence[Table], columns: Choice) -> list[Table]:
 
 
 def latex_float(tables: Sequence[Table], report: Report, caption: str | None, label: str | None) -> str:
-    """Return a ``table`` environment. Its caption is by default the report's title, and never hides a doubt."""
+    """Return a numbered table. Its caption is by default the report's title, and never hides a doubt."""
     if label is not None and not re.fullmatch(r"[A-Za-z0-9:._/+-]+", instance("label", label, str)):
         raise ArgumentError(f"label must be letters, digits and any of :._/+-, not {brief(label)}")
     words = report.title if caption is None else instance("caption", caption, str)
     words += "" if report.certain else f" ({report.status})"
-    head = [r"\begin{table}[htbp]", r"\centering", rf"\caption{{{latex_text(words)}}}"]
-    head += [] if label is None else [rf"\label{{{label}}}"]
-    bodies = [to_latex(Table(table.header, table.rows)) for table in tables]
-    return "\n".join([*head, "\\par\\medskip\n".join(bodies) + r"\end{table}", ""])
+    head = [rf"\caption{{{latex_text(words)}}}", *([] if label is None else [rf"\label{{{label}}}"])]
+    texts, heights = zip(*(piece for table in tables for piece in _pieces(table)), strict=True)
+    if sum(heights) <= PAGE_LINES:
+        return "\n".join([r"\begin{table}[htbp]", r"\centering", *head, _NEXT_PIECE.join(texts), r"\end{table}", ""])
+    # A float cannot break across pages. Outside one, \caption needs to be told what it numbers.
+    start = r"\begin{minipage}{\linewidth}\centering\expandafter\def\csname @captype\endcsname{table}"
+    first = "\n".join([start, *head, texts[0], r"\end{minipage}"])
+    return "\n".join([r"\begin{center}", _NEXT_PIECE.join([first, *texts[1:]]), r"\end{center}", ""])

@@ -6,6 +6,7 @@ import pytest
 import sympy
 from flint import fmpq
 
+import rdag_exact as rd
 from rdag_exact.display.parts import Table, WithDecimal
 from rdag_exact.display.tables import to_csv, to_latex, to_markdown
 from tests.display.awkward import LABELS, compiled_text
@@ -57,3 +58,20 @@ def test_latex_escapes():
 def test_latex_compiles_to_the_labels(tmp_path):
     text = compiled_text(to_latex(AWKWARD), tmp_path)
     assert all(label in text for label in ("50%", "<b>", "=A1", r"\N", "&amp;", "[1]", "a--b"))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("options", [{}, {"caption": "Long", "label": "long"}])
+def test_a_long_table_breaks_across_pages(tmp_path, options):
+    counts = rd.census(4).table("edges", "edge_colours", "vertex_colours")
+    numbered = rd.threshold_table(lambda k: rd.families.star(2), {"k": range(7000, 7150)})
+    text = compiled_text("\n".join(x.to_latex(**options) for x in (counts, numbered)), tmp_path, a4=True)
+    assert all(str(k) in text for k in range(7000, 7150)) and text.count("s1:") == len(counts.rows)
+    assert ("Table 2: Long" in text) == bool(options)
+
+
+@pytest.mark.slow
+def test_a_comparison_of_fits_keeps_within_the_page(tmp_path):
+    texts = {"linked": "a: l1 -> b1, l2 -> b2", "separate": "l1 -> b1; l2 -> b2"}
+    fits = {name: rd.mle(rd.parse_model(text), rd.frets_heads()) for name, text in texts.items()}
+    assert "separate" in compiled_text(rd.compare_fits(fits).to_latex(), tmp_path, a4=True)
