@@ -134,6 +134,19 @@ def test_a_graph_without_an_even_set_of_edges_is_faithful_at_any_size():
         assert verdict and rd.verify(verdict.certificate)
 
 
+def test_free_variances_and_two_layers_are_faithful_however_edges_are_coloured():
+    rng = random.Random(3)
+    for _ in range(12):
+        edges = {(j, i): "t" for i in range(5) for j in range(i) if rng.random() < 0.7}
+        assert check(rd.RDAG(range(5), edges), rng)
+    layers = {(j, i): (i * j) % 3 for j in range(20) for i in range(20, 40)}
+    for vertices in range(40), {i: i // 20 for i in range(40)}:
+        verdict = rd.is_faithful(rd.RDAG(vertices, layers))
+        assert verdict and rd.verify(verdict.certificate)
+    one_variance = rd.is_faithful(HIDDEN).certificate["model"]
+    assert not rd.verify(rd.is_faithful(HIDDEN.split_colour("s")).certificate | {"model": one_variance})
+
+
 def test_arguments():
     assert not rd.is_independent(HIDDEN, 2, 4, given=None)
     grid = rd.RDAG([(0, 0), (0, 1), 0, 1], [((0, 0), (0, 1))])

@@ -34,10 +34,22 @@ def check(model: Model, claim: Any, evidence: Any) -> str:
     left, allowance = set(range(len(ends)) if arrows else ()), Allowance(_MOST_STEPS)
     while left:
         left -= (part := reachable([left.pop()], lambda i: (end[0] for end in ends[i])))
-        if _has_even_cycles([(i, end[0], end[3]) for i in part for end in ends[i] if i < end[0]], allowance):
+        inside = [(i, end[0], end[3]) for i in part for end in ends[i] if i < end[0]]
+        if _may_have_both_signs(model, ends, part) and _has_even_cycles(inside, allowance):
             allowance.spend((len(part) ** 2 << min(len(part), 60)) + len(edges) + len(ends))
             _require_dependent(model, ends, sorted(part), read_point(model, evidence))
     return "Every independence of the model is a separation in its graph."
+
+
+def _may_have_both_signs(model: Model, ends: _Ends, part: set[int]) -> bool:
+    """Whether a component has a bidirected edge, or a vertex colour on a parent and on another that is a child."""
+    roles: dict[int, set[tuple[int, bool]]] = {}
+    for i in part:
+        for _, here, there, _ in ends[i]:
+            if here and there:
+                return True
+            roles.setdefault(model.vertex_colours[i], set()).add((i, here))
+    return any(len({i for i, _ in own}) > 1 and len({head for _, head in own}) > 1 for own in roles.values())
 
 
 def _has_even_cycles(edges: list[tuple[int, int, int]], allowance: Allowance) -> bool:

@@ -99,8 +99,9 @@ def independences(model: ColouredGraph) -> Independences:
 def is_faithful(model: ColouredGraph) -> Verdict:
     """Decide whether every independence that holds throughout a model is a separation in its graph.
 
-    An undirected model is faithful, and so is a graph in which no set of edges meets each vertex, and has each colour,
-    an even number of times. In any other component, all pairs and conditioning sets are tried, smallest first.
+    An undirected model is faithful, and so is a DAG with free variances, and a graph in which no set of edges meets
+    each vertex, and has each colour, an even number of times. In any other component, all pairs and conditioning sets
+    are tried, smallest first.
 
     Parameters
     ----------
@@ -136,7 +137,7 @@ def is_faithful(model: ColouredGraph) -> Verdict:
     reason = (
         "Whatever the graph connects is dependent at one point of the model, and so at almost all."
         if parts
-        else "Walks cancel only in a directed graph, along cycles that have each colour an even number of times."
+        else "With this graph and these colours, the walks that connect two vertices cannot cancel."
     )
     certify = partial(certificate, model, {"is_faithful": True}, point_record(_point(model) if parts else ()))
     return Verdict("The model is faithful to its graph", True, reason, certify=certify)

@@ -1,5 +1,6 @@
 """What the graph alone says about independence. `docs/mathematics/independence.md` has the proofs."""
 
+from collections import Counter
 from collections.abc import Collection, Iterable
 from functools import cached_property
 
@@ -47,7 +48,16 @@ class Walks:
             return []
         components = connected_components({k: edge[:2] for k, edge in enumerate(edges)})
         parts = ([edges[k] for k in own] for own in components)
-        return [sorted({i for edge in part for i in edge[:2]}) for part in parts if _may_have_even_cycles(part)]
+        doubtful = (part for part in parts if self._may_have_both_signs(part) and _may_have_even_cycles(part))
+        return [sorted({i for edge in part for i in edge[:2]}) for part in doubtful]
+
+    def _may_have_both_signs(self, edges: list[tuple[int, int, int]]) -> bool:
+        """Whether a component has a bidirected edge, or a vertex colour on a parent and on another that is a child."""
+        parents, children = ({edge[end] for edge in edges} for end in (0, 1))
+        colour = self._graph.vertex_colour
+        sizes = Counter(colour[i] for i in parents | children)
+        mixed = {colour[i] for i in parents} & {colour[i] for i in children}
+        return not parents.isdisjoint(self._siblings) or any(sizes[s] > 1 for s in mixed)
 
 
 def _may_have_even_cycles(edges: list[tuple[int, int, int]]) -> bool:
