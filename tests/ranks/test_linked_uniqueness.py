@@ -108,3 +108,10 @@ def test_nearly_all_models_on_four_vertices_are_settled():
 def test_stored_certificates_stay_valid():
     lines = Path(__file__).with_name("linked_uniqueness.jsonl").read_text().splitlines()
     assert [bool(rd.verify(json.loads(line))) for line in lines] == [True] * 3
+
+
+def test_a_colour_outside_the_linked_groups_has_its_own_uniqueness():
+    apart = rd.RDAG.parse("A: 1, 2; a: 3 -> 1; b: 4 -> 1; c: 5 -> 1")
+    both = rd.thresholds(rd.RDAG.parse(apart.to_text() + "\nt: p -> x, p -> y"), "estimate")
+    assert both.by_colour["A"].uniqueness == rd.thresholds(apart, "estimate").uniqueness == 4
+    assert both.by_colour["p"].uniqueness == 2 and rd.verify(both.certificate)

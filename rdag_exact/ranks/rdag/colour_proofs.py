@@ -23,9 +23,11 @@ class ColourProof(NamedTuple):
     evidence: Evidence | None
 
 
-def colour_proof(graph: Numbered, children: tuple[int, ...], options: Options) -> ColourProof:
-    """Return the thresholds of the colour of these vertices."""
-    alpha, compatible = len(children), graph.clash is None
+def colour_proof(
+    graph: Numbered, children: tuple[int, ...], options: Options, *, unlinked: bool = False
+) -> ColourProof:
+    """Return the thresholds of the colour of these vertices. Uniqueness needs compatibility, or ``unlinked``."""
+    alpha, compatible = len(children), unlinked or graph.clash is None
     if alpha == 1 or not any(map(graph.incoming.__getitem__, children)):
         beta = len(set(graph.incoming[children[0]].values()))
         return ColourProof(alpha, beta, beta + 1, beta + 1 if compatible else None, True, None)

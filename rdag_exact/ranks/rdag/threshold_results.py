@@ -152,9 +152,13 @@ class RDAGThresholds(Thresholds):
     def by_colour(self) -> dict[Colour, ColourThresholds]:
         """The thresholds of each vertex colour."""
         shift, most = self._shift, bounds_of(self.uniqueness)[1]
-        result = {}
+        graph, result = self.model.numbered, {}
+        linked = {s for group in graph.linked_groups for s in group}
         for number, key in enumerate(self.model.vertex_colour_keys):
             alpha, beta, e, u, proved, _ = self._colours[number]
+            if not u and number not in linked:
+                own = colour_proof(graph, graph.vertex_classes[number], self._options, unlinked=True)
+                u = own.uniqueness if own.proved else None
             uniqueness = u + shift if u else between(e + shift, most)
             result[key] = ColourThresholds(key, alpha, beta, e + shift, uniqueness, proved, self, number)
         return result
