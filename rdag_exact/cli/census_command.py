@@ -27,7 +27,7 @@ def _property_option(name: str, what: str) -> Any:
 def command(
     vertices: Annotated[int | None, typer.Argument(help="The number of vertices. Optional with --graph.")] = None,
     by: Annotated[
-        str | None, typer.Option(help="The columns to count by, between commas. Default: thresholds.")
+        list[str] | None, typer.Option(help="The columns to count by, between commas. Default: thresholds.")
     ] = None,
     examples: Annotated[bool, typer.Option(help="Give a model with the fewest edges for each row.")] = True,
     output_format: Annotated[_Format, typer.Option("--format", help="How to print the table.")] = _Format.text,
@@ -73,7 +73,7 @@ def command(
     keywords["graph"] = None if dag is None else load_model(dag)
     # A misspelt column or option must not cost a whole run.
     known = (*(COLUMNS if Restrictions.read(keywords).directed else UNDIRECTED_COLUMNS), *ON_REQUEST)
-    columns = () if by is None else checked_columns(tuple(name.strip() for name in by.split(",")), known)
+    columns = checked_columns(tuple(name.strip() for names in by or () for name in names.split(",")), known)
     chosen = "json" if as_json else output_format
     options = {name: given[name] for name in ("caption", "label") if given[name] is not None}
     if options and chosen != "latex":

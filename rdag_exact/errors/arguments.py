@@ -9,7 +9,14 @@ from .classes import ArgumentError
 
 T = TypeVar("T")
 
-_BRIEF = reprlib.Repr()
+
+class _Brief(reprlib.Repr):
+    def repr_instance(self, x: Any, level: int) -> str:
+        # A result prints as a table, and a scrap of that says nothing.
+        return f"an object of type {type(x).__name__}" if hasattr(x, "report") else super().repr_instance(x, level)
+
+
+_BRIEF = _Brief()
 _BRIEF.maxstring = _BRIEF.maxother = 80
 
 
@@ -39,5 +46,6 @@ def instance(name: str, value: object, kind: type[T]) -> T:
     if not isinstance(value, kind):
         found = type(value).__name__
         prefix = f"{type(value).__module__}." if found == kind.__name__ else ""
-        raise ArgumentError(f"{name} must be of type {kind.__name__}, not {prefix}{found}")
+        wanted = "a model, such as an RDAG" if kind.__name__ == "ColouredGraph" else f"of type {kind.__name__}"
+        raise ArgumentError(f"{name} must be {wanted}, not {prefix}{found}")
     return value

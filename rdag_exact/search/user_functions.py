@@ -11,6 +11,7 @@ from rdag_exact.display.displayed import Displayed
 from rdag_exact.errors import ArgumentError, UndecidedError
 from rdag_exact.errors.arguments import brief
 from rdag_exact.models.coloured_graph import ColouredGraph
+from rdag_exact.proofs.provable import Provable
 from rdag_exact.proofs.verdict import Verdict
 from rdag_exact.ranks.unknown import UnknownThreshold
 
@@ -87,6 +88,10 @@ def _plain(value: Any) -> Any:
     if isinstance(value, float) and isfinite(value):
         return value
     if hasattr(value, "__index__"):
+        if isinstance(value, Provable) and not value.proved:
+            raise ValueError(
+                "its value is not proved, and the table would not say so; to accept that, return int(value)"
+            )
         # Checkpoints and exports write it in decimal, so an integer too long for that is refused here.
         return int(str(operator.index(value)))
     raise TypeError(

@@ -236,3 +236,21 @@ def test_a_uniqueness_that_was_not_computed_is_not_proved():
     assert (None,) in found.counts("uniqueness")
     assert (found.proved, found.table().proved, found.table("existence").proved) == (False, False, True)
     assert "unknown" in found.to_latex(label="t")
+
+
+def test_a_small_census_on_five_vertices_has_the_uniqueness_of_linked_colours():
+    options = {"include_incompatible": True, "edges": 2}
+    wanted = Counter((known(rd.thresholds(model).uniqueness),) for model in rd.all_models(5, **options))
+    assert rd.census(5, **options).counts("uniqueness") == wanted
+
+
+def test_a_column_does_not_pass_off_a_counted_degree_as_proved():
+    assert rd.census(2, columns={"degree": rd.ml_degree}).counts("degree") == {(1,): 4}
+    with pytest.raises(rd.ArgumentError, match=r"not proved.*int\(value\)"):
+        rd.census(3, include_incompatible=True, columns={"degree": rd.ml_degree})
+    with pytest.raises(rd.ArgumentError, match="an object of type RDAGThresholds is not None"):
+        rd.census(2, columns={"thresholds": rd.thresholds})
+
+
+def test_columns_of_the_command_add_up(rdag):
+    assert rdag("census", 3, "--by", "edges", "--by", "existence") == rdag("census", 3, "--by", "edges,existence")

@@ -33,8 +33,6 @@ Cell: TypeAlias = tuple[Values, int, Coded]
 # A model's values are packed in a word of eight bytes. The first seven are maxima of `Outcome` over its vertex colours.
 _FLAGS, _EDGE_COLOURS = 6, 7
 _UNPROVED, _INCOMPATIBLE, _CRITERION = 1, 2, {"equals_rcon": 4, "is_group": 8}
-# The uniqueness threshold of linked colours takes milliseconds a model, and five vertices have 22 million of them.
-_MOST_VERTICES_WITH_LINKED = 4
 
 
 class Tally:
@@ -65,14 +63,16 @@ def distinct(words: Bytes) -> Iterable[tuple[int, int, int]]:
     return sorted(zip(first.tolist(), found.tolist(), counts.tolist(), strict=True))
 
 
-def shard_census(columns: Mapping[str, Callable[[Any], Any]], shard: Iterable[Piece]) -> Result:
-    """Tally a shard by the built-in columns and the user's."""
+def shard_census(
+    columns: Mapping[str, Callable[[Any], Any]], shard: Iterable[Piece], *, linked: bool = False
+) -> Result:
+    """Tally a shard by the built-in columns and the user's. ``linked`` asks for the uniqueness of linked colours."""
     tally = Tally()
     for frame, rows in shard_rows(shard):
         shared = frame_values(frame.shape, len(set(frame.colour)), frame.shape.has_edge_inside(frame.colour))
         if not frame.restrictions.directed:
             shared, values = (*shared[:3], shared[4]), map(_undirected_values, frame.models(rows))
-        elif frame.restrictions.include_incompatible and frame.dag.size <= _MOST_VERTICES_WITH_LINKED:
+        elif linked:
             words = _words(frame, rows).view("<u8").ravel().tolist()
             values = map(_with_linked_uniqueness, words, frame.models(rows))
         elif columns:

@@ -15,6 +15,9 @@ from .census_cells import COLUMNS, UNDIRECTED_COLUMNS, Tally, shard_census
 from .census_results import Census
 from .own_columns import Columns, own_columns
 
+# The uniqueness threshold of linked colours takes milliseconds a model, and five vertices have 22 million of them.
+_MOST_LINKED = 10_000
+
 
 def census(
     vertices: int | None = None,
@@ -73,12 +76,13 @@ def census(
         models = job_size(size, checked, one_by_one=one_by_one, insist=instance("insist", insist, bool))
         description = f"a census of the {checked.words()} on {vertices_text(size)}"
         runner.keep_in(checkpoint, description, *checked.identity(), own)
+        linked = checked.include_incompatible and (size <= 4 or (models is not None and models <= _MOST_LINKED))
         # A checkpoint that was begun by listing goes on that way.
         if can_count(size, checked, models) and not own and not runner.has_begun("census"):
             results = counted_census(runner, size, checked, models)
         else:
             shards = all_shards(size, checked, one_by_one=one_by_one)
-            results = runner.results("census", partial(shard_census, own), shards, models)
+            results = runner.results("census", partial(shard_census, own, linked=linked), shards, models)
         for _, cells in results:
             tally.add(cells)
     return Census(size, (*built_in, *own), tally.cells(), replace(checked, where=None))
