@@ -69,7 +69,7 @@ class CriticalValues(Recomputed, Displayed):
         """Describe the table as plain data."""
         header = ["n", *(f"level {_level_text(level)}" for level in self.levels)]
         rows: list[list[Any]] = [[n, *row] for n, row in self.rows.items()]
-        caption = f"For {means_text(self.law.estimated_means)}. The last row is the χ² law with df = {self.law.df:,}."
+        caption = f"With {means_text(self.law.estimated_means)}. The last row is the χ² law with df = {self.law.df:,}."
         table = Table(header, [*rows, ["∞", *self.asymptotic]], caption)
         return Report("Critical values of −2 log Q", "exact, as rigorous balls", [table])
 

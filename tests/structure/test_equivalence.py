@@ -161,3 +161,7 @@ def test_the_command(rdag, tmp_path):
     assert (status, [own["reversed"] for own in json.loads(text)["members"]]) == (0, [[], ["a"]])
     assert rdag("verify", tmp_path / "proof")[0] == 0
     assert "2 coloured DAGs" in rdag("equivalent", path)[1]
+
+
+def test_the_class_of_an_undirected_model_shows_its_directions():
+    assert "2 -> 1, 2 -> 3" in repr(rd.equivalent_models(rd.parse_model("1 -- 2 -- 3")))

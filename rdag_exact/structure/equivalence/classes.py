@@ -23,6 +23,7 @@ from .reversals import Reversals
 
 # The steps, for each vertex and edge, of building one candidate and deciding whether it belongs.
 _STEPS_OF_A_PROOF = 10
+_MOST_EDGES_SHOWN = 8
 
 
 class _Candidate(NamedTuple):
@@ -101,6 +102,9 @@ class EquivalenceClass(Provable):
             return self._report("No other coloured DAG has the same distributions", [picture(self.model)])
         rows = [(k, ", ".join(names) or "none") for k, names in enumerate(self._reversed_names())]
         table = Table(("member", "reversed edge colours"), rows)
+        if len(self.model.edges) <= _MOST_EDGES_SHOWN:
+            edges = (", ".join(f"{j} -> {i}" for j, i in member.edges) for member in self)
+            table = Table((*table.header, "edges"), [(*row, own) for row, own in zip(rows, edges, strict=True)])
         return self._report(f"{len(self):,} coloured DAGs have the same distributions", [picture(self.model), table])
 
     def to_dict(self) -> dict[str, Any]:
