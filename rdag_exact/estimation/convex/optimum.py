@@ -96,8 +96,10 @@ class Optimum(Enclosure):
         if start is not None and progress.proof and progress.theta is progress.proof.theta:
             start += progress.proof.correction
         newton = BallNewton(space, statistics, start, budget, solver)
-        if not progress.proof and not newton.value(newton.theta).is_finite():
-            newton = BallNewton(space, statistics, None, budget, None)
+        if not progress.proof:
+            # Floats may have stopped outside the cone, or so far from the minimiser that no step would descend.
+            fresh = BallNewton(space, statistics, None, budget, None)
+            newton = newton if newton.value(newton.theta) < fresh.value(fresh.theta) else fresh
         # The last step squares the error, or with a Hessian in floats gains some forty bits.
         tolerance = arb(2) ** -(2 * bits + extra - 80 if solver else bits + extra // 2)
         try:

@@ -253,3 +253,9 @@ def test_a_step_in_floats_cubes_the_error(seed):
     start = best + 1e-3 * rng.uniform(-1, 1, own.dimension)
     step, _ = newton.FloatNewton(own, statistics, start).step()
     assert abs(start + step - best).max() < 1e-9
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_columns_of_very_different_sizes_with_one_colour_are_fitted(seed):
+    y = np.random.default_rng(seed).normal(size=(3, 12)) * [[1e-15], [1e15], [1]]
+    assert is_verified(of(rd.RCON.parse("t: a -- b -- c"), y))
