@@ -12,6 +12,7 @@ from rdag_exact.errors.limits import EXACT_BITS
 from .decimals import Array
 
 _PRIMES_AT_ONCE = 16
+_ROWS_AT_ONCE = 6
 # Combining residues takes memory as the square of this, and is exact in floats for up to 2¹⁵ primes.
 _MOST_PRIMES = 4_000
 
@@ -43,33 +44,44 @@ def leading_cofactors(matrix: Sequence[Sequence[int]]) -> list[list[fmpz]] | Non
             return None
         minor = np.ones((len(batch), 1))
         for k, own in enumerate(residues):
-            cofactors = _reduced(np.hstack([rows[:, k, : k + 1], pivots[:, k]]) * minor, moduli[:, 0])
+            cofactors = _reduced(np.hstack([rows[:, k, : k + 1], pivots[:, k, :1]]) * minor, moduli[:, 0])
             own.append(cofactors[usable].astype(np.int32))
             minor = cofactors[:, -1:]
         primes += batch[usable].tolist()
-    return [list(_combined(np.vstack(own)[:n], primes[:n])) for own, n in zip(residues, counts, strict=True)]
+    # Rows that need about as many primes share the work of combining them.
+    found: list[list[fmpz]] = []
+    for start in range(0, size, _ROWS_AT_ONCE):
+        count, some = counts[min(start + _ROWS_AT_ONCE, size) - 1], residues[start : start + _ROWS_AT_ONCE]
+        numbers = _combined(np.hstack([np.vstack(own)[:count] for own in some]), primes[:count])
+        found += [list(islice(numbers, k + 2)) for k in range(start, start + len(some))]
+    return found
 
 
 def _reduced(values: Array, moduli: Array) -> Array:
     """Return residues of about half the modulus in size at most."""
-    return np.asarray(values - np.rint(values / moduli) * moduli)
+    multiples: Array = values * (1 / moduli)
+    np.rint(multiples, multiples)
+    multiples *= moduli
+    return np.asarray(np.subtract(values, multiples, multiples))
 
 
 def _inverse_factor(matrices: Array, moduli: Array) -> tuple[Array, Array]:
-    """Return, for each matrix G with its prime, the unit lower triangular R with RGRᵀ diagonal, and that diagonal."""
+    """Return, for each matrix G with its prime, the unit lower triangular R with RGRᵀ diagonal.
+
+    With it comes a row for each entry of that diagonal: the entry and its reciprocal.
+    """
     if (size := matrices.shape[1]) == 1:
-        return np.ones_like(matrices), matrices
+        pairs = zip(matrices.ravel().astype(int).tolist(), moduli.ravel().astype(int).tolist(), strict=True)
+        return np.ones_like(matrices), np.array([[[x, x and pow(x, -1, prime)]] for x, prime in pairs], float)
     half = size // 2
     upper, first = _inverse_factor(matrices[:, :half, :half], moduli)
-    pairs = zip(first[:, :, 0].astype(int).tolist(), moduli.ravel().astype(int).tolist(), strict=True)
-    reciprocals = np.array([[[x and pow(x, -1, prime)] for x in own] for own, prime in pairs])
     across = _reduced(upper @ matrices[:, :half, half:], moduli)
-    slopes = _reduced(across * reciprocals, moduli).swapaxes(1, 2)
+    slopes = _reduced(across * first[:, :, 1:], moduli).swapaxes(1, 2)
     lower, second = _inverse_factor(_reduced(matrices[:, half:, half:] - slopes @ across, moduli), moduli)
     rows = np.zeros_like(matrices)
     rows[:, :half, :half], rows[:, half:, half:] = upper, lower
     rows[:, half:, :half] = -_reduced(lower @ _reduced(slopes @ upper, moduli), moduli)
-    return rows, np.hstack([first, second])
+    return rows, np.concatenate([first, second], axis=1)
 
 
 def _combined(residues: Array, primes: list[int]) -> Iterator[fmpz]:
