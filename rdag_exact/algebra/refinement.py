@@ -4,6 +4,7 @@ Floats only guess the solution, which integers then confirm. docs/mathematics/es
 """
 
 from collections.abc import Sequence
+from math import gcd, lcm, log2
 
 import numpy as np
 from flint import fmpq, fmpz, fmpz_mat, nmod_mat
@@ -50,7 +51,7 @@ def refined_projection(gram: Sequence[Sequence[int]]) -> tuple[list[fmpq], fmpq]
 
 
 def _approximation(gram: Sequence[Sequence[int]]) -> tuple[list[fmpz], int] | None:
-    """Return about 2^bits times the solution, and bits, which exceeds the length of the determinant."""
+    """Return about 2^bits times the solution, and bits, which exceeds the length of its denominator."""
     size, lengths = len(gram) - 1, [(row[k].bit_length() + 1) // 2 for k, row in enumerate(gram)]
     width = 24 if size * (max(lengths) // 12 + 1) <= _MOST_WIDE_TERMS else 16
     depth = 2 * max(lengths) // width + 1
@@ -69,6 +70,9 @@ def _approximation(gram: Sequence[Sequence[int]]) -> tuple[list[fmpz], int] | No
     if not 0 < inverse.trace() < 16:
         return None
     determinant = 2 * (np.log2(pivots).sum() - sum(shifts[:size])) + width * (depth - 1) * size
+    # Short columns beside long ones have powers of ten in common, which mostly cancel in the solution.
+    contents = [gcd(*row[:size]) for row in gram[:size]]
+    determinant -= sum(map(log2, contents)) - log2(lcm(*contents))
     steps = int(determinant + width * depth) // (2 * width) * 2 + 8
     with np.errstate(all="ignore"):
         quotient = _divided(digits[:, :size], inverse, weights, steps)

@@ -30,7 +30,7 @@ Rows: TypeAlias = Sequence[Sequence[Any]]
 _QUICK_WORK = 100_000_000
 _STEP_WORK = 2_000_000_000
 # From these many unknowns, and bits in their denominator, refinement in floats is quicker than FLINT.
-_FEWEST_REFINED, _SHORTEST_REFINED = 16, 4_500
+_FEWEST_REFINED, _SHORTEST_REFINED = 16, 3_500
 
 
 class LeastSquares(NamedTuple):
