@@ -1,5 +1,6 @@
 import copy
 import json
+from itertools import permutations
 from pathlib import Path
 
 import pytest
@@ -30,7 +31,10 @@ def test_stored_certificates_hold_and_the_search_agrees(rule):
     [
         "cycle",
         "order",
-        *(pytest.param(rule, marks=pytest.mark.slow) for rule in ("stress", "squares", "split", "dual", "sides")),
+        *(
+            pytest.param(rule, marks=pytest.mark.slow)
+            for rule in ("stress", "regressions", "squares", "split", "dual", "sides")
+        ),
     ],
 )
 def test_no_alteration_proves_false_thresholds(rule):
@@ -159,3 +163,14 @@ def test_motions_are_paid_for_before_they_are_built():
     certificate["model"] |= {"vertex_colours": [0] + [1] * (size - 1), "vertex_colour_names": ["a", "b"]}
     forged = certificate | {"claim": claim, "evidence": STORED["cycle"]["evidence"] | {"never": never}}
     assert "past the limit" in rd.verify(forged).reason
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"), [("1 -- 2 -- 3 -- 4 -- 1", "not joined"), ("s: 1, 2, 3; 1 -- 2 -- 3 -- 1; 4 -- 5", "tie")]
+)
+def test_only_a_sequence_of_regressions_has_no_samples_in_between(text, reason):
+    model = rd.RCON.parse(text)
+    claim = {"weak": rd.thresholds(model).existence}
+    for order in permutations(range(len(model.vertex_classes))):
+        assert reason in rejection(model, claim, never={"regressions": list(order)})
+    assert "leave some" in rejection(model, claim, never={"regressions": []})

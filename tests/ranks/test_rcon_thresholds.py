@@ -131,7 +131,7 @@ def test_stresses_give_the_thresholds_of_an_orientation():
     while seen < 25:
         if rd.find_orientation(model := random_rcon(rng, 5)):
             seen += 1
-            ranges = bound_thresholds(dict(enumerate(pattern_of(model.numbered, symmetric=True))), 10**7)
+            ranges = bound_thresholds(dict(enumerate(pattern_of(model.numbered, symmetric=True))), None, 10**7)
             assert {bound.n for pair in ranges for bound in pair} == set(checked(model))
 
 
@@ -230,3 +230,12 @@ def test_every_graph_on_seven_vertices():
     for graph, (weak, existence) in zip(graphs, found, strict=True):
         assert weak == max(map(len, nx.find_cliques(graph))) and (existence <= 2) == nx.is_forest(graph)
         assert existence == rd.generic_completion_rank(uncoloured(graph))
+
+
+@pytest.mark.parametrize(("symmetry", "count", "size"), [("exchangeable", 2, 5), ("circular", 4, 3)])
+def test_a_symmetry_of_blocks_has_one_threshold(symmetry, count, size):
+    """The sums over the blocks have any covariance matrix, and so need as many samples as a block has variables."""
+    model = getattr(rd.hypotheses, symmetry)([range(size * k, size * k + size) for k in range(count)])
+    result = rd.thresholds(model)
+    assert result.weak == result.existence == size and rd.verify(result.certificate)
+    assert result.exists_with(size - 1) == "never" and "stress" in repr(result)

@@ -5,7 +5,7 @@ exactly if no stress but 0 is positive semidefinite. The good samples form an op
 ``weak`` is the least n with a good sample, and ``existence`` the least with almost all samples good.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from itertools import combinations_with_replacement, pairwise, product
 from operator import mul
 from typing import Any
@@ -37,7 +37,10 @@ def check(model: Model, claim: Any, evidence: Any) -> str:
     weak_lower, weak_upper, lower, upper = (bound - shift for bound in values[1:3] + values[4:])
     never, sometimes, not_always, always = fields(evidence, "never", "sometimes", "not_always", "always")
     allowance = Allowance(2_000_000_000)
-    if weak_lower > 1:
+    if weak_lower > 1 and "regressions" in never:
+        _check_regressions(Graph.of(model), fields(never, "regressions")[0], allowance)
+        _is_never_good(Graph.of(model), weak_lower - 1, not_always, allowance)
+    elif weak_lower > 1:
         require(_is_never_good(Graph.of(model), weak_lower - 1, never, allowance), "some samples may still be good")
     if lower > weak_lower:
         _is_never_good(Graph.of(model), lower - 1, not_always, allowance)
@@ -61,6 +64,25 @@ def _check_orientation(model: Model, claim: Any, order: Any, evidence: Any) -> s
     # Below its existence threshold, an RDAG model almost never has an MLE.
     require(integer(claim["weak"]) == claim["existence"], "the weak threshold differs from the existence threshold")
     return f"An orientation gives the same RDAG model, so the weak threshold is that of existence. {proved}"
+
+
+def _check_regressions(graph: Graph, order: Any, allowance: Allowance) -> None:
+    """Reject unless the vertex colours are a sequence of regressions, in which almost all samples are good or none is.
+
+    The last colour is a regression on the others if AᵀA lies in the model's space, for the rows A of its vertices.
+    """
+    for colour in reversed(positions(order, len(graph.rows))):
+        square: dict[tuple[int, int], Counter[tuple[int, int]]] = defaultdict(Counter)
+        require(all(i == j for i, j in graph.entries[colour]), "a regression is not of a vertex colour")
+        for vertex, _ in graph.entries[colour]:
+            allowance.spend(40 * len(graph.rows[vertex]) ** 2)
+            for (i, s), (j, t) in combinations_with_replacement(sorted(graph.rows[vertex].items()), 2):
+                square[i, j][min(s, t), max(s, t)] += 1
+        require(all(j in graph.rows[i] for i, j in square), "a regression has two parents that are not joined")
+        for own, terms in {graph.rows[i][j]: terms for (i, j), terms in square.items()}.items():
+            require(all(square[i, j] == terms for i, j in graph.entries[own] if i <= j), "a regression breaks a tie")
+        graph.remove({colour})
+    require(not graph.rows, "the regressions leave some vertices")
 
 
 def _is_never_good(graph: Graph, n: int, evidence: Any, allowance: Allowance) -> bool:

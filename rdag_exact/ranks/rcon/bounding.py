@@ -41,12 +41,15 @@ class Range(NamedTuple):
     upper: Bound
 
 
-def bound_thresholds(rows: Rows, budget: int) -> tuple[Range, Range]:
-    """Return the bounds on the weak threshold and on the existence threshold."""
+def bound_thresholds(rows: Rows, regressions: list[int] | None, budget: int) -> tuple[Range, Range]:
+    """Return the bounds on the weak threshold and on the existence threshold. ``regressions`` is the `block_order`."""
     search = _Search(Subgraph(rows), budget)
     never = Bound(len(search.clique), {"clique": search.clique}) if len(search.clique) > 1 else Bound(1)
     always = search.by_rank(max(never.n, rotation_bound(list(rows.values()))))
     not_always, always = _narrow_existence(search, Bound(never.n), always, budget)
+    if regressions and not_always.evidence and sum(len(row) ** 2 for row in rows.values()) <= budget // 4:
+        # A sequence of regressions has an MLE almost always or almost never.
+        return Range(Bound(not_always.n, {"regressions": regressions}), Bound(always.n)), Range(not_always, always)
     weak = _narrow_weak(search, never, Bound(always.n), budget)
     return weak, Range(not_always if not_always.n > weak.lower.n else Bound(weak.lower.n), always)
 

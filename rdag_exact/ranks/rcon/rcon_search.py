@@ -6,6 +6,7 @@ from rdag_exact.errors import NotApplicableError, UndecidedError
 from rdag_exact.models.undirected import RCON
 from rdag_exact.parametrisations.kinds import pattern_of
 from rdag_exact.proofs.verification import verify
+from rdag_exact.structure.jordan import block_order
 from rdag_exact.structure.orientation import find_orientation
 
 from ..options import Mean, Options
@@ -25,7 +26,7 @@ def rcon_thresholds(model: RCON, mean: Mean, options: Options) -> RCONThresholds
     from .bounding import bound_thresholds  # it loads numpy
 
     rows = dict(enumerate(pattern_of(model.numbered, symmetric=True)))
-    result = RCONThresholds(model, mean, True, options, *bound_thresholds(rows, options.budget))
+    result = RCONThresholds(model, mean, True, options, *bound_thresholds(rows, block_order(model), options.budget))
     # The search is long and full of guesses, and checking costs little beside it. So only the checker is trusted.
     if not (verdict := verify(result._proof())):
         raise UndecidedError(f"verify does not accept the evidence found for these thresholds: {verdict.reason}")
