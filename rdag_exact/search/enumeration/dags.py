@@ -80,9 +80,13 @@ def _edges(size: int, code: int) -> Edges:
 def _neighbours(size: int, edges: Edges, changed: Edges, sign: int, directed: bool) -> list[int]:
     """Return the canonical codes of the DAGs with one of the ``changed`` edges added (1) or removed (-1)."""
     codes = _codes(size, edges, directed)
+    table, rows = _relabellings(size, directed)[1], [j * size + i for j, i in changed]
+    if not directed:
+        # Every order counts, and one row at a time stays in the processor's cache.
+        return [int((np.add if sign > 0 else np.subtract)(codes, table[row]).min()) for row in rows]
     # Removing an edge can mend an order in which it alone runs uphill.
     orders = np.flatnonzero(codes < (2 if sign < 0 else 1) * _UPHILL)
-    change = _relabellings(size, directed)[1][np.ix_(np.array([j * size + i for j, i in changed]), orders)]
+    change = table[np.ix_(np.array(rows), orders)]
     return [code for code in (codes[orders] + sign * change).min(axis=1).tolist() if code < _UPHILL]
 
 

@@ -126,7 +126,7 @@ def is_faithful(model: ColouredGraph) -> Verdict:
         # Where the whole search is out of reach, the smallest conditioning sets may still give a no.
         few = [k for k in range(3) if 4 * size ** (k + 2) <= STEPS.most]
         most_given = size if _steps(size) <= STEPS.most else len(few) - 1
-        for statement, verdict in _independent_pairs(model, part, walks, most_given):
+        for statement, verdict in _independent_pairs(model, part, walks, most_given, separations=False):
             if verdict is not None and verdict.proved:
                 return _unfaithful(model, statement, proved=True)
             doubted = doubted or (None if verdict is None else statement)
@@ -170,14 +170,19 @@ def _labelled(model: ColouredGraph, statement: Statement) -> Independence:
 
 
 def _independent_pairs(
-    model: ColouredGraph, vertices: Sequence[int], walks: Walks, most_given: int
+    model: ColouredGraph, vertices: Sequence[int], walks: Walks, most_given: int, *, separations: bool = True
 ) -> Iterator[tuple[Statement, Verdict | None]]:
-    """Yield each independence within whole components, with its verdict unless the graph shows it."""
+    """Yield each independence within whole components, with its verdict unless the graph shows it.
+
+    Without ``separations``, some that the graph shows may be left out.
+    """
     psi = _concentration(model, vertices) if most_given >= 0 and model.kind != "RCON" else None
     for given in (own for k in range(most_given + 1) for own in combinations(vertices, k)):
         rest = [vertex for vertex in vertices if vertex not in given]
         conditional: Any = psi and nmod_mat([[psi[i][j] for j in rest] for i in rest], PRIME).inv()
         for k, a in enumerate(rest[:-1]):
+            if not separations and all(conditional[k, place] for place in range(k + 1, len(rest))):
+                continue
             joined = walks.connected([a], given)
             for place, b in enumerate(rest[k + 1 :], k + 1):
                 if b not in joined:
