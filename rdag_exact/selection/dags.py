@@ -126,8 +126,12 @@ def cheap_dags(
     closure, downward = parents | bit, _reversible_downward(problem)
     # A node has the vertices left, those among them that must still get a child, its cost, and its choices.
     stack = [(np.array([(1 << problem.size) - 1]), np.zeros(1, int), np.zeros(1), np.zeros((1, 0), int))]
+    step = _BATCH_PAIRS // max(len(entries), 1) + 1
     while stack and len(entries):
         left, childless, spent, chosen = stack.pop()
+        if len(left) > step:
+            stack.append((left[step:], childless[step:], spent[step:], chosen[step:]))
+            left, childless, spent, chosen = left[:step], childless[:step], spent[:step], chosen[:step]
         if not left[0]:
             yield from (row for cost, row in zip(spent.tolist(), chosen.tolist(), strict=True) if cost <= limit())
             continue
@@ -141,11 +145,8 @@ def cheap_dags(
         kept = np.flatnonzero(~(covered & downward[child[last], child[earlier]]).any(1))
         kept = kept[np.argsort(bound[good[kept]], kind="stable")]
         work.spend(len(good) // 3)
-        nodes = left[good[kept]], childless[good[kept]], spent[good[kept]], np.hstack([earlier, last])[kept]
-        step = _BATCH_PAIRS // len(entries) + 1
-        for start in reversed(range(0, len(kept), step)):
-            part = slice(start, start + step)
-            stack.append((nodes[0][part], nodes[1][part], nodes[2][part], nodes[3][part]))
+        if len(good := good[kept]):
+            stack.append((left[good], childless[good], spent[good], np.hstack([earlier, last])[kept]))
 
 
 def _reversible_downward(problem: Problem) -> Integers:

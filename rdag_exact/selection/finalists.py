@@ -1,5 +1,6 @@
 """The best models seen so far, in levels of exactly equal score."""
 
+from bisect import bisect_left
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field
 from math import gcd, inf, prod
@@ -69,12 +70,12 @@ class Finalists:
                 new = Tie(determinant, colours, float(problem.score(relative, colours)), [model])
                 if relative < arb(LEAST_RESIDUAL / problem.size) ** problem.size:
                     raise DataError(NEARLY_EXACT)
-            signs = ((k, self._compare(new, level)) for k, level in enumerate(self.levels))
-            place, sign = next((pair for pair in signs if pair[1] <= 0), (len(self.levels), -1))
-            if sign == 0:
+            place = bisect_left(self.levels, 0, key=lambda level: self._compare(level, new))
+            if place < len(self.levels) and self._compare(self.levels[place], new) == 0:
                 self.levels[place].models.append(model)
             else:
-                self.levels = [*self.levels[:place], new, *self.levels[place:]][: self.wanted]
+                self.levels.insert(place, new)
+                del self.levels[self.wanted :]
         self._seen.add(model)
 
     def _compare(self, first: Tie, second: Tie) -> int:

@@ -35,9 +35,9 @@ class Uncoloured(Bounds):
 def offer_uncoloured(bounds: Bounds, table: Cheapest, limit: float, constant: float = 0.0) -> None:
     """Offer the DAGs with uncoloured edges whose cost, plus a constant, is within the limit."""
     finalists, problem, entries = bounds.finalists, bounds.problem, table.entries_within(limit - constant)
-    bounds.work.spend(5 * len(entries))
-    child, parents = (array.tolist() for array in table.sets.decoded(entries))
-    family = cache(lambda k: Family.uncoloured(child[k], parents[k]))
+    bounds.work.spend(10 * len(entries))
+    child, parents = table.sets.decoded(entries)
+    family = cache(lambda k: Family.uncoloured(int(child[k]), int(parents[k])))
 
     def most() -> float:
         return min(limit, finalists.ceiling) - constant

@@ -23,7 +23,7 @@ from rdag_exact.proofs.provable import Doubt, Provable
 from .question import Question
 from .searching import Search
 
-_COUNTED_TIES = 100
+_COUNTED_TIES, _SHOWN_LEVELS = 100, 10
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -173,6 +173,7 @@ class Selection(Provable):
         title = f"The best model{'' if self.proved else ' found'} in the space {self.space}"
         rows = [(k, _decimal(own.score), own.model.dimension, own._ties()) for k, own in enumerate(self.levels, 1)]
         parts = [*_shown(self.model), Table(("level", criterion, "colours", "tied models"), rows), *self._notes()]
+        parts += [f"Level {k}:\n{own.model.to_text()}" for k, own in enumerate(self.levels[1:_SHOWN_LEVELS], 2)]
         if self.settled and not self.proved:
             settled = [(name, _decimal(found.score)) for name, found in self.settled.items()]
             parts.append(Table(("space", f"best {criterion}"), settled, "Smaller spaces that were settled"))
@@ -186,7 +187,7 @@ class Selection(Provable):
             yield f"It leads the next level by {lead:.3g}{ending}."
         if not self.proved:
             bound = "No finite lower bound is proved" if self._gap == inf else "No model scores below {}"
-            yield bound.format(_decimal(self.lower_bound)) + "; try a smaller space, an order, or more_work."
+            yield bound.format(_decimal(self.lower_bound)) + "; try a smaller space, an order, or a larger budget."
         elif not self.finished:
             yield "The search stopped before it had proved the levels that follow."
         if problem.is_restricted:

@@ -122,7 +122,7 @@ def select_model(
     if not search.finalists.levels:
         if search.finished:
             raise NoEstimateError(f"the space {space!r} has no model that obeys the restrictions and has an MLE")
-        raise LimitError(f"select_model found no model with an MLE in {steps:,} steps; more_work raises this limit")
+        raise LimitError(f"select_model found no model with an MLE in {steps:,} steps; give it a larger budget=")
     name = penalty if isinstance(penalty, str) and penalty in ("bic", "aic") else str(weight)
     return selection_of(Question(sample, labels, order, space, name, top, problem, singular), search, interrupted)
 

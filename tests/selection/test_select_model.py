@@ -1,5 +1,6 @@
 import json
 import pickle
+import tracemalloc
 from itertools import islice, permutations
 
 import numpy as np
@@ -8,6 +9,7 @@ import sympy
 
 import rdag_exact as rd
 from rdag_exact.selection import searching
+from rdag_exact.selection.finalists import Finalists
 
 HEADS = rd.frets_heads()
 
@@ -42,6 +44,36 @@ def test_ties_are_listed_lazily():
     assert len(set(models)) == 150
     assert {len(model.edges) for model in models} == {36}
     assert "over 100" in repr(found)
+
+
+def test_many_levels_take_few_comparisons(monkeypatch):
+    calls, compare = [], Finalists._compare
+    monkeypatch.setattr(Finalists, "_compare", lambda *args: calls.append(1) or compare(*args))
+    found = rd.select_model(HEADS, "uncoloured", top=1000)
+    # Four vertices have 543 DAGs, in 185 Markov equivalence classes.
+    assert (len(found.levels), sum(len(list(level.models)) for level in found.levels)) == (185, 543)
+    assert len(calls) < 543 * 10
+
+
+def test_waiting_ties_take_little_memory():
+    sample = rd.Sample.from_covariance(np.eye(15, dtype=int), 100, divisor="n", variables=range(15))
+    tracemalloc.start()
+    try:
+        rd.select_model(sample, "uncoloured", penalty=0, budget=3_000_000, progress=False)
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert peak < 300 * 15 * 2**14  # bytes for each set of parents
+
+
+def test_the_report_shows_the_runners_up():
+    found = rd.select_model(HEADS, "uncoloured", top=3)
+    assert all(level.model.to_text() in str(found) for level in found.levels)
+
+
+def test_no_model_within_the_budget():
+    with pytest.raises(rd.LimitError, match="larger budget"):
+        rd.select_model(HEADS, "bpec", required=[("l1", "l2")], budget=1)
 
 
 def test_many_variables_within_a_sparse_dag():
