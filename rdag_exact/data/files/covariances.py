@@ -11,11 +11,11 @@ from flint import fmpq
 from rdag_exact.algebra.numbers import to_fmpq
 from rdag_exact.data.arrays import resembles_covariance
 from rdag_exact.data.cells import DOUBLE
+from rdag_exact.data.statistic_names import statistic_named
 from rdag_exact.errors import ArgumentError, DataError
 
 from .layout import counts_up, header_names
-from .spelling import Column, is_missing, looks_numeric
-from .summaries import floats, statistic_named
+from .spelling import Column, floats, is_missing, looks_numeric
 
 # The lines that Stata and Markdown draw in a table.
 _RULE = re.compile(r"\||[-+|:=]{3,}")
@@ -87,7 +87,7 @@ def holds_matrix(columns: list[Column]) -> bool:
     """Whether a short table opens with a covariance matrix, and has only a border or one for each group besides."""
     if (length := len(columns[0])) > _GROUPS * len(columns):
         return False
-    numeric = [own for column in columns if not np.isnan(own := floats(column)).all()]
+    numeric = [own for column in columns if not np.isnan(own := floats(column.rough_cells())).all()]
     table = np.array(numeric).T
     for start, size in product(range(_BORDER + 1), range(max(len(numeric) - 2 * _BORDER, 2), len(numeric) + 1)):
         if start + size <= len(numeric):

@@ -2,16 +2,20 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, NoReturn
 
-from rdag_exact.algebra.decimals import split_lines
+import numpy as np
+
+from rdag_exact.algebra.decimals import Array, split_lines
 from rdag_exact.data.cells import MISSING_TEXT
 from rdag_exact.errors import DataError
 from rdag_exact.errors.arguments import brief
 
 UNCALCULATED = "a formula that was never calculated"
 _NUMERIC = re.compile(r"\s*+[-+−]?(?=[.,]?\d)[\d.,'’\u00a0\u2009\u202f]++(?<!,)(?:[eE][-+]?\d++|/\d++)?\s*")
+_DECIMAL = re.compile(r"[-+]?(?=\.?[0-9])[0-9]*+\.?([0-9]*+)(?:[eE]([-+]?[0-9]{1,2}))?")
 _OTHER = {".": ",", ",": "."}
 
 
@@ -52,6 +56,19 @@ def looks_numeric(cell: str) -> bool:
     return _NUMERIC.fullmatch(cell) is not None
 
 
+def last_digit(cell: str) -> float:
+    """Return the value of the last digit of a number with a decimal point, or NaN for other text."""
+    found = _DECIMAL.fullmatch(cell)
+    return 10.0 ** (int(found[2] or 0) - len(found[1])) if found else np.nan
+
+
+def floats(cells: list[str]) -> Array:
+    """Return the values of cells roughly, with NaN for all that is no number."""
+    with suppress(ValueError):
+        return np.array(cells, float)
+    return np.array([cell if _DECIMAL.fullmatch(cell) else "nan" for cell in cells], float)
+
+
 def proven_marks(cells: Iterable[str]) -> frozenset[str]:
     """Return the decimal marks for which some cell can be read in no other way."""
     text = "\n".join(map(str.strip, cells))
@@ -80,6 +97,13 @@ class Column:
         if formula := UNCALCULATED in self.text and re.search(UNCALCULATED, self.text):
             self._refuse(formula, "has no value; open the workbook in a spreadsheet and save it")
         return split_lines(self.with_points(self.text))[rows]
+
+    def rough_cells(self, text: str | None = None) -> list[str]:
+        """Return the cells of the column, or of a part of its text, with decimal points unless those are in doubt."""
+        text = self.text if text is None else text
+        with suppress(DataError):
+            text = self.with_points(text)
+        return text.split("\n")
 
     def with_points(self, text: str) -> str:
         """Rewrite cells with decimal points and no marks between thousands. Those that are no numbers stay so."""
