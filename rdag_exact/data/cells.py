@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -15,6 +16,7 @@ from flint import fmpq
 from rdag_exact.algebra.decimals import MANTISSA_DIGITS, TAIL_DIGITS, Array, Decimals, read_floats, read_text
 from rdag_exact.algebra.numbers import to_fmpq
 from rdag_exact.errors import ArgumentError, LimitError
+from rdag_exact.errors.arguments import brief
 
 MISSING_TEXT = frozenset({"", ".", "na", "n/a", "#n/a", "<na>", "nan", "null", "#null!", "none"})
 
@@ -49,8 +51,9 @@ class Cells(NamedTuple):
         return Cells(self.mantissas.compress(kept, axis=1), places, self.rounding, others, None, tails)
 
     def as_saved_floats(self) -> Cells:
-        """Give the rounding of a float to each variable with decimals as long as those that programs save."""
-        return self._replace(rounding=DOUBLE[1] * _has_digits(self.mantissas, DOUBLE[0]) * (self.places.max(1) > 0))
+        """Give a rounding to each variable with decimals as long as those that programs save."""
+        longest = np.maximum(self.mantissas.max(axis=1), -self.mantissas.min(axis=1))
+        return self._replace(rounding=saved_rounding(longest) * (self.places.max(axis=1) > 0))
 
     def without_tails(self) -> Cells:
         """Hold the mantissas as Python integers, with the digits of their tails."""
@@ -59,6 +62,12 @@ class Cells(NamedTuple):
             return self._replace(mantissas=mantissas)
         mantissas = mantissas * 10**TAIL_DIGITS + self.tails
         return self._replace(mantissas=mantissas, places=self.places + TAIL_DIGITS, tails=None)
+
+
+def saved_rounding(mantissa: Any) -> Any:
+    """Allow a long decimal in a file 16 units of its last digit, within the errors of float64 and of float32."""
+    digits, most = FLOAT_FORMATS[np.float32]
+    return np.clip(16 / np.maximum(mantissa, 1), DOUBLE[1], most) * (mantissa >= 10 ** (digits - 1))
 
 
 _FIELD_TYPES = (np.int64, np.int16, float, object, bool, np.int32)
@@ -85,6 +94,9 @@ def missing_codes(given: Any) -> frozenset[Any]:
     """Return a user's codes for a missing value: numbers as FLINT rationals, and words in lower case."""
     if isinstance(given, str | bytes) or not isinstance(given, Iterable):
         given = [given]
+    for code in (given := list(given)):
+        if isinstance(code, str) and re.fullmatch(r"[-+\d.]*\d[,; ]+[-+\d.,; ]*\d", code):
+            raise ArgumentError(f"missing= takes each code by itself, and with a decimal point, not {brief(code)}")
     return frozenset(value.strip().lower() if isinstance(value := cell_value(code), str) else value for code in given)
 
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from math import lcm
 from typing import Any, NamedTuple
+from unicodedata import normalize
 
 import numpy as np
 from flint import fmpq
@@ -42,8 +43,21 @@ def read_groups(name: Any, column: Any, codes: frozenset[Any]) -> Groups:
     except TypeError:
         raise DataError(f"column {brief(name)} must label the group of each observation by a number or text") from None
     labels = [label for label in distinct if not _is_missing(label, codes)]
+    spellings: dict[str, str] = {}
+    for label in (label for label in labels if isinstance(label, str)):
+        if (other := spellings.setdefault(_plain(label), label)) != label:
+            raise DataError(
+                f"column {brief(name)} has the groups {other!a:.60} and {label!a:.60}, which look like one group. "
+                "Spell them alike, or give them different names"
+            )
     number = {label: k for k, label in enumerate(labels)}
     return Groups(name, labels, np.array([number.get(cell, -1) for cell in cells]))
+
+
+def _plain(label: str) -> str:
+    """Undo slips of typing and saving. Case counts in short labels, such as the genotypes Aa and aa."""
+    text = normalize("NFC", label.strip().removesuffix(".0"))
+    return text.capitalize() if len(text) > 2 and text.islower() else text
 
 
 def _is_missing(label: Any, codes: frozenset[Any]) -> bool:

@@ -13,6 +13,7 @@ from rdag_exact.errors.arguments import brief
 from rdag_exact.errors.limits import CELLS
 
 from .arrays import is_list_like, matrix_rows, own_values, resembles_covariance
+from .statistic_names import RUN, only_names_statistic
 
 CONSTRUCTORS = (
     "use Sample.from_table for named columns with one row an observation, "
@@ -37,7 +38,11 @@ def table_columns(table: Any) -> tuple[tuple[Any, ...], Any]:
     # Directly, as narwhals would cost more than a small fit, and refuses a name that comes twice.
     if pandas and isinstance(table, pandas.DataFrame):
         _refuse_matrix(table)
-        kinds, names = set(table.dtypes.tolist()), tuple(table.columns.tolist())
+        kinds, names = set(types := table.dtypes.tolist()), tuple(table.columns.tolist())
+        if table.index.dtype.kind == "O":
+            _refuse_summaries(table.index)
+        if types and types[0].kind == "O":
+            _refuse_summaries(table.iloc[:, 0].array)
         if len(kinds) == 1 and isinstance(kind := kinds.pop(), np.dtype) and kind.kind in "fi":
             return names, matrix_columns(table.to_numpy().T, "the frame")
         return names, [own_values(column) for _, column in table.items()]
@@ -53,6 +58,8 @@ def table_columns(table: Any) -> tuple[tuple[Any, ...], Any]:
     except (TypeError, ValueError) as error:
         raise DataError(f"the data frame cannot be read: {error}") from None
     _refuse_matrix(frame)
+    if frame.columns and (first := frame.get_column(frame.columns[0])).dtype == narwhals.String:
+        _refuse_summaries(first)
     return tuple(frame.columns), [own_values(frame.get_column(name)) for name in frame.columns]
 
 
@@ -70,6 +77,17 @@ def _refuse_matrix(frame: Any) -> None:
             f"{sign}, as in a covariance or correlation matrix: use Sample.from_covariance. If the rows are "
             "observations after all, pass its columns as a dict"
         )
+
+
+def _refuse_summaries(labels: Any) -> None:
+    """Rows that were added to a frame, or made by ``describe()``, keep their labels."""
+    ends = {label for label in (*labels[:1], *labels[max(len(labels) - RUN, 0) :]) if isinstance(label, str)}
+    for label in sorted(filter(only_names_statistic, ends)):
+        if sum(isinstance(x, str) and x == label for x in labels) == 1:
+            raise DataError(
+                f"this frame's row {brief(label)} looks like a total or a summary and not an observation: drop it. "
+                "If it is an observation after all, pass the frame's columns as a dict"
+            )
 
 
 def _column(name: Any, values: Any) -> Any:

@@ -2,6 +2,9 @@
 
 import re
 
+RUN = 24
+"""The most rows of summaries at one end of a table."""
+
 _NAMES = re.compile(
     r"(?P<count>n|count|valid n?|n valid|obs|observations|anzahl)"
     r"|(?P<sum>(grand |sub ?)?totals?\b.*|.* total|all|overall|sum|summe|gesamt|somme|suma|totale|totaal)"

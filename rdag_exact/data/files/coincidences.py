@@ -42,13 +42,15 @@ def _digits(data: Array, rows: Array, units: Array, finer: Array, apart: bool) -
     # A column of 150, 175 and 200 moves in steps of 25.
     above, own = (np.nan_to_num(np.round(1e6 * (x - low))).astype(np.int64) for x in (data, rows))
     steps = np.fmax(np.gcd(np.gcd.reduce(above), own) / 1e6, units)
-    [change], largest = _quantiles(np.abs(np.diff(data, axis=0)), [0.5]), np.fmax(high, -low)
+    # Sorted data change by less than they spread. In a few rows, one code such as -999 makes most changes large.
+    change = np.fmin(_median(np.abs(np.diff(data, axis=0))), 2 * _median(np.abs(data - _median(data))))
+    largest = np.fmax(high, -low)
     large = (np.abs(rows) > 1.5 * largest) & (len(data) > max(len(rows), 2))
     chances = steps / 2 / np.where(large, np.abs(rows) - largest, np.nan_to_num(change))
     chances = np.fmax(chances, (data[:, None] == rows).mean(axis=0))
     digits = np.fmax(-np.log10(chances), 0) + STANDING_OUT * (finer | large)
-    # Sorted data repeat their extremes at the ends.
-    return np.where(apart | ((digits >= _FEWEST) & (rows != low) & (rows != high)), digits, 0)
+    # Sorted data repeat their first and last values.
+    return np.where(apart | ((digits >= _FEWEST) & (rows != data[0]) & (rows != data[-1])), digits, 0)
 
 
 def _statistics(data: Array) -> list[tuple[str, Array]]:
@@ -60,7 +62,7 @@ def _statistics(data: Array) -> list[tuple[str, Array]]:
     sd, skewness, kurtosis = np.sqrt(m2 * n / (n - 1)), m3 / m2**1.5, m4 / m2**2
     adjusted = skewness * np.sqrt(n * (n - 1)) / (n - 2), ((n + 1) * (kurtosis - 3) + 6) * (n - 1) / (n - 2) / (n - 3)
     low, q1, median, q3, high = _quantiles(data, [0, 0.25, 0.5, 0.75, 1])
-    [mad] = _quantiles(np.abs(data - median), [0.5])
+    mad = _median(np.abs(data - median))
     by_kind = {
         "count": [n],
         "sum": [total],
@@ -74,6 +76,10 @@ def _statistics(data: Array) -> list[tuple[str, Array]]:
         "other": [skewness, kurtosis, kurtosis - 3, *adjusted, sd / mean, 100 * sd / mean, mad, 1.4826 * mad],
     }
     return [(kind, values) for kind, variants in by_kind.items() for values in variants]
+
+
+def _median(data: Array) -> Array:
+    return np.asarray(_quantiles(data, [0.5])[0])
 
 
 def _quantiles(data: Array, levels: list[float]) -> Array:

@@ -4,13 +4,10 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby, pairwise
 
-from rdag_exact.data.statistic_names import only_names_statistic, statistic_named
+from rdag_exact.data.statistic_names import RUN, only_names_statistic, statistic_named
 
 from .layout import counts_up
 from .spelling import is_missing, looks_numeric
-
-RUN = 24
-"""The most rows of summaries at one end of a table."""
 
 
 class Labels:
@@ -45,6 +42,9 @@ class Labels:
         is_uniform = self._is_first and len(others) > 2 and len(looks) == 1 and "" not in looks
         # A label that recurs is a category, unless the others are names.
         has_names = len({cells[k] for k in others}) == len(others) > max(len(cells) / 2, 3)
+        # Statistics may stand beside the data, in columns that are otherwise empty.
+        if not self._is_first and 2 * self._times[""] > len(others):
+            return
         counts = [bool(self._named[k]) and (k in ends if self._times[cells[k]] == 1 else has_names) for k in rows]
         for run in (list(run) for counted, run in groupby(rows, counts.__getitem__) if counted):
             if any(only_names_statistic(cells[k]) or (is_uniform and self._looks[k] not in looks) for k in run):

@@ -15,7 +15,7 @@ from rdag_exact.errors.arguments import brief, instance, one_of, whole_number
 from rdag_exact.errors.limits import DATA_FILE_BYTES
 from rdag_exact.running.text_files import ZIP, open_text
 
-from .covariances import FileMatrix, find_matrix, holds_matrix, rows_name_columns
+from .covariances import FileMatrix, find_matrix, holds_matrix, is_triangle, rows_name_columns
 from .summaries import refuse_summaries
 from .table import Choices
 from .text import TextFile
@@ -70,8 +70,9 @@ def read_sample(
     choices = _choices(separator, decimal, header_row, names, skip_rows, drop_incomplete)
     instance("keep_totals", keep_totals, bool)
     with _opened(path, choices, sheet, encoding) as file:
-        found = None if keep_totals else _matrix(file, choices, whole=False)
-        table = None if found and found.is_plain() else file.table()
+        readings = [] if keep_totals else list(file.readings(whole=False))
+        found = _matrix(readings, choices)
+        table = None if (found and found.is_plain()) or any(map(is_triangle, readings)) else file.table()
     if not table or (not keep_totals and (rows_name_columns(table.columns) or holds_matrix(table.columns))):
         raise DataError(
             f"{file.name} seems to hold a covariance or correlation matrix: read it with read_covariance, or "
@@ -115,11 +116,12 @@ def read_covariance(
     """
     choices = _choices(separator, decimal, None, names, skip_rows, False)
     with _opened(path, choices, sheet, encoding) as file:
-        name, found = file.name, _matrix(file, choices, whole=True)
+        name, found = file.name, _matrix(file.readings(whole=True), choices)
     if not found or found.surplus:
         raise DataError(
             f"{name} does not hold one square or triangular matrix, with its diagonal, below the names of its "
-            "variables. Give absent names with names=, and leave out other rows with skip_rows="
+            "variables and with no other columns of numbers. Give absent names with names=, label a row of standard "
+            "deviations SD, and leave out other rows with skip_rows="
         )
     counts = (re.fullmatch(r"(\d{1,18})([.,]0*)?(e0)?", text) for text in found.beside["count"])
     stated = sorted({int(count[1]) for count in counts if count})
@@ -127,10 +129,12 @@ def read_covariance(
         sizes = f"gives the number of observations as {brief(stated)[1:-1]}" if stated else "does not give n"
         raise DataError(f"{name} {sizes}" + (": state it with n=" if n is None else f", not {brief(n)}"))
     entries = found.entries(name, decimal, len(found.names))
-    if "spread" in found.beside and "deviation" not in found.beside and all(x[k] == 1 for k, x in enumerate(entries)):
+    unused = ["variances or standard errors"] * ("spread" in found.beside)
+    unused += [f"a row labelled {brief(label)}" for label in found.beside.get("unknown", [])]
+    if unused and "deviation" not in found.beside and all(x[k] == 1 for k, x in enumerate(entries)):
         raise DataError(
-            f"{name} has correlations with variances or standard errors, but only standard deviations can scale them. "
-            "Give those instead, or leave the row out with skip_rows= to fit the standardised variables"
+            f"{name} has correlations with {unused[0]}, but only standard deviations, labelled SD, can scale them. "
+            "Give those, or leave the row out with skip_rows= to fit the standardised variables"
         )
     source = checked_scatter(entries, min(stated) if n is None else n, divisor, found.names, literal, found.rounding())
     source.file = name
@@ -169,5 +173,5 @@ def _opened(path: Any, choices: Choices, sheet: str | None, encoding: str | None
                 raise DataError(f"{name} is not in the encoding {text.encoding}: {error}") from None
 
 
-def _matrix(file: TextFile | Sheet, choices: Choices, *, whole: bool) -> FileMatrix | None:
-    return next(filter(None, (find_matrix(rows, choices.names) for rows in file.readings(whole))), None)
+def _matrix(readings: Iterable[list[list[str]]], choices: Choices) -> FileMatrix | None:
+    return next(filter(None, (find_matrix(rows, choices.names) for rows in readings)), None)

@@ -65,7 +65,8 @@ def last_digit(cell: str) -> float:
 def floats(cells: list[str]) -> Array:
     """Return the values of cells roughly, with NaN for all that is no number."""
     with suppress(ValueError):
-        return np.array(cells, float)
+        if not np.isinf(values := np.array(cells, float)).any():
+            return values
     return np.array([cell if _DECIMAL.fullmatch(cell) else "nan" for cell in cells], float)
 
 

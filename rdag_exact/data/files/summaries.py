@@ -10,10 +10,11 @@ from functools import cache, cached_property
 import numpy as np
 
 from rdag_exact.algebra.decimals import Array
+from rdag_exact.data.statistic_names import RUN
 from rdag_exact.errors import DataError
 
 from .coincidences import ENOUGH, STANDING_OUT, evidence
-from .labels import RUN, Labels
+from .labels import Labels
 from .spelling import Column, floats, is_missing, last_digit, looks_numeric
 
 # How many rows at each end of a table, columns of labels, columns of numbers and groups suffice to judge by.

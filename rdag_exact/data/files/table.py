@@ -7,6 +7,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
+from rdag_exact.data.statistic_names import statistic_named
 from rdag_exact.errors import DataError
 from rdag_exact.errors.arguments import brief
 from rdag_exact.errors.limits import CELLS
@@ -95,7 +96,7 @@ class Table:
 
     def _has_row_names(self, rows: list[list[str]], quoted: bool) -> bool:
         """R's write.table gives its row names no heading. A row with one cell too many is otherwise refused."""
-        first = [cells[0].strip() for cells in rows]
+        first = [cells[0].strip() for cells in rows if not statistic_named(cells[0])] or ["all summaries"]
         counted = all(name.isdecimal() and len(name) < 19 for name in first)
         steps = {int(after) - int(before) for before, after in pairwise(first)} if counted else {0}
         # After a comma, the digits could as well be the fraction of a decimal.

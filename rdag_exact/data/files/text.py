@@ -60,6 +60,8 @@ class TextFile:
     def table(self) -> Table:
         """Read the whole file as a table."""
         (kept, separators), name = self._kept(), self.name
+        if any("1st Qu.:" in line for line in kept):
+            raise DataError(f"{name} holds what R's summary() says of a table: save the observations alone")
         if not (separator := self._separator):
             separator = max(separators, key=partial(_fitness, kept, self._choices.names is None))
             _refuse_numbered_single_column(kept, separator, name)

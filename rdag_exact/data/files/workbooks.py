@@ -52,7 +52,10 @@ def opened_sheet(file: BinaryIO, name: str, sheet: str | None, choices: Choices)
             archive = ZipFile(file)
             DOCUMENT_BYTES.check(sum(part.file_size for part in archive.infolist()), name)
             # A program that cannot calculate writes 0 for each formula, and asks the spreadsheet to do so.
-            stale = re.search(rb"fullCalcOnLoad=.(1|true)", archive.read("xl/workbook.xml")) is not None
+            stale = (
+                re.search(rb"fullCalcOnLoad=.(1|true)|calcOnSave=.(0|false)", archive.read("xl/workbook.xml"))
+                is not None
+            )
             states = {each.title: each.sheet_state for each in book(False).worksheets}
             rows = partial(_rows, book, stale)
             if sheet is None:
