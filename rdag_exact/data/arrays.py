@@ -70,11 +70,12 @@ def resembles_covariance(block: Any) -> bool:
     """Whether a block is a definite matrix or its lower triangle, with more digits than could agree by chance."""
     block = block[:30, :30]
     block = np.where(np.isnan(block) & ~np.tri(len(block), dtype=bool), 0, block)
-    # Correlations that were typed may have a slip, and need be neither symmetric nor definite.
-    has_unit_diagonal = (block.diagonal() == 1).all()
-    if has_unit_diagonal and len(block) > 2 and np.abs(block).max() <= 1 and len(set(block[block % 1 > 0])) > 2:
-        return True
     lower, upper = np.tril(block, -1), np.tril(block.T, -1)
+    has_unit_diagonal = (block.diagonal() == 1).all()
+    # Correlations that were typed may have a slip, and need not be definite.
+    is_mirrored = not upper.any() or (lower != upper).sum() <= 1
+    if has_unit_diagonal and is_mirrored and np.abs(block).max() <= 1 and len(set(lower[lower % 1 > 0])) > 2:
+        return True
     if not np.isfinite(block).all() or (upper.any() and not np.allclose(lower, upper, rtol=1e-6, atol=0)):
         return False
     # Designs and ratings have symmetric blocks of small whole numbers.

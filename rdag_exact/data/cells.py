@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from decimal import Decimal
 from itertools import chain, groupby
 from typing import Any, NamedTuple, NoReturn
@@ -25,7 +25,7 @@ MISSING_TEXT = frozenset({"", ".", "na", "n/a", "#n/a", "<na>", "nan", "null", "
 DOUBLE = 14, 2.0**-44
 FLOAT_FORMATS: dict[type, tuple[int, float]] = {np.float16: (4, 2.0**-9), np.float32: (7, 2.0**-21)}
 FLOAT_FORMATS |= dict.fromkeys([float, np.float64, np.longdouble], DOUBLE)
-_BATCH_CELLS = 1 << 16
+_BATCH_CELLS, _EXACT_CELL_BYTES = 1 << 16, 600
 
 Refusal = Callable[[int, int, Exception], NoReturn]
 
@@ -90,6 +90,15 @@ def _stacked(blocks: Iterable[Cells], height: int) -> Cells:
     return Cells(*wholes)
 
 
+@contextmanager
+def within_memory(source: object) -> Iterator[None]:
+    """The limits on data suit a large machine. Name the cause where a smaller one runs out."""
+    try:
+        yield
+    except MemoryError:
+        raise LimitError(f"there is not enough memory for {source}: use fewer rows or columns of it") from None
+
+
 def missing_codes(given: Any) -> frozenset[Any]:
     """Return a user's codes for a missing value: numbers as FLINT rationals, and words in lower case."""
     if isinstance(given, str | bytes) or not isinstance(given, Iterable):
@@ -145,7 +154,9 @@ def _read_array(values: Array, positions: Sequence[int], codes: frozenset[Any], 
     if unread is None:
         return Cells(mantissas, places, rounding, tails=tails)
     others, missing = None, _plainly_missing(values)
-    for i, j in np.argwhere(unread & ~missing).tolist():
+    # FLINT ends the process when it lacks memory, so numpy asks first.
+    np.empty((np.count_nonzero(unread := unread & ~missing), _EXACT_CELL_BYTES), np.uint8)
+    for i, j in np.argwhere(unread).tolist():
         try:
             number = exact_cell(values[i, j])
         except (ArgumentError, LimitError) as error:

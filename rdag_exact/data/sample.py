@@ -18,7 +18,7 @@ from rdag_exact.errors.arguments import brief, instance, one_of
 from rdag_exact.errors.limits import DENSE_ROWS
 
 from .arrays import is_list_like, own_values
-from .cells import exact_cell
+from .cells import exact_cell, within_memory
 from .inputs import CONSTRUCTORS, is_table, matrix_columns, row_names, table_columns
 from .moments import Means, Moments, mean_text
 from .observations import Observations
@@ -165,7 +165,8 @@ class Sample(Displayed):
         """Return the exact sums of products of some variables, in FLINT's terms, for the library's algorithms."""
         names = list(map(str, variables))
         try:
-            moments = self._source.moments(self._positions(names), self._means(names))
+            with within_memory(self._source.file or "the sample"):
+                moments = self._source.moments(self._positions(names), self._means(names))
         except ArgumentError as error:
             raise DataError(str(error)) from None
         moments.names, moments.literal = names, self._literal

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from typing import Any, Literal
 
 from rdag_exact.data.arrays import is_list_like
+from rdag_exact.data.cells import within_memory
 from rdag_exact.data.observations import Observations
 from rdag_exact.data.sample import Mean, Sample
 from rdag_exact.data.scatter import checked_scatter
@@ -17,7 +18,7 @@ from rdag_exact.running.text_files import ZIP, open_text
 
 from .covariances import FileMatrix, find_matrix, holds_matrix, is_triangle, rows_name_columns
 from .summaries import refuse_summaries
-from .table import Choices
+from .table import Choices, Table
 from .text import TextFile
 from .workbooks import Sheet, opened_sheet
 
@@ -70,18 +71,9 @@ def read_sample(
     choices = _choices(separator, decimal, header_row, names, skip_rows, drop_incomplete)
     instance("keep_totals", keep_totals, bool)
     with _opened(path, choices, sheet, encoding) as file:
-        readings = [] if keep_totals else list(file.readings(whole=False))
-        found = _matrix(readings, choices)
-        table = None if (found and found.is_plain()) or any(map(is_triangle, readings)) else file.table()
-    if not table or (not keep_totals and (rows_name_columns(table.columns) or holds_matrix(table.columns))):
-        raise DataError(
-            f"{file.name} seems to hold a covariance or correlation matrix: read it with read_covariance, or "
-            "--covariance in a command. If its rows are observations after all, pass keep_totals=True"
-        )
-    if not keep_totals:
-        refuse_summaries(table.columns)
-    named = [column for column in table.columns if column.name]
-    source = Observations(tuple(column.name for column in named), named, drop_incomplete, missing, groups)
+        table = file.table() if keep_totals else _observations(file, choices)
+        named = [column for column in table.columns if column.name]
+        source = Observations(tuple(column.name for column in named), named, drop_incomplete, missing, groups)
     source.file, source.row_numbers, source.notes = file.name, table.row_numbers, table.notes
     return Sample(source, mean, literal)
 
@@ -119,9 +111,9 @@ def read_covariance(
         name, found = file.name, _matrix(file.readings(whole=True), choices)
     if not found or found.surplus:
         raise DataError(
-            f"{name} does not hold one square or triangular matrix, with its diagonal, below the names of its "
-            "variables and with no other columns of numbers. Give absent names with names=, label a row of standard "
-            "deviations SD, and leave out other rows with skip_rows="
+            f"{name} does not hold one square or triangular matrix, below the names of its variables: with its "
+            "diagonal, a number in each entry, and no other columns. Give absent names with names=, label a row of "
+            "standard deviations SD, and leave out other rows with skip_rows="
         )
     counts = (re.fullmatch(r"(\d{1,18})([.,]0*)?(e0)?", text) for text in found.beside["count"])
     stated = sorted({int(count[1]) for count in counts if count})
@@ -158,7 +150,7 @@ def _choices(separator: Any, decimal: Any, header_row: Any, names: Any, skip_row
 def _opened(path: Any, choices: Choices, sheet: str | None, encoding: str | None) -> Iterator[TextFile | Sheet]:
     instance("sheet", "" if sheet is None else sheet, str)
     (text, binary), name = open_text(path, DATA_FILE_BYTES, DataError, encoding), os.fsdecode(path)
-    with text:
+    with text, within_memory(name):
         if binary == ZIP:
             with opened_sheet(text.buffer, name, sheet, choices) as found:
                 yield found
@@ -171,6 +163,19 @@ def _opened(path: Any, choices: Choices, sheet: str | None, encoding: str | None
                 yield TextFile(text, name, choices)
             except UnicodeError as error:
                 raise DataError(f"{name} is not in the encoding {text.encoding}: {error}") from None
+
+
+def _observations(file: TextFile | Sheet, choices: Choices) -> Table:
+    """Return the table of a file, unless it holds a matrix or summaries."""
+    found = _matrix(readings := list(file.readings(whole=False)), choices)
+    table = None if (found and found.is_plain()) or any(map(is_triangle, readings)) else file.table()
+    if not table or rows_name_columns(table.columns) or holds_matrix(table.columns):
+        raise DataError(
+            f"{file.name} seems to hold a covariance or correlation matrix: read it with read_covariance, or "
+            "--covariance in a command. If its rows are observations after all, pass keep_totals=True"
+        )
+    refuse_summaries(table.columns)
+    return table
 
 
 def _matrix(readings: Iterable[list[list[str]]], choices: Choices) -> FileMatrix | None:

@@ -58,7 +58,8 @@ class _Excerpt:
             head = self._is_long and _FIRST_ROWS.match(column.text)
             cells = head[0].split("\n")[:-1] + column.text.rsplit("\n", _ROWS)[1:] if head else column.text.split("\n")
             at_ends = {looks_numeric(cell) for cell in cells[:RUN] + cells[-RUN:] if not is_missing(cell)}
-            if len(self.labels) < _LABELS and (k == 0 or False in at_ends):
+            # A first column of whole numbers may number the rows.
+            if len(self.labels) < _LABELS and (False in at_ends or (k == 0 and "." not in "".join(cells))):
                 self.labels.append(Labels(cells, k == 0))
             # Numbers without a heading are row names.
             if len(self.numeric) < _NUMBERS and column.name and True in at_ends:
@@ -77,7 +78,7 @@ class _Excerpt:
                 # The first empty row of a table sets a run apart too.
                 apart = self._after_gaps[:1] == [data.start or run.start]
                 apart = apart or any(own.sets_apart(data, run) for own in self.labels)
-                named = [max(own.statistic(k) for own in self.labels) for k in range(run.start, run.stop)]
+                named = [max((own.statistic(k) for own in self.labels), default="") for k in range(run.start, run.stop)]
                 # It takes time to convert a long table, and few rows are a poor guide to many.
                 in_reach = (
                     self._odd[next_to_data] if self._is_long else length <= min(_UNMARKED, 2 * (size - length) - 1)

@@ -64,7 +64,7 @@ def opened_sheet(file: BinaryIO, name: str, sheet: str | None, choices: Choices)
             if sheet not in states:
                 raise DataError(f"{name} has no sheet {brief(sheet)}; it has {brief(list(states))}")
             yield Sheet(f"{name}, sheet {sheet!r}", partial(rows, sheet), choices)
-        except RdagError:
+        except (RdagError, MemoryError):
             raise
         except Exception as error:
             # A damaged workbook fails anywhere in zipfile, the XML parser or openpyxl, with errors of any class.

@@ -139,3 +139,46 @@ def test_the_command_reads_a_matrix(rdag, tmp_path, path):
     status, output, _ = rdag("mle", model, path, "--covariance", "--n", 9, "--divisor", "n-1", "--names", "x,y")
     assert (status, "3/4" in output) == (0, True)
     assert "--n has no meaning without --covariance" in rdag("mle", model, path, "--n", 9)[2]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        FRAME.to_string(line_width=12),
+        "  x y\nx 4\ny 3 9\nz 1 1.5\n  z\nx\ny\nz 1\n",
+        "  x y\nx 4\ny 3 9\nz 1 1.5\n\n  z\nz 1\n",
+    ],
+)
+def test_a_matrix_printed_in_blocks(path, content):
+    path.write_text(content)
+    assert rd.read_covariance(path, 9, divisor="n").covariance() == sympy.Matrix(MATRIX).applyfunc(sympy.Rational)
+
+
+def test_r_prints_each_column_with_its_own_decimals(path):
+    path.write_text("  x y\nx 812.3457 3.141593\ny 3.1416 1.000000\n")
+    assert rd.read_covariance(path, 9, divisor="n").covariance()[1, 0] == sympy.Rational("3.141593")
+    path.write_text("  x y\nx 1 .52\ny .5 1\n")
+    with pytest.raises(rd.DataError, match="not symmetric"):
+        rd.read_covariance(path, 9, divisor="n")
+
+
+def test_deviations_under_an_unknown_label_are_not_dropped(path):
+    path.write_text(",x,y\nx,1,.5\ny,.5,1\nStreuung,2,3\n")
+    with pytest.raises(rd.DataError, match="labelled 'Streuung'"):
+        rd.read_covariance(path, 9, divisor="n")
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "DA NI=3 NO=40\nLA\nx y z\nCM\n4\n3 9\n1 1.5 1\n",
+        "x y z\n2 3 1\n1\n.5 1\n.5 .5 1\n",
+        ",M,SD,x,y,z\nx,5,2,1\ny,4,3,.5,1\nz,6,1,.5,.5,1\n",
+        "x y z\n1 .52 .31\n.52 1 .44\n.31 .45 1\n",
+        "x,y,z\n10,20,30\n2,3,4\n1,.52,.31\n.52,1,.44\n.31,.44,1\n",
+    ],
+)
+def test_a_matrix_as_typed_is_no_table(path, content):
+    path.write_text(content)
+    with pytest.raises(rd.DataError, match="read_covariance"):
+        rd.read_sample(path, drop_incomplete=True)

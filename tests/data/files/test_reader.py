@@ -347,3 +347,37 @@ def test_batches_give_what_single_rows_give(read, monkeypatch, kind, separator):
             content = "\n".join([*rows[:place], odd, *rows[place:], ""]).replace(",", separator)
             assert outcome(content, recorded, **options) == outcome(content, lambda *_: [], **options)
     assert any(batches)
+
+
+@pytest.mark.parametrize("options", [{"float_format": "%.7f"}, {"float_format": "%.10g"}, {}])
+def test_shares_saved_with_fewer_digits_are_dependent_up_to_rounding(read, options):
+    parts = np.random.default_rng(0).uniform(1, 2, (20, 3)).astype(np.float32 if not options else float)
+    content = pd.DataFrame(parts / parts.sum(axis=1, keepdims=True), columns=list("xyz")).to_csv(**options)
+    model = rd.parse_model("x -> z\ny -> z")
+    with pytest.raises(rd.DataError, match="up to the rounding"):
+        rd.mle(model, read(content, mean="estimate"))
+    assert rd.mle(model, read(content, mean="estimate", literal=True)).exists
+
+
+def test_long_measurements_with_a_large_offset_are_fitted(read):
+    content = "t,y\n59000.1234,2\n59000.1391,5\n59000.1502,4\n59000.1777,9\n"
+    assert rd.mle(rd.parse_model("t -> y"), read(content, mean="estimate")).exists
+
+
+@pytest.mark.parametrize("labels", [("1", "1.0"), ("Male", "male"), ("\xe9", "e\u0301")])
+def test_two_spellings_of_a_group_are_refused(read, labels):
+    with pytest.raises(rd.DataError, match="look like one group"):
+        read("g,x\n{},7\n{},2\n".format(*labels), mean="estimate", groups="g")
+    assert read("g,x\nAa,1\naa,2\n", mean="estimate", groups="g").groups == ("Aa", "aa")
+
+
+@pytest.mark.parametrize("step", ["files.table.Table._gathered", "observations.read_columns"])
+def test_a_lack_of_memory_is_named(read, monkeypatch, step):
+    monkeypatch.setattr(f"rdag_exact.data.{step}", lambda *_: np.empty(2**60, np.uint8))
+    with pytest.raises(rd.LimitError, match="not enough memory"):
+        read("x,y\n1,2\n").matrix()
+
+
+def test_what_r_says_of_a_table_is_no_table(read):
+    with pytest.raises(rd.DataError, match=r"summary\(\)"):
+        read('"","x"\n"","Min.   : 8.30  "\n"","1st Qu.:46.05  "\n')

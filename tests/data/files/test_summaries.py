@@ -1,3 +1,6 @@
+import re
+from operator import methodcaller
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -89,3 +92,79 @@ def test_a_row_of_units_gets_a_hint(read):
 def test_spss_and_stated_codes_are_missing(read):
     sample = read("x;y\n1;#NULL!\n2;-999,00\n3;0,5\n", mean="zero", drop_incomplete=True, missing=[-999])
     assert list(sample.matrix() * 2) == [6, 1]
+
+
+def appended(data, statistics, above=False):
+    rows = pd.DataFrame([statistic(data) for statistic in statistics]).round(2)
+    return pd.concat([rows, data] if above else [data, rows], ignore_index=True).to_csv(index=False)
+
+
+@pytest.mark.parametrize("n", [9, 40, 2500])
+@pytest.mark.parametrize("statistics", [["mean"], ["std"], ["count", "mean", "std"], ["sum"]])
+def test_summaries_above_the_data(read, n, statistics):
+    rows = list(range(2, 2 + len(statistics)))
+    content = appended(scores(n), map(methodcaller, statistics), above=True)
+    with pytest.raises(rd.DataError, match=re.escape(f"skip_rows={rows}")):
+        read(content)
+    assert read(content, skip_rows=rows).n == n
+
+
+@pytest.mark.parametrize(
+    "statistic",
+    [
+        lambda x: x.quantile(0.75) - x.quantile(0.25),
+        pd.DataFrame.skew,
+        pd.DataFrame.kurt,
+        lambda x: x.std() / x.mean(),
+        lambda x: 1.4826 * (x - x.median()).abs().median(),
+        # No rule knows the half-width of an interval.
+        lambda x: 1.96 * x.sem(),
+    ],
+)
+def test_the_whole_run_is_listed(read, statistic):
+    for run in [pd.DataFrame.mean, statistic], [statistic, pd.DataFrame.mean]:
+        with pytest.raises(rd.DataError, match=r"skip_rows=\[32, 33\]"):
+            read(appended(scores(30), run))
+
+
+def test_a_mean_with_the_digits_of_a_long_table(read):
+    data = pd.DataFrame(np.random.default_rng(0).standard_normal((2500, 2)), columns=["x", "y"])
+    with pytest.raises(rd.DataError, match=r"skip_rows=\[2502\]"):
+        read(pd.concat([data, data.agg(["mean"])]).to_csv(index=False))
+
+
+def test_unlabelled_means_below_each_group(read):
+    groups = [scores(30, seed).set_axis([label] * 30) for seed, label in enumerate("abc")]
+    table = pd.concat([part for own in groups for part in (own, own.agg(["mean"]).round(2).set_axis([""]))])
+    with pytest.raises(rd.DataError, match=r"skip_rows=\[32, 63, 94\]"):
+        read(table.to_csv())
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "x,y\n1,2\n3,5\n6,4\n7,9\n4,-999\n",
+        "x,y,,stat,value\n1,2,,Mean,4.25\n3,5,,SD,2.75\n6,4,,,\n7,9,,,\n8,1,,,\n",
+        "cereal,x\nSmacks,110\nTotal Corn Flakes,100\nTrix,120\nWheat Chex,90\n",
+        "sex,x,y\nF,6,5\nF,5,7\nM,4,4\nM,3,4\n",
+        "carb,density\n0.1,0.086\n0.3,0.269\n0.5,0.446\n0.6,0.538\n0.7,0.626\n0.9,0.782\n",
+    ],
+)
+def test_codes_side_tables_names_and_trends_are_no_summaries(read, content):
+    assert read(content).n == content.count("\n") - 1
+
+
+def test_a_frame_keeps_the_labels_of_its_summaries():
+    data = scores(9)
+    for frame in data.describe(), pd.concat([data, data.agg(["mean"])]).reset_index():
+        with pytest.raises(rd.DataError, match="total or a summary"):
+            rd.Sample.from_table(frame)
+        assert rd.Sample.from_table(dict(frame)).n == len(frame)
+    assert rd.Sample.from_table(data.set_index([["total", "mean", "a"] * 3, data.index])).n == 9
+    assert rd.Sample.from_table(data.set_axis(["total", "Max", "total", *"abcdef"])).n == 9
+
+
+@pytest.mark.parametrize("code", ["-999,-99", "-99,9", "98 99"])
+def test_a_code_that_could_match_nothing_is_refused(read, code):
+    with pytest.raises(rd.ArgumentError, match="each code by itself"):
+        read("x\n1\n", missing=code)

@@ -8,6 +8,7 @@ from sympy import Rational
 
 import rdag_exact as rd
 
+STALE = b'fullCalcOnLoad="1"'
 TABLE = [["x", "y"], [1.234, 10], [0.1234567890123456, "20"]]
 VALUES = [[Rational("1.234"), Rational("0.1234567890123456")], [10, 20]]
 
@@ -63,13 +64,15 @@ def test_a_stated_size_that_is_too_small_loses_no_row(book, tmp_path):
     assert values(tmp_path / "small.xlsx") == VALUES
 
 
-@pytest.mark.parametrize(("stale", "saved", "read"), [(True, 0, False), (True, 7, True), (False, 0, True)])
-def test_a_zero_is_no_value_in_a_workbook_that_asks_to_be_recalculated(book, tmp_path, stale, saved, read):
+@pytest.mark.parametrize(
+    ("mark", "saved", "read"), [(STALE, 0, False), (b'calcOnSave="0"', 0, False), (STALE, 7, True), (b"", 0, True)]
+)
+def test_a_zero_is_no_value_in_a_workbook_that_asks_to_be_recalculated(book, tmp_path, mark, saved, read):
     path = tmp_path / "saved.xlsx"
     with zipfile.ZipFile(book(data=[*TABLE, [5, "=A4*2"]])) as whole, zipfile.ZipFile(path, "w") as changed:
         for name in whole.namelist():
             content = re.sub(rb"</f><v ?/?>(</v>)?", b"</f><v>%d</v>" % saved, whole.read(name))
-            changed.writestr(name, content if stale else content.replace(b'fullCalcOnLoad="1"', b""))
+            changed.writestr(name, content.replace(STALE, mark))
     if read:
         assert values(path)[1][2] == saved
     else:
