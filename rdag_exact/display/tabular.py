@@ -3,6 +3,7 @@
 Widths are estimates in em, and heights in lines.
 """
 
+import re
 from collections.abc import Sequence
 from itertools import groupby
 from math import ceil
@@ -69,6 +70,9 @@ def _compact(table: Table, kinds: list[str], widths: list[float], longest: float
 
 
 def _width(cell: Any) -> float:
+    if is_maths(cell) and (fraction := re.fullmatch(r"\$(-?)\\frac\{(\d+)\}\{(\d+)\}\$", cell_latex(cell))):
+        # One line of small digits stands above the other.
+        return 0.8 * len(fraction[1]) + 0.46 * max(len(fraction[2]), len(fraction[3])) + 0.3
     return sum(
         0.34 if x in "fijlrst .,:;()" else 0.8 if x in "mw-" or x.isupper() or x > "~" else 0.53
         for x in cell_text(cell)
