@@ -53,7 +53,13 @@ class Cells(NamedTuple):
     def as_saved_floats(self) -> Cells:
         """Give a rounding to each variable with decimals as long as those that programs save."""
         longest = np.maximum(self.mantissas.max(axis=1), -self.mantissas.min(axis=1))
-        return self._replace(rounding=saved_rounding(longest) * (self.places.max(axis=1) > 0))
+        # Where only the last digits vary, a number is long through its offset, as a measurement can be.
+        with np.errstate(all="ignore"):
+            sizes = abs(self.mantissas[:, :1000]) / 10.0 ** self.places[:, :1000].astype(float)
+        # A missing cell is held as 0.
+        has_offset = sizes.min(axis=1, where=sizes > 0, initial=np.inf) > 0.999 * sizes.max(axis=1)
+        rounding = np.where(has_offset, DOUBLE[1] * _has_digits(self.mantissas, DOUBLE[0]), saved_rounding(longest))
+        return self._replace(rounding=rounding * (self.places.max(axis=1) > 0))
 
     def without_tails(self) -> Cells:
         """Hold the mantissas as Python integers, with the digits of their tails."""

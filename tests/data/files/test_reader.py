@@ -362,6 +362,10 @@ def test_shares_saved_with_fewer_digits_are_dependent_up_to_rounding(read, optio
 def test_long_measurements_with_a_large_offset_are_fitted(read):
     content = "t,y\n59000.1234,2\n59000.1391,5\n59000.1502,4\n59000.1777,9\n"
     assert rd.mle(rd.parse_model("t -> y"), read(content, mean="estimate")).exists
+    # Only the last digit varies, as in tests of numerical accuracy. Then y = 10t − 10⁷ ± 1.
+    content = "t,y\n1000000,1\n1000000.1,0\nNA,3\n1000000.2,1\n1000000.3,4\n"
+    fit = rd.mle(rd.parse_model("t -> y"), read(content, mean="estimate", drop_incomplete=True))
+    assert fit.coefficients["t", "y"] == 10
 
 
 @pytest.mark.parametrize("labels", [("1", "1.0"), ("Male", "male"), ("\xe9", "e\u0301")])
