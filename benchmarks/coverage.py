@@ -68,6 +68,11 @@ def identifiability(model, sample):
     return certified(result) and not result.open
 
 
+def membership(model, sample):
+    assert rd.is_member(model, covariance=rd.random_parameters(model, seed=0).covariance)
+    return True
+
+
 QUESTIONS = {
     "`thresholds`": thresholds,
     "`mle`": lambda model, sample: certified(rd.mle(model, sample)),
@@ -75,6 +80,7 @@ QUESTIONS = {
     "`lrt`, exact p-value": lambda model, sample: rd.lrt(model, sample).p_value is not None,
     "`ml_degree`": lambda model, sample: rd.ml_degree(model).proved,
     "`identifiability`": identifiability,
+    "`is_member`": membership,
     "`is_submodel`": lambda model, sample: certified(rd.is_submodel(model, model.uncoloured())),
     "`is_independent`": lambda model, sample: certified(rd.is_independent(model, 0, 1, given=[2, 3])),
     "`is_faithful`": lambda model, sample: certified(rd.is_faithful(model)),
@@ -129,8 +135,8 @@ def tables():
         " colour, and the data are 5m observations from the model. *Unknown* is any answer that falls short of a full"
         " proof: bounds that do not meet, a best optimum found, a χ² p-value, a count modulo a prime. A call that takes"
         f" over {SECONDS} s, with the check of its certificate, counts as refused. `lrt` tests against the saturated"
-        " model, and `is_submodel` compares with the graph without colours. A question that has no meaning for a kind"
-        " has no row. The command is `python -m benchmarks coverage`.",
+        " model, `is_member` gets a point of the model, and `is_submodel` compares with the graph without colours."
+        " A question that has no meaning for a kind has no row. The command is `python -m benchmarks coverage`.",
         ("kind", "question", *(f"m = {size}" for size in SIZES)),
         (row for kind in KINDS for row in rows(kind)),
     )
