@@ -23,7 +23,9 @@ from rdag_exact.models.coloured_graph import ColouredGraph
 from rdag_exact.models.directed import RDAG
 from rdag_exact.models.path_diagram import PathDiagram
 from rdag_exact.parametrisations.arithmetic import Arithmetic, SparseRows
+from rdag_exact.parametrisations.block_matrices import product, submatrix
 from rdag_exact.parametrisations.enclosed_matrices import covariance_inputs, enclosed_vectors, inverted_from
+from rdag_exact.parametrisations.kinds import pattern_of
 from rdag_exact.parametrisations.points import ModelPoint
 from rdag_exact.parametrisations.products import Failure
 from rdag_exact.proofs.verdict import Verdict
@@ -123,13 +125,26 @@ def matrix_values(model: ColouredGraph, name: str, matrix: Any) -> tuple[Any, ..
         if name == "covariance" and model.directed:
             return row_values(model, _regressions(model, rows))
         if name == "covariance":
-            rows = Arithmetic().inverse(rows)
+            rows = _inverse_on_graph(model, rows) or Arithmetic().inverse(rows)
     except ZeroDivisionError:
         raise Outside from None
     values = row_values(model, rows_to_read(model, rows))
     if not model.directed and not is_definite(rows):
         raise Outside
     return values
+
+
+def _inverse_on_graph(model: ColouredGraph, covariance: SparseRows) -> SparseRows | None:
+    """Return Σ⁻¹ if it has the zeros of a sparse graph. Its rows then come from the blocks of the neighbourhoods."""
+    around = [list(row) for row in pattern_of(model.numbered, symmetric=True)]
+    if sum(len(own) ** 3 for own in around) >= len(around) ** 3 or not _is_rational(covariance):
+        return None
+    rows, exact = [], Arithmetic()
+    for i, own in enumerate(around):
+        rows.append({own[k]: x for k, x in exact.inverse(submatrix(covariance, own))[own.index(i)].items()})
+        if {j: x for j, x in product(exact, rows[-1:], covariance)[0].items() if x} != {i: 1}:
+            return None
+    return rows
 
 
 def _diagram_values(model: PathDiagram, name: str, rows: SparseRows) -> tuple[Any, ...]:

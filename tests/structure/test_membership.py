@@ -117,3 +117,10 @@ def test_digits_show_that_a_fit_of_high_degree_is_outside_a_dag(name):
     pairs = [(i, j) for j in range(9) for i in range(j)]
     assert not rd.is_member(rd.RDAG(range(9), pairs[1:]), **matrix)
     assert "variances" in rd.is_member(rd.RDAG(dict.fromkeys(range(9), "s"), pairs), **matrix).reason
+
+
+def test_the_dense_covariance_of_a_large_undirected_model():
+    ring = rd.RCON(range(50), [(k, (k + 1) % 50) for k in range(50)])
+    point = rd.random_parameters(ring, seed=0)
+    assert rd.is_member(ring, covariance=point.covariance).witness == point
+    assert not rd.is_member(ring.merge_colours(0, 1), covariance=point.covariance)
