@@ -21,7 +21,7 @@ from rdag_exact.parametrisations.block_matrices import product, transposed
 from rdag_exact.parametrisations.kinds import DiagramParametrisation
 from rdag_exact.parametrisations.points import ModelPoint
 
-from .membership import Outside, in_a_field, matrix_values, one_of, row_values
+from .membership import Outside, in_a_field, matrix_values, only_given, row_values
 
 
 def model_point(
@@ -52,7 +52,7 @@ def model_point(
     NotApplicableError
         With the reason, if the matrix is not in the model.
     """
-    name, given = one_of(variances=variances, cholesky=cholesky, concentration=concentration, covariance=covariance)
+    name, given = only_given(variances=variances, cholesky=cholesky, concentration=concentration, covariance=covariance)
     if name == "cholesky" or (name == "variances" and not isinstance(model, PathDiagram)):
         require_directed(model, f"a point given by {name}")
     if name != "variances":

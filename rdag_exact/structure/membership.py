@@ -68,7 +68,7 @@ def is_member(model: ColouredGraph, *, covariance: Any = None, concentration: An
         If entries known only by their digits seem to satisfy an equation that cannot be proved, or if the equations
         for a path diagram's parameters are not solved.
     """
-    name, matrix = one_of(covariance=covariance, concentration=concentration)
+    name, matrix = only_given(covariance=covariance, concentration=concentration)
     try:
         values = matrix_values(instance("model", model, ColouredGraph), name, matrix)
     except Outside as outside:
@@ -79,7 +79,8 @@ def is_member(model: ColouredGraph, *, covariance: Any = None, concentration: An
     return Verdict("The matrix lies in the model", True, reason, find_witness=point, details=witness_parts)
 
 
-def one_of(**options: Any) -> tuple[str, Any]:
+def only_given(**options: Any) -> tuple[str, Any]:
+    """Return the name and the value of the one keyword that is not ``None``."""
     given = [(name, value) for name, value in options.items() if value is not None]
     if len(given) != 1:
         raise ArgumentError(f"give exactly one of {', '.join(options)}, by keyword")
@@ -206,6 +207,7 @@ def _is_clearly_definite(rows: SparseRows) -> bool:
 
 
 def row_values(model: ColouredGraph, rows: Iterable[tuple[int, dict[int, Any]]], zero: Any = _ZERO) -> tuple[Any, ...]:
+    """Return the parameters in the rows of Ψ, or for a DAG of its LDL decomposition, or raise `Outside`."""
     reading = Reading(model)
 
     def parameter(value: Any, *, on_diagonal: bool) -> Any:
