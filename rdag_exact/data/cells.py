@@ -58,7 +58,8 @@ class Cells(NamedTuple):
             sizes = abs(self.mantissas[:, :1000]) / 10.0 ** self.places[:, :1000].astype(float)
         # A missing cell is held as 0.
         has_offset = sizes.min(axis=1, where=sizes > 0, initial=np.inf) > 0.999 * sizes.max(axis=1)
-        rounding = np.where(has_offset, DOUBLE[1] * _has_digits(self.mantissas, DOUBLE[0]), saved_rounding(longest))
+        digits, error = DOUBLE
+        rounding = np.where(has_offset, error * (longest >= 10 ** (digits - 1)), saved_rounding(longest))
         return self._replace(rounding=rounding * (self.places.max(axis=1) > 0))
 
     def without_tails(self) -> Cells:
