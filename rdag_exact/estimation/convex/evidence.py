@@ -36,7 +36,7 @@ def near_witness(
     budget.spend(space.size**2 * (8 + space.size * (k_shift + s_shift + bits) // 30_000))
     values = _integers(theta * arb(2) ** k_shift)
     covariance = _integers((sigma + sigma.T) * (arb(2) ** (s_shift - 1) * denominator))
-    missing = (np.array(numerators, object) << s_shift) - space.totals(space.entries(covariance))
+    missing = (np.array(numerators, object) << s_shift) - space.traces(covariance)
     for i, j, gap in zip(space.rows[space.starts], space.columns[space.starts], missing, strict=True):
         covariance[i, j] = covariance[j, i] = covariance[i, j] + gap // (1 if i == j else 2)
     concentration, matrix = fmpz_mat(space.matrix(values).tolist()), fmpz_mat(covariance.tolist())

@@ -54,7 +54,7 @@ class Space:
 
     def traces(self, matrix: Array) -> Array:
         """Return tr(B_c M) for each colour, from a symmetric matrix M."""
-        return np.add.reduceat(self.weights * matrix.take(self._places), self.starts)
+        return self.totals(self.entries(matrix))
 
     def hessian(self, sigma: Array) -> Array:
         """Return tr(Σ B_c Σ B_d), the Hessian of −log det K at K = Σ⁻¹."""
